@@ -3,96 +3,45 @@
 Each contender runs in turn as a process of its own, with the same concurrency and no delays. Each follows
 a[href] and area[href] to the URLs on the site's host and port that end in .html, fragments aside. Times are
 for the whole process, start-up included. Exits with 1 if the page counts differ.
+
+The slow peers would take many minutes, so they crawl a smaller site, once, and we are timed on that one too.
 """
 
 import argparse
-import json
-import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from benchmarks import environment, nginx, report
+from benchmarks import environment, nginx, options, report
 from benchmarks.manuals import DEBIAN_MANUALS, START_PAGE, build_site
-from benchmarks.report import Measurement
-from benchmarks.timing import time_command
+from benchmarks.nodes import CONCURRENCY, US, crawl_from, run_node, unpaced
+from benchmarks.timing import Measurement
+from benchmarks.turns import take_turns
 
-US = "webscraper"
-WEBSCRAPER = Path(sys.executable).with_name("webscraper")
-PEERS = Path(__file__).with_name("peers")
-
-
-@dataclass(frozen=True)
-class Job:
-    start_url: str
-    concurrency: int
-
-
-@dataclass(frozen=True)
-class Contender:
-    crawl: Callable[[Job, Path], Measurement]
-    slow: bool = False
+# Each is run as `SCRIPT START_URL CONCURRENCY OUTPUT`, followed by these arguments, and writes a line a page.
+PEERS = {
+    "scrapy-tuned": ["scrapy_tuned.py"],
+    "scrapy-stripped": ["scrapy_tuned.py", "stripped"],
+    "crawlee-tuned": ["crawlee_tuned.py"],
+    "scrapy-markdownify": ["scrapy_markdownify.py"],
+    "crawl4ai-http": ["crawl4ai_http.py"],
+}
+SLOW = {"scrapy-markdownify", "crawl4ai-http"}
 
 
-def crawl_with_us(job: Job, folder: Path) -> Measurement:
-    node = {
-        "name": "manuals",
-        "source": {
-            "method": "recursive",
-            "urls": [job.start_url],
-            "include_urls": ["*.html"],
-            "depth": None,
-            "max_urls": None,
-        },
-        "output": {"format": "markdown"},
-        "http": {
-            "concurrency": job.concurrency,
-            "per_host_concurrency": job.concurrency,
-            "min_interval_ms": 0,
-        },
-    }
-    (folder / "node.yaml").write_text(json.dumps(node, indent=2))  # JSON is YAML
-    summary = folder / "summary.json"
-    timing = time_command([str(WEBSCRAPER), "run", "node.yaml", "--json"], folder, summary)
-    return Measurement(json.loads(summary.read_bytes())["records"], timing)
-
-
-def crawl_with_peer(script: str, job: Job, folder: Path, extra: Sequence[str] = ()) -> Measurement:
-    """Run `SCRIPT START_URL CONCURRENCY OUTPUT`, which writes a line of JSON to OUTPUT for each page."""
+def crawl(name: str, start_url: str, concurrency: int, folder: Path) -> Measurement:
+    if name == US:
+        return run_node(folder, source=crawl_from(start_url), http=unpaced(concurrency))
+    script, *more = PEERS[name]
     output = folder / "pages.jsonl"
-    command = [str(environment.PYTHON), str(PEERS / script), job.start_url, str(job.concurrency), str(output)]
-    timing = time_command([*command, *extra], folder, folder / "stdout.txt")
+    timing = environment.run_peer(folder, script, start_url, concurrency, output, *more)
     with output.open("rb") as lines:
         return Measurement(sum(1 for _ in lines), timing)
 
 
-CONTENDERS = {
-    US: Contender(crawl_with_us),
-    "scrapy-tuned": Contender(partial(crawl_with_peer, "scrapy_tuned.py")),
-    "scrapy-stripped": Contender(partial(crawl_with_peer, "scrapy_tuned.py", extra=["stripped"])),
-    "scrapy-markdownify": Contender(partial(crawl_with_peer, "scrapy_markdownify.py"), slow=True),
-}
-
-
-def measure(names: Sequence[str], job: Job, repeat: int) -> dict[str, list[Measurement]]:
-    results: dict[str, list[Measurement]] = {name: [] for name in names}
-    # Taking turns spreads any drift in the machine's speed over all the contenders.
-    for _ in range(repeat):
-        for name, runs in results.items():
-            if runs and CONTENDERS[name].slow:
-                continue
-            # A new folder each time, so that no run can resume or reuse another's work.
-            with tempfile.TemporaryDirectory(prefix=f"{name}-") as folder:
-                run = CONTENDERS[name].crawl(job, Path(folder))
-            print(f"{name}: {run.pages:,} pages in {run.timing.wall_s:.2f} s", file=sys.stderr)
-            runs.append(run)
-    return results
-
-
 def check_page_counts(results: Mapping[str, Sequence[Measurement]]) -> None:
-    counts = {name: [run.pages for run in runs] for name, runs in results.items()}
+    counts = {name: [run.records for run in runs] for name, runs in results.items()}
     distinct = set().union(*counts.values())
     if len(distinct) > 1:
         raise SystemExit(f"the page counts differ, so the times cannot be compared: {counts}")
@@ -100,14 +49,26 @@ def check_page_counts(results: Mapping[str, Sequence[Measurement]]) -> None:
         raise SystemExit(f"no crawl got past the start page: {counts}")
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
-    return int(text)
+def compare(names: Sequence[str], min_pages: int, arguments: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory(prefix="site-") as root, nginx.serve(Path(root)) as origin:
+        copies = build_site(Path(root), arguments.manuals, min_pages)
+        start_url = f"{origin}/{START_PAGE}"
+        contenders = {name: partial(crawl, name, start_url, arguments.concurrency) for name in names}
+        results = take_turns(contenders, arguments.repeat, once=SLOW)
+    check_page_counts(results)
+    print(report.table(results, baseline=US), end="\n\n")
+    manuals = ", ".join(map(str, arguments.manuals))
+    print(f"Site: {copies} x ({manuals}), concurrency {arguments.concurrency}", end="\n\n", flush=True)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.crawl", description=__doc__)
+def main() -> None:
+    parser = options.parser(
+        [US, *PEERS],
+        pages=(10_000, "repeat the manuals until the site has this many HTML files or more"),
+        slow_pages=(1000, "the same for the slow peers' site"),
+        concurrency=(CONCURRENCY, "requests in flight"),
+        repeat=(3, "runs to take the median of; slow peers run once"),
+    )
     parser.add_argument(
         "manuals",
         nargs="*",
@@ -116,53 +77,15 @@ def parse_arguments() -> argparse.Namespace:
         metavar="MANUAL",
         help="a folder of HTML pages with an index.html (default: Debian's PostgreSQL and Python manuals)",
     )
-    parser.add_argument(
-        "--pages",
-        type=positive,
-        default=5000,
-        help="repeat the manuals until the site has this many HTML files or more (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--concurrency", type=positive, default=32, help="requests in flight (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--repeat",
-        type=positive,
-        default=3,
-        help="runs to take the median of; slow peers run once (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=CONTENDERS,
-        default=list(CONTENDERS),
-        metavar="NAME",
-        help="the contenders to run, of: %(choices)s (default: all)",
-    )
-    return parser.parse_args()
-
-
-def main() -> None:
-    arguments = parse_arguments()
-    if US in arguments.only and not WEBSCRAPER.exists():
-        raise SystemExit(f"{WEBSCRAPER} does not exist; install it with `{sys.executable} -m pip install .`")
-    has_peers = any(name != US for name in arguments.only)
-
-    with tempfile.TemporaryDirectory(prefix="site-") as folder:
-        root = Path(folder, "html")
-        copies = build_site(root, arguments.manuals, arguments.pages)
-        with nginx.serve(root) as origin:
-            if has_peers:
-                environment.install_peers()
-            job = Job(f"{origin}/{START_PAGE}", arguments.concurrency)
-            results = measure(arguments.only, job, arguments.repeat)
-
-    check_page_counts(results)
-    print(report.table(results, baseline=US), end="\n\n")
-    print(f"Site: {copies} x ({', '.join(map(str, arguments.manuals))}), concurrency {job.concurrency}")
-    print(f"Hardware: {report.hardware()}")
-    if has_peers:
-        print(f"Peers: {environment.peer_versions()}")
+    arguments = parser.parse_args()
+    fast = [name for name in arguments.only if name not in SLOW]
+    slow = [name for name in arguments.only if name in SLOW]
+    if fast and not (slow and fast == [US]):
+        compare(fast, arguments.pages, arguments)
+    if slow:
+        print("The slow peers crawl a site of their own. Start-up weighs more on a small site, against us.\n")
+        compare([US, *slow] if US in fast else slow, arguments.slow_pages, arguments)
+    print(report.setting(with_peers=arguments.only != [US]))
 
 
 if __name__ == "__main__":

@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.timing import Timing, time_command
+
 FOLDER = Path(__file__).with_name(".venv")
 PYTHON = FOLDER / "bin" / "python"
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
+PEERS = Path(__file__).with_name("peers")
 
 
 def install_peers() -> None:
@@ -23,6 +26,11 @@ def install_peers() -> None:
     except subprocess.CalledProcessError:
         raise SystemExit(f"could not install {REQUIREMENTS}; the messages are above") from None
     stamp.write_text(wanted)
+
+
+def run_peer(folder: Path, script: str, *arguments: object) -> Timing:
+    install_peers()
+    return time_command([PYTHON, PEERS / script, *arguments], folder)
 
 
 def peer_versions() -> str:

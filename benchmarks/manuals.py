@@ -14,14 +14,15 @@ START_PAGE = "start.html"
 def build_site(root: Path, manuals: Sequence[Path], min_pages: int) -> int:
     """Link copies of the manuals below `root`, under one start page, and return the number of copies."""
     copies = max(1, math.ceil(min_pages / sum(_read_pages(manual) for manual in manuals)))
-    root.mkdir()
     items = []
     for copy in range(copies):
         for number, manual in enumerate(manuals):
             name = f"copy{copy}-manual{number}"
             (root / name).symlink_to(manual.resolve())
             items.append(f'<li><a href="{name}/index.html">{name}</a></li>')
-    (root / START_PAGE).write_text(f"<!doctype html><title>Manuals</title><ul>{''.join(items)}</ul>")
+    # Crawl4AI takes a page without a body tag, or with hardly any text, for a bot challenge.
+    body = f"<p>Each link leads to a copy of a manual, with all of its pages.</p><ul>{''.join(items)}</ul>"
+    (root / START_PAGE).write_text(f"<!doctype html><title>Manuals</title><body>{body}</body>")
     return copies
 
 

@@ -4,24 +4,18 @@ import os
 import platform
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from benchmarks.timing import Timing
+from benchmarks.environment import peer_versions
+from benchmarks.timing import Measurement, Timing
 
 HEADINGS = ("Contender", "Pages", "Runs", "Wall s", "Range s", "Pages/s", "CPU s", "Wall ratio", "CPU ratio")
 
 
-@dataclass(frozen=True)
-class Measurement:
-    pages: int
-    timing: Timing
-
-
 def table(results: Mapping[str, Sequence[Measurement]], baseline: str, unit: str = "Pages") -> str:
     """One row of medians for each contender. Ratios are to `baseline`, so above 1 is slower than it."""
-    medians = {name: _median_timing(runs) for name, runs in results.items()}
+    medians = {name: median_timing(runs) for name, runs in results.items()}
     base = medians.get(baseline)
     rows: list[Sequence[str]] = [[heading.replace("Pages", unit) for heading in HEADINGS]]
     for name, runs in results.items():
@@ -29,17 +23,22 @@ def table(results: Mapping[str, Sequence[Measurement]], baseline: str, unit: str
         rows.append(
             [
                 name,
-                f"{runs[0].pages:,}",
+                f"{runs[0].records:,}",
                 str(len(runs)),
                 f"{timing.wall_s:.2f}",
                 f"{min(walls):.2f}-{max(walls):.2f}" if len(runs) > 1 else "-",
-                f"{runs[0].pages / timing.wall_s:,.0f}",
+                f"{runs[0].records / timing.wall_s:,.0f}",
                 f"{timing.cpu_s:.2f}",
                 f"{timing.wall_s / base.wall_s:.2f}x" if base else "-",
                 f"{timing.cpu_s / base.cpu_s:.2f}x" if base else "-",
             ]
         )
     return markdown(rows)
+
+
+def setting(with_peers: bool = False) -> str:
+    """The last lines of a report."""
+    return f"Hardware: {hardware()}" + (f"\nPeers: {peer_versions()}" if with_peers else "")
 
 
 def hardware() -> str:
@@ -54,7 +53,7 @@ def hardware() -> str:
     )
 
 
-def _median_timing(runs: Sequence[Measurement]) -> Timing:
+def median_timing(runs: Sequence[Measurement]) -> Timing:
     return Timing(median(run.timing.wall_s for run in runs), median(run.timing.cpu_s for run in runs))
 
 

@@ -16,9 +16,10 @@ from statistics import median
 import pyarrow.parquet as pq
 
 from benchmarks import environment, nginx, report
-from benchmarks.crawl import PEERS, US, WEBSCRAPER, positive
-from benchmarks.report import Measurement
-from benchmarks.timing import time_command
+from benchmarks.environment import PEERS
+from benchmarks.nodes import US, WEBSCRAPER
+from benchmarks.options import positive
+from benchmarks.timing import Measurement, time_command
 
 PANDAS = "pandas.read_html"
 NAMES = ("id", "name", "city", "day", "units", "price", "change", "revenue", "code", "note")
@@ -89,7 +90,7 @@ def main() -> None:
 
     growth = large.timing.wall_s / median(run.timing.wall_s for run in results[US])
     print(report.table(results, baseline=US, unit="Rows"), end="\n\n")
-    print(f"At {large.pages:,} rows: {large.timing.wall_s:.2f} s, which is {growth:.1f} times as long")
+    print(f"At {large.records:,} rows: {large.timing.wall_s:.2f} s, which is {growth:.1f} times as long")
     print(f"Hardware: {report.hardware()}")
     print(f"Peers: {environment.peer_versions()}")
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
 STRAGGLER_GRACE_S = 2
+STDOUT = "stdout.txt"
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,28 @@ class Timing:
     cpu_s: float
 
 
-def time_command(command: Sequence[str], folder: Path, stdout: Path) -> Timing:
-    """Run `command` in `folder`, its standard output going to a file. Exits if the command fails."""
+@dataclass(frozen=True)
+class Measurement:
+    records: int
+    timing: Timing
+
+    def expect(self, records: int) -> "Measurement":
+        if self.records != records:
+            raise SystemExit(f"a run gave {self.records:,} records instead of {records:,}")
+        return self
+
+
+def time_command(command: Sequence[object], folder: Path, stdout: Path | None = None) -> Timing:
+    """Run `command` in `folder`, where STDOUT gets its output. Exits if the command fails."""
+    words = list(map(str, command))
     _adopt_orphans()
     # A proxy would take loopback traffic for some contenders and not for others.
     variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     stderr = folder / "stderr.txt"
-    with stdout.open("wb") as out, stderr.open("wb") as err:
+    with (stdout or folder / STDOUT).open("wb") as out, stderr.open("wb") as err:
         cpu_before, started = _children_cpu_s(), time.perf_counter()
         process = subprocess.Popen(
-            command, cwd=folder, env=variables, stdout=out, stderr=err, start_new_session=True
+            words, cwd=folder, env=variables, stdout=out, stderr=err, start_new_session=True
         )
         try:
             status = process.wait()
@@ -41,7 +54,7 @@ def time_command(command: Sequence[str], folder: Path, stdout: Path) -> Timing:
             _reap_group(process.pid)
     if status != 0:
         messages = stderr.read_text(errors="replace")[-4000:]
-        raise SystemExit(f"{messages}\n`{shlex.join(command)}` exited with status {status}")
+        raise SystemExit(f"{messages}\n`{shlex.join(words)}` exited with status {status}")
     return Timing(wall_s, _children_cpu_s() - cpu_before)
 
 

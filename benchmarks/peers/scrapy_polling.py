@@ -3,7 +3,6 @@
 Usage: scrapy_polling.py ORIGIN CONCURRENCY DATABASE tuned|stripped
 """
 
-import gc
 import json
 import sys
 from collections.abc import AsyncIterator
@@ -13,9 +12,8 @@ from urllib.parse import quote
 
 import duckdb
 from scrapy import Request, Spider
-from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import TextResponse
-from scrapy_tuned import STRIPPED, TUNED
+from scrapy_tuned import VARIANTS, crawl, new_request
 
 
 class QuoteSpider(Spider):
@@ -27,7 +25,7 @@ class QuoteSpider(Spider):
     async def start(self) -> AsyncIterator[Request]:
         for symbol in self.symbols:
             url = f"{self.origin}/quotes/{quote(symbol, safe='')}.json"
-            yield Request(url, dont_filter=True, meta={"verbatim_url": True}, cb_kwargs={"symbol": symbol})
+            yield new_request(url, cb_kwargs={"symbol": symbol})
 
     def parse(self, response: TextResponse, symbol: str) -> None:
         if response.status == 200:
@@ -35,15 +33,10 @@ class QuoteSpider(Spider):
 
 
 def main(origin: str, concurrency: str, path: str, variant: str) -> None:
-    limits = dict.fromkeys(("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"), int(concurrency))
-    process = AsyncCrawlerProcess((STRIPPED if variant == "stripped" else TUNED) | limits)
     with duckdb.connect(path) as database:
         symbols = [symbol for (symbol,) in database.execute("SELECT stock_symbol FROM portfolio").fetchall()]
         with Path("quotes.jsonl").open("w", encoding="utf-8") as lines:
-            process.crawl(QuoteSpider, origin=origin, symbols=symbols, lines=lines)
-            gc.freeze()
-            gc.set_threshold(50_000)
-            process.start()
+            crawl(QuoteSpider, VARIANTS[variant], concurrency, origin=origin, symbols=symbols, lines=lines)
         database.execute("CREATE TABLE polled.quotes AS FROM 'quotes.jsonl'")
 
 

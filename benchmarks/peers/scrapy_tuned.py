@@ -7,15 +7,13 @@ import gc
 import json
 import sys
 from collections.abc import AsyncIterator, Iterator
-from functools import cache
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-import turbohtml
-from ada_url import join_url
 from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import Response
+from turbohtml_pages import Page, Site
 
 TUNED = {
     "DOWNLOAD_DELAY": 0,
@@ -42,66 +40,47 @@ TUNED = {
 }
 # Only good for a flawless static site. Without Twisted's reactor, which is experimental, Scrapy uses aiohttp.
 STRIPPED = TUNED | {"DOWNLOADER_MIDDLEWARES_BASE": {}, "TWISTED_REACTOR_ENABLED": False}
+VARIANTS = {"tuned": TUNED, "stripped": STRIPPED}
 
 
-@cache
-def resolve(base: str, reference: str) -> str | None:
-    try:
-        return join_url(base, reference)
-    except ValueError:
-        return None
+def new_request(url: str, **more: Any) -> Request:
+    """The URL is new and already normalized, so Scrapy need not fingerprint or escape it."""
+    return Request(url, dont_filter=True, meta={"verbatim_url": True}, **more)
+
+
+def crawl(spider: type[Spider], settings: dict[str, Any], concurrency: str, **arguments: Any) -> None:
+    limits = dict.fromkeys(("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"), int(concurrency))
+    process = AsyncCrawlerProcess(settings | limits)
+    process.crawl(spider, **arguments)
+    # Keeps the collector from walking the imported modules again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    process.start()
 
 
 class ManualSpider(Spider):
     name = "manuals"
-
-    def __init__(self, start_url: str, output: TextIO) -> None:
-        super().__init__()
-        self.start_url = start_url
-        self.origin = join_url(start_url, "/")
-        self.seen = {start_url}
-        self.output = output
+    site: Site
+    lines: TextIO
 
     async def start(self) -> AsyncIterator[Request]:
-        yield Request(self.start_url, dont_filter=True)
+        yield new_request(self.site.start_url)
 
-    def parse(self, response: Response) -> Iterator[Request]:
-        if response.status != 200:
-            return
-        document = turbohtml.parse(response.body, positions=False)
-        base = document.base_url(response.url)
-        folder = join_url(base, ".")
+    def parse(self, response: Response) -> Iterator[Any]:
+        if response.status == 200:
+            page = self.site.read(response.url, response.body)
+            yield from map(new_request, page.new_links)
+            yield from self.store(page)
 
-        def absolute(href: str) -> str | None:
-            # Most links repeat, apart from their fragments, and resolve alike for every page of a folder.
-            target, mark, fragment = href.partition("#")
-            url = resolve(folder if target and target[0] != "?" else base, target)
-            return url and url + mark + fragment
-
-        hrefs = document.xpath("//a/@href") + document.xpath("//area/@href")
-        for url in map(absolute, {href.partition("#")[0] for href in hrefs}):
-            if url and url not in self.seen and url.startswith(self.origin) and url.endswith(".html"):
-                self.seen.add(url)
-                # The URL is new and already normalized, so Scrapy need not fingerprint or escape it.
-                yield Request(url, dont_filter=True, meta={"verbatim_url": True})
-
-        # resolve_links is no faster, and raises on a malformed href.
-        document.rewrite_links(absolute)
-        title = element.text if (element := document.find("title")) else ""
-        record = {"url": response.url, "title": title, "content": document.to_markdown()}
+    def store(self, page: Page) -> list[Any]:
         # Writing here skips the item pipeline, its signals and the feed exporter.
-        self.output.write(json.dumps(record) + "\n")
+        self.lines.write(json.dumps(page.record) + "\n")
+        return []
 
 
 def main(start_url: str, concurrency: str, output: str, variant: str = "tuned") -> None:
-    limits = {"CONCURRENT_REQUESTS": int(concurrency), "CONCURRENT_REQUESTS_PER_DOMAIN": int(concurrency)}
-    process = AsyncCrawlerProcess({"tuned": TUNED, "stripped": STRIPPED}[variant] | limits)
     with Path(output).open("w", encoding="utf-8") as lines:
-        process.crawl(ManualSpider, start_url, lines)
-        # Keeps the collector from walking the imported modules again and again.
-        gc.freeze()
-        gc.set_threshold(50_000)
-        process.start()
+        crawl(ManualSpider, VARIANTS[variant], concurrency, site=Site(start_url), lines=lines)
 
 
 if __name__ == "__main__":
