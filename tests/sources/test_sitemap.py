@@ -130,3 +130,32 @@ def test_a_remote_sitemap_cannot_lead_to_a_private_host_or_a_file(project, site,
         ["private_host", "scheme"],
         [],
     )
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        '<a:feed xmlns:a="http://www.w3.org/2005/Atom"><a:entry><a:link href="/docs/a"/><a:link/></a:entry>'
+        '<a:entry><a:link href="/docs/more/b"/></a:entry></a:feed>',
+        '<feed xml:base="/docs/"><entry><link href="a"/></entry><entry xml:base="more/"><link href="b"/></entry></feed>',
+        '<rss><channel><item><guid>{0}/docs/a</guid></item><item><guid isPermaLink="false">{0}/id</guid></item>'
+        "<item><guid>{0}/?p=2</guid><link>{0}/docs/more/b</link></item></channel></rss>",
+    ],
+    ids=["prefixed Atom", "xml:base", "permalinks"],
+)
+def test_a_feed_may_name_its_pages_in_any_way_that_its_format_has(project, site, feed):
+    site.serve({"/feed": feed.format(site.origin), "/docs/a": "a", "/docs/more/b": "b"})
+    project.run([site.url("/feed")], "sitemap")
+    assert sorted(site.paths) == ["/docs/a", "/docs/more/b", "/feed"]
+
+
+def test_a_sitemap_is_read_in_the_encoding_that_it_declares(project, site):
+    site["/map.xml"] = f'<?xml version="1.0" encoding="windows-1251"?>{urlset("/да")}'.encode("cp1251")
+    project.run([site.url("/map.xml")], "sitemap")
+    assert site.paths == ["/map.xml", "/%D0%B4%D0%B0"]
+
+
+def test_a_line_of_a_text_sitemap_that_is_no_url_is_in_the_ledger(project, site, pages):
+    site["/map.txt"] = f"# pages\n{pages[0]}\n/b\n"
+    result = project.run([site.url("/map.txt")], "sitemap")
+    assert (result.paths, result.reason("/b")) == (["/a"], "invalid_url")

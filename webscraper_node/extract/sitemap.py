@@ -2,8 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 from webscraper_node.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
@@ -12,6 +14,8 @@ from webscraper_node.values import Extraction, Problem, Response, Task, failed
 
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed")
 _COMMENT_OR_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([\w.-]+)", re.S)
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w.-]+)""")
+_WEB_URL = re.compile(r"https?://.+", re.IGNORECASE)
 _NOT_A_SITEMAP = failed("not_a_sitemap", "this is not a sitemap; give a sitemap's URL, or the site's root")
 
 
@@ -23,13 +27,14 @@ def sitemap_entry(element: XmlElement) -> tuple[str, bool] | None:
         # <image:loc> and its like have another prefix, or lie deeper.
         if parent in ("url", "sitemap") and name.lower() == f"{prefix}:loc".lstrip(":") and element.text:
             return element.text, parent == "sitemap"
+    if not name.endswith("link"):
+        return None
     if element.path == ("rss", "channel", "item", "link") and element.text:
         return element.text, False
-    if (
-        element.path == ("feed", "entry", "link")
-        and element.attributes.get("rel", "alternate") == "alternate"
-    ):
-        return element.attributes.get("href", ""), False
+    prefix, attributes = name.removesuffix("link"), element.attributes
+    is_atom = parents == [f"{prefix}feed", f"{prefix}entry"]
+    if is_atom and attributes.get("rel", "alternate") == "alternate" and "href" in attributes:
+        return attributes["href"], False
     return None
 
 
@@ -38,50 +43,83 @@ def is_xml_sitemap(text: str) -> bool:
     return root.lower() in _ROOTS
 
 
+class _Entry(NamedTuple):
+    url: str
+    is_sitemap: bool
+    lastmod: str | None = None
+
+
 @dataclass(frozen=True)
 class SitemapExtractor:
     max_bytes: int
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
-        body = response.body
-        lastmods: dict[str, str] = {}
+        body, url = response.body, response.final_url
         try:
-            text = decode_text(inflate(body, self.max_bytes) if body.startswith(GZIP_MAGIC) else body)
-            entries = list(
-                _xml_entries(text, lastmods) if is_xml_sitemap(text) else _text_entries(text, task)
-            )
+            text = _decoded(inflate(body, self.max_bytes) if body.startswith(GZIP_MAGIC) else body)
+            entries = _xml_entries(text, url) if is_xml_sitemap(text) else _text_entries(text, task, url)
         except TooLarge:
             return failed("too_large", "the sitemap expands past http.max_response_mb")
         except (BadXml, zlib.error) as error:
             return failed("bad_sitemap", f"the sitemap is damaged: {error}")
-        if not entries and not is_xml_sitemap(text) and text.strip():
+        if entries is None:
             return _NOT_A_SITEMAP
-        pages: list[str] = []
-        sitemaps: list[str] = []
-        for reference, is_sitemap in entries:
-            url = (resolve(response.final_url, reference) or reference).partition("#")[0]
-            (sitemaps if is_sitemap else pages).append(url)
-        dates = [lastmods.get(reference) for reference, is_sitemap in entries if not is_sitemap]
-        return Extraction(links=pages, sitemaps=sitemaps, lastmods=dates if lastmods else ())
+        pages = [entry for entry in entries if not entry.is_sitemap]
+        lastmods = [page.lastmod for page in pages]
+        return Extraction(
+            links=[page.url for page in pages],
+            sitemaps=[entry.url for entry in entries if entry.is_sitemap],
+            lastmods=lastmods if any(lastmods) else (),
+        )
 
 
-def _xml_entries(text: str, lastmods: dict[str, str]) -> Iterator[tuple[str, bool]]:
-    entry, lastmod = None, None
+def _decoded(body: bytes) -> str:
+    """The protocol wants UTF-8. Failing that, the file's own word is better than a guess."""
+    declared = _DECLARED_ENCODING.match(body)
+    for encoding in ("utf-8-sig", *([declared[1].decode()] if declared else [])):
+        with suppress(UnicodeError, LookupError):
+            if not (text := body.decode(encoding)).startswith("<\0"):  # UTF-16 without its mark
+                return text
+    return decode_text(body)
+
+
+def _absolute(base: str, reference: str) -> str:
+    return (resolve(base, reference) or reference).partition("#")[0]
+
+
+def _xml_entries(text: str, url: str) -> list[_Entry]:
+    """Elements come as they close, so what a parent says is applied to the entries since it opened."""
+    entries: list[_Entry] = []
+    bases: dict[int, list[str]] = {}  # each entry's xml:base attributes, the innermost first
+    start, lastmod, permalink = 0, None, None
     for element in elements_of(text):
+        path, first = element.path, len(entries)
         if found := sitemap_entry(element):
-            yield (entry := found)
-        elif len(element.path) == 3 and element.path[2].lower().endswith("lastmod"):
+            entries.append(_Entry(*found))
+        elif len(path) == 3 and path[2].lower().endswith("lastmod"):
             lastmod = element.text[:40]
-        elif len(element.path) == 2:
-            if entry and lastmod:
-                lastmods[entry[0]] = lastmod
-            entry, lastmod = None, None
+        elif path == ("rss", "channel", "item", "guid") and _WEB_URL.fullmatch(element.text):
+            permalink = element.text if element.attributes.get("isPermaLink") != "false" else None
+        elif len(path) == 2 or path == ("rss", "channel", "item"):
+            if permalink and start == len(entries):  # an item need have no link
+                entries.append(_Entry(permalink, False))
+            if lastmod and start < len(entries):
+                entries[-1] = entries[-1]._replace(lastmod=lastmod)
+            first, start, lastmod, permalink = start, len(entries), None, None
+        if base := element.attributes.get("xml:base"):
+            for index in range(first if len(path) > 1 else 0, len(entries)):
+                bases.setdefault(index, []).append(base)
+    return [
+        _Entry(reduce(_absolute, [*reversed(bases.get(index, ())), reference], url), is_sitemap, lastmod)
+        for index, (reference, is_sitemap, lastmod) in enumerate(entries)
+    ]
 
 
-def _text_entries(text: str, task: Task) -> Iterator[tuple[str, bool]]:
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
+def _text_entries(text: str, task: Task, url: str) -> list[_Entry] | None:
+    """A line that is no URL stays as it is, and so reaches the ledger."""
+    lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     if task.role == "robots":
-        return ((line, True) for line in lines)
-    if text.lstrip().startswith("<"):
-        return iter(())
-    return ((line, False) for line in lines if re.fullmatch(r"https?://.+", line, re.IGNORECASE))
+        return [_Entry(_absolute(url, line), True) for line in lines]
+    if text.lstrip().startswith("<") or (text.strip() and not any(map(_WEB_URL.fullmatch, lines))):
+        return None
+    return [_Entry(_absolute(url, line) if _WEB_URL.fullmatch(line) else line[:200], False) for line in lines]
