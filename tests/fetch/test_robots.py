@@ -1,5 +1,13 @@
+import asyncio
+
+import pytest
+
 from tests.fetch.wire import endings, hang_up, raw, seen
 from tests.site import Reply, in_turn, links, picture, redirect
+from webscraper_node.config.http import Http
+from webscraper_node.fetch import robots
+from webscraper_node.fetch.gate import Gate
+from webscraper_node.values import Response, failed
 
 
 def test_rules_hold_for_links_redirects_and_images(project, site):
@@ -16,6 +24,29 @@ def test_the_group_for_the_user_agent_wins(project, site):
     site["/robots.txt"] = "User-agent: *\nDisallow: /\n\nUser-agent: TeaBot\nDisallow: /b"
     result = project.run(site.serve({"/a": "a", "/b": "b"}), http={"user_agent": "teabot/2.0"})
     assert endings(result) == {"/a": (None, 1), "/b": ("robots", 0)}
+
+
+@pytest.mark.parametrize(
+    ("user_agent", "ours", "others"),
+    [
+        (
+            "webscraper-node/1.0",
+            ["WebScraper-Node", "webscraper-node/0.9"],
+            ["*", "web", "webscraper", "node"],
+        ),
+        (
+            "Mozilla/5.0 (compatible; TeaBot/1.0; +https://tea.test/crawler)",
+            ["teabot*"],
+            ["Mozilla", "crawler"],
+        ),
+        ("teabot/2.0", ["*", "* # all"], ["t", "tea", "us"]),
+    ],
+)
+def test_a_group_is_ours_only_if_it_names_our_whole_token(project, site, user_agent, ours, others):
+    names = [*ours, *others]
+    site["/robots.txt"] = "".join(f"User-agent: {name}\rDisallow: /{n}\r" for n, name in enumerate(names))
+    urls = site.serve({f"/{number}": "page" for number in range(len(names))})
+    assert project.run(urls, http={"user_agent": user_agent}).column("url") == urls[len(ours) :]
 
 
 def run_with_each(project, new_site, answers):
@@ -53,6 +84,50 @@ def test_rules_are_read_through_a_redirect_and_from_a_huge_file(project, new_sit
     huge = "User-agent: *\nDisallow: /\n" + "# padding\n" * 100_000
     result, _ = run_with_each(project, new_site, [redirect("/rules"), huge])
     assert [(line["outcome"], line["reason"]) for line in result.ledger] == [("skipped", "robots")] * 2
+
+
+def test_neither_utf_16_nor_the_cut_at_the_size_limit_opens_a_site(project, new_site):
+    rules, last = "User-agent: *\nDisallow: /\n", "\nAllow: /"
+    cut_in_a_rule = rules.ljust(512 * 1024 - len(last), "#") + last + "public"
+    result, _ = run_with_each(project, new_site, [rules.encode("utf-16"), cut_in_a_rule])
+    assert [(line["outcome"], line["reason"]) for line in result.ledger] == [("skipped", "robots")] * 2
+
+
+def test_earlier_rules_hold_while_robots_txt_cannot_be_read_again(project, site, monkeypatch):
+    monkeypatch.setattr(robots, "_FRESH_S", 0)
+    monkeypatch.setattr(robots, "_UNREACHABLE_S", 0)
+    rules = "User-agent: *\nDisallow: /shut"
+    site["/robots.txt"] = in_turn(rules, Reply(status=503))
+    site.serve({"/": links("/open", "/shut"), "/open": "open", "/shut": "shut"})
+    result = project.run([site.url()], "recursive", http={"retries": 0})
+    assert (result.paths, result.reason(site.url("/shut"))) == (["/", "/open"], "robots")
+    assert len(seen(site, "/robots.txt")) > 1
+
+
+class Slowly:
+    """Answers the first request with an outage, and the rest with rules."""
+
+    answers = 0
+
+    async def fetch(self, request):
+        await asyncio.sleep(0.01)
+        self.answers += 1
+        if self.answers == 1:
+            return failed("connection", "lost", transient=True)
+        return Response(request.url, 200, {}, b"User-agent: *\nDisallow: /", None)
+
+
+def test_a_cancelled_request_costs_the_others_nothing_and_an_outage_is_not_remembered(site, monkeypatch):
+    monkeypatch.setattr(robots, "_UNREACHABLE_S", -1)
+
+    async def reasons():
+        rules = robots.Robots(Slowly(), Gate(Http()), "teabot")
+        cancelled, other = (asyncio.create_task(rules.refusal(site.url())) for _ in range(2))
+        await asyncio.sleep(0)
+        cancelled.cancel()
+        return (await other).reason, (await rules.refusal(site.url())).reason
+
+    assert asyncio.run(reasons()) == ("connection", "robots")
 
 
 def test_a_crawl_delay_past_the_cap_is_a_failure(project, site):
