@@ -5,6 +5,7 @@ import pytest
 from tests.fetch.wire import header
 from tests.site import redirect
 from webscraper_node import ConfigError
+from webscraper_node.fetch.proxies import Proxies
 
 
 @pytest.fixture
@@ -61,12 +62,30 @@ def test_a_proxy_that_is_down_is_named_and_not_bypassed(scrape, sites, deaf_host
         ("https_proxy", "", {"CONNECT"}),
         ("ALL_PROXY", "other.test", {"GET", "CONNECT"}),
         ("ALL_PROXY", "other.test, 127.0.0.1", set()),
+        ("ALL_PROXY", "127.0.0.0/8", set()),
     ],
 )
 def test_the_environment_chooses_a_proxy(scrape, proxy, monkeypatch, variable, no_proxy, methods):
     monkeypatch.setenv(variable, proxy.server.origin)
     monkeypatch.setenv("NO_PROXY", no_proxy)
     assert (len(scrape().records), relayed(proxy)) == (2, methods)
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "direct", "proxied"),
+    [
+        ("a.test", "http://www.a.test:81/", "http://aa.test/"),
+        ("*.a.test", "http://www.a.test/", "http://aa.test/"),
+        ("a.test:443", "https://a.test/", "http://a.test/"),
+        ("a.test,::1", "http://[::1]:81/", "http://[::2]/"),
+        ("a.test 192.0.2.0/25", "http://192.0.2.7/", "http://192.0.2.200/"),
+    ],
+)
+def test_no_proxy_is_read_as_other_programs_read_it(monkeypatch, deaf_host, no_proxy, direct, proxied):
+    monkeypatch.setenv("ALL_PROXY", deaf_host)
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    proxies = Proxies(None)
+    assert (proxies.choose(direct), proxies.choose(proxied)) == (None, f"http://{deaf_host}/")
 
 
 def test_the_nodes_proxy_wins_over_the_environment(scrape, proxy, deaf_host, monkeypatch):

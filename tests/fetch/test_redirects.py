@@ -1,4 +1,4 @@
-from tests.fetch.wire import endings, raw
+from tests.fetch.wire import endings, gaps, raw, seen
 from tests.site import Reply, redirect
 
 
@@ -40,3 +40,24 @@ def test_a_redirect_that_leads_nowhere_is_named(project, site):
     reasons = [line["reason"] for line in result.ledger]
     assert reasons == ["bad_redirect", "bad_redirect", "http_302", "http_404"]
     assert site.url("/missing") in result.line(site.url("/gone"))["detail"]
+
+
+def test_only_a_post_or_a_303_becomes_a_get_and_it_leaves_its_content_headers_behind(project, site):
+    statuses = (301, 302, 303, 307, 308)
+    site.serve({f"/{status}": redirect("/end", status) for status in statuses})
+    site["/end"] = lambda request: f"{request.method} {len(request.body)} {request.headers['Content-Type']}"
+    source = {"url": site.url("/{status}"), "parameters": [{"status": s} for s in statuses], "body": {"a": 1}}
+    for method, kept in (("POST", (307, 308)), ("PUT", (301, 302, 307, 308))):
+        result = project.run(method="template", source=source | {"http_method": method})
+        sent = f"{method} {len(seen(site, '/307')[-1].body)} application/json"
+        assert result.column("content") == [sent if status in kept else "GET 0 None" for status in statuses]
+
+
+def test_a_redirect_may_ask_for_a_wait(project, site):
+    site["/end"] = "end"
+    routes = {
+        f"/{seconds}": Reply(status=302, headers={"Location": "/end", "Retry-After": seconds})
+        for seconds in (0.2, 3600)
+    }
+    assert endings(project.run(site.serve(routes))) == {"/0.2": (None, 1), "/3600": ("retry_after", 1)}
+    assert gaps([*seen(site, "/0.2"), *seen(site, "/end")])[0] >= 0.19

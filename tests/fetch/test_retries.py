@@ -61,6 +61,10 @@ def post(project, site):
         (hang_up, "connection", 1),
         (Reply(status=500), "http_500", 1),
         (Reply(status=429), "http_429", 4),
+        (Reply(status=408), "http_408", 4),
+        (Reply(status=413, headers={"Retry-After": 0.01}), "http_413", 4),
+        (Reply(status=403, headers={"Retry-After": 0.01}), "http_403", 4),
+        (Reply(status=403, headers={"Retry-After": 0}), "http_403", 1),
     ],
 )
 def test_a_post_is_repeated_only_if_the_server_did_not_act_on_it(project, site, reply, reason, attempts):

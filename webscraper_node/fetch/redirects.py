@@ -1,8 +1,10 @@
 """Redirects, hop by hop, so that every rule is judged again at each."""
 
+import asyncio
 from collections.abc import Callable
 
-from webscraper_node.fetch.fetcher import Fetcher
+from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
+from webscraper_node.fetch.statuses import retry_after
 from webscraper_node.urls import WEB_SCHEMES, resolve, site_of
 from webscraper_node.values import Problem, Request, Response, failed
 
@@ -33,11 +35,17 @@ class Redirecting:
                 return _after(
                     result, failed("bad_redirect", f"redirected to {location:.200}, not a web address")
                 )
-            if request.body and result.status in (307, 308) and leaves(request.url, url):
+            following = _next_hop(request, result.status, url)
+            if following.body and leaves(request.url, url):
                 return _after(result, failed("bad_redirect", f"the request's body is not sent on to {url}"))
             if problem := refusal(url):
                 return _after(result, problem._replace(detail=f"redirected to {url}: {problem.detail}"))
-            request = _next_hop(request, result.status, url)
+            if (wait_s := retry_after(result.headers) or 0) > MAX_WAIT_S:
+                detail = f"Retry-After asks for {wait_s:g} s before {url}, and the cap is {MAX_WAIT_S} s"
+                return _after(result, failed("retry_after", detail))
+            if wait_s > 0:
+                await asyncio.sleep(wait_s)
+            request = following
         return _after(result, failed("too_many_redirects", f"over {MAX_REDIRECTS} redirects"))
 
 
@@ -46,13 +54,29 @@ def _after(redirect: Response | Problem, problem: Problem) -> Problem:
 
 
 def leaves(url: str, target: str) -> bool:
-    return site_of(url) != site_of(target) or (url.startswith("https:") and target.startswith("http:"))
+    return site_of(url) != site_of(target) or _is_downgrade(url, target)
+
+
+def _is_downgrade(url: str, target: str) -> bool:
+    return url.startswith("https:") and target.startswith("http:")
 
 
 def _next_hop(request: Request, status: int, url: str) -> Request:
-    anonymous = request.anonymous or (request.url.startswith("https:") and url.startswith("http:"))
-    if leaves(request.url, url):
-        request = request._replace(page_headers=())
-    if status in (307, 308):
-        return request._replace(url=url, anonymous=anonymous)
-    return request._replace(url=url, method="GET", body=None, anonymous=anonymous)
+    """By RFC 9110 section 15.4, a 301 or a 302 may turn only a POST into a GET."""
+    following = request._replace(
+        url=url,
+        anonymous=request.anonymous or _is_downgrade(request.url, url),
+        page_headers=() if leaves(request.url, url) else request.page_headers,
+    )
+    if request.method == "GET" or status in (307, 308) or (status != 303 and request.method != "POST"):
+        return following
+    return following._replace(
+        method="GET",
+        body=None,
+        headers=_without_content(following.headers),
+        page_headers=_without_content(following.page_headers),
+    )
+
+
+def _without_content(headers: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    return tuple(header for header in headers if not header[0].lower().startswith("content-"))

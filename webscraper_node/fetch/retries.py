@@ -6,7 +6,7 @@ from webscraper_node.config.http import Http
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.values import Problem, Request, Response
 
-_NOT_ACTED_ON = (429, 503)
+_NOT_ACTED_ON = (403, 408, 413, 425, 429, 503)
 
 
 class Retrying:
@@ -21,11 +21,7 @@ class Retrying:
         for _ in range(self._settings.retries):
             if not (isinstance(result, Problem) and result.transient):
                 break
-            if (
-                request.method != "GET"
-                and not self._repeats_any_method
-                and result.status not in _NOT_ACTED_ON
-            ):
+            if not (request.method == "GET" or self._repeats_any_method or result.status in _NOT_ACTED_ON):
                 break  # the server may have acted on it
             await asyncio.sleep(delay_s)  # the gate holds the whole host for any longer Retry-After
             delay_s *= 1 + self._settings.backoff_factor
