@@ -117,6 +117,7 @@ def cookies_at_end(site):
 def test_cookies_go_back_as_they_were_set(project, site):
     kept = ["base64=YQ/+b==", 'json={"a":1}', "list[0]=a,b", 'quoted="a b"']
     unsent = [b"elsewhere=1; Path=/other", b"old=1; Max-Age=0", b"secure=1; Secure", b"latin=\xe9"]
+    unsent += [b"deleted=1", b"deleted=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"]
     site["/end"] = "end"
     project.run(site.serve({"/": sets_cookies(*map(str.encode, kept), *unsent)}))
     assert cookies_at_end(site) == kept

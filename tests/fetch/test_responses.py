@@ -149,3 +149,10 @@ def test_a_failed_lookup_is_retried_only_if_it_may_pass(project, site, monkeypat
     url = site.url().replace("127.0.0.1", "localhost")
     assert endings(project.run([url])) == {"/": ("dns", attempts)}
     assert seen(site, "/") == []
+
+
+def test_a_part_of_a_body_is_stored_only_if_it_was_asked_for(project, site):
+    spans = {"/whole": "bytes 0-3/4", "/part": "bytes 0-3/99"}
+    urls = site.serve({path: Reply("page", 206, headers={"Content-Range": s}) for path, s in spans.items()})
+    assert endings(project.run(urls, http={"retries": 1})) == {"/whole": (None, 1), "/part": ("truncated", 2)}
+    assert project.run(urls, http={"headers": {"Range": "bytes=0-3"}}).paths == list(spans)

@@ -26,7 +26,7 @@ from webscraper_node.fetch.credentials import basic_token
 from webscraper_node.fetch.fetcher import Screen
 from webscraper_node.fetch.proxies import Proxies
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES
-from webscraper_node.fetch.statuses import proxy_problem, status_problem
+from webscraper_node.fetch.statuses import is_unasked_part, proxy_problem, status_problem
 from webscraper_node.fetch.tls import Truststore
 from webscraper_node.fetch.trust import Trust
 from webscraper_node.urls import host_of, hostname_of
@@ -59,6 +59,13 @@ class _Connector(aiohttp.TCPConnector):
 class _CookieJar(aiohttp.CookieJar):
     def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
         return cookie  # aiohttp either adds quotes or strips them; servers expect what they set
+
+    @classmethod
+    def _parse_date(cls, date_str: str) -> int | None:
+        moment = super()._parse_date(date_str)
+        return (
+            1 if moment == 0 else moment
+        )  # aiohttp takes 1 January 1970, which deletes a cookie, for no date
 
 
 class Client:
@@ -192,6 +199,8 @@ class HttpFetcher:
         status, headers = response.status_code, _headers_of(response)
         if status in REDIRECT_STATUSES and "location" in headers:
             return Response(request.url, status, headers, b"", datetime.now(UTC))
+        if status == 206 and is_unasked_part(request, headers):
+            return failed("truncated", "the server sent only a part of the body (206)", transient=True)
         if 200 <= status < 300:
             return await self._read_body(request, response, headers)
         page = await self._read_body(request, response, headers) if self._reads_errors else None
