@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 Record = dict[str, Any]
-Batch = dict[str, list[Any]]  # typed records, column by column
+Batch = dict[str, list[Any]]  # records, column by column
 Role = Literal["page", "sitemap", "robots", "image"]
 Outcome = Literal["scraped", "skipped", "failed"]
 
@@ -94,12 +94,42 @@ def records_of(batch: Batch) -> list[Record]:
     return [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
 
 
+def batch_of(records: Sequence[Mapping[str, Any]]) -> Batch:
+    """The columns in the order that they are first met, with None where a record lacks one."""
+    if isinstance(records, ByColumn):
+        return records.batch
+    names: Record = {}
+    for record in records:
+        if not record.keys() <= names.keys():
+            names |= record
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+class ByColumn(Sequence[Record]):
+    """Records that all have the same columns, of which there is at least one. A large table travels so."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+
+    def __len__(self) -> int:
+        return len(next(iter(self.batch.values())))
+
+    def __getitem__(self, index: Any) -> Any:
+        return {name: values[index] for name, values in self.batch.items()}
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(records_of(self.batch))
+
+
 class Packed(Sequence[Record]):
     """Records pickled where they were made, so that the main process stores them without decoding them."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
-        self.data = pickle.dumps(records)
-        self._length = len(records)
+    def __init__(self, data: bytes, length: int) -> None:
+        self.data = data
+        self._length = length
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.data, self._length)
 
     def __len__(self) -> int:
         return self._length
@@ -108,7 +138,22 @@ class Packed(Sequence[Record]):
         return list(self)[index]
 
     def __iter__(self) -> Iterator[Record]:
-        yield from pickle.loads(self.data)
+        return iter(as_records(self.unpacked()))
+
+    def unpacked(self) -> list[Record] | Batch:
+        plain: list[Record] | Batch = pickle.loads(self.data)
+        return plain
+
+
+def packed(records: Sequence[Record]) -> Packed:
+    if isinstance(records, Packed):
+        return records
+    plain = records.batch if isinstance(records, ByColumn) else list(records)
+    return Packed(pickle.dumps(plain), len(records))
+
+
+def as_records(plain: list[Record] | Batch) -> Sequence[Record]:
+    return ByColumn(plain) if isinstance(plain, dict) else plain
 
 
 class Extraction(NamedTuple):
@@ -187,7 +232,7 @@ class Staged(NamedTuple):
     chain: int  # the position of its first page
     url: str
     depth: int
-    records: list[Record]
+    records: Sequence[Record]
     parameters: Mapping[str, Any] | None
     is_stale: bool
     size: int

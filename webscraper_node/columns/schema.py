@@ -10,7 +10,7 @@ from webscraper_node.columns.inference import Evidence, Strings
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
 from webscraper_node.errors import RunError
-from webscraper_node.values import Batch, Record
+from webscraper_node.values import Batch
 
 MAX_COLUMNS = 2000
 
@@ -18,6 +18,13 @@ Widen = Callable[[str, ColumnType | None], ColumnType | None]
 """May change the type of an unpinned column. It is given None for one that has no values."""
 
 _UNPINNED = Column.model_construct()
+
+
+def check_width(names: Collection[str]) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise RunError(
+            f"the records have over {MAX_COLUMNS:,} different columns; pick the rows more narrowly"
+        )
 
 
 class Survey:
@@ -34,21 +41,14 @@ class Survey:
         self._strings_of = strings_of
         self._evidence: dict[str, Evidence] = {}
 
-    def add(self, records: list[Record]) -> None:
-        names: Record = {}
-        for record in records:
-            if not record.keys() <= names.keys():
-                names |= record
-        if len(names.keys() | self._evidence.keys()) > MAX_COLUMNS:
-            raise RunError(
-                f"the records have over {MAX_COLUMNS:,} different columns; pick the rows more narrowly"
-            )
-        for name in names:
+    def add(self, batch: Batch) -> None:
+        check_width(batch.keys() | self._evidence.keys())
+        for name, values in batch.items():
             pin = next(iter(self._pins_of(name).values()), _UNPINNED)
             if name not in self._declared or pin.type not in (None, str(self._declared[name])):
                 if name not in self._evidence:
                     self._evidence[name] = Evidence(self._strings_of(name), is_pinned=pin.type is not None)
-                self._evidence[name].add(_values(records, name, pin))
+                self._evidence[name].add(_without_nulls(values, pin))
 
     def schema(self, widen: Widen | None = None) -> "Schema":
         inferred = [name for name in self._evidence if name not in self._declared]
@@ -115,7 +115,7 @@ class Schema:
         self.columns[name] = type_ if self.columns.get(name, type_) == type_ else STRING
         self._readings.setdefault(name, []).append(reading)
 
-    def typed(self, records: list[Record], urls: list[str]) -> Batch:
+    def typed(self, records: Batch, urls: list[str]) -> Batch:
         """The second pass. `urls` says where each record came from."""
         batch = {}
         for name, (first, *others) in self._readings.items():
@@ -125,12 +125,10 @@ class Schema:
                 batch[name] = [b if a is None else a for a, b in zip(batch[name], more, strict=True)]
         return batch
 
-    def _column(self, name: str, reading: _Reading, records: list[Record], urls: list[str]) -> list[Any]:
-        values = (
-            _values(records, reading.source, reading.pin)
-            if reading.source is not None
-            else [None] * len(records)
-        )
+    def _column(self, name: str, reading: _Reading, records: Batch, urls: list[str]) -> list[Any]:
+        if reading.source is None or reading.source not in records:
+            return [None] * len(urls)
+        values = _without_nulls(records[reading.source], reading.pin)
         if reading.fit is None:
             return values
         fitted: list[Any] = []
@@ -145,8 +143,7 @@ class Schema:
         return fitted
 
 
-def _values(records: list[Record], name: str, pin: Column) -> list[Any]:
-    values = [record.get(name) for record in records]
+def _without_nulls(values: list[Any], pin: Column) -> list[Any]:
     nulls: Collection[str] = {text.strip().casefold() for text in pin.null_values}
     return (
         [None if str(value).strip().casefold() in nulls else value for value in values] if nulls else values

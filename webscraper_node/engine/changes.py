@@ -20,7 +20,7 @@ _BESIDE_A_RESPONSE = _BESIDE_A_ROW | {"fetched_at", "status", "depth", "content"
 
 
 class Changes:
-    """A pass over the records. Its first use also fills the next state, the ledger and the counts."""
+    """A pass over the records. It also fills the next state, the ledger and the counts."""
 
     def __init__(
         self, earlier: State, following: State, findings: Findings, now: datetime, key: Sequence[str]
@@ -30,7 +30,6 @@ class Changes:
         self._findings = findings
         self.now = now
         self._key = key
-        self._is_first_pass = True
         self._sum = 0
         self.counts = Counter(dict.fromkeys(("new", "changed", "unchanged", "stale"), 0))
 
@@ -52,14 +51,11 @@ class Changes:
                 change = "unchanged" if content in since else "changed" if identity in identities else "new"
                 record["_change"] = "stale" if staged.is_stale else change
                 record["_changed_at"] = marks[-1].changed_at
-            if self._is_first_pass:
-                self._note(staged, head, marks)
+            self._note(staged, head, marks)
             yield staged
-        self._is_first_pass = False
 
     def marked_chunks(self, responses: Iterable[Staged]) -> Iterator[Staged]:
         """Follows `marked` and the splitting. The ledger goes on speaking of pages, and the counts of chunks."""
-        is_first_pass = self._is_first_pass
         counts = Counter(dict.fromkeys(self.counts, 0))
         head, since, survivors = b"", {}, 0
         for staged in responses:
@@ -76,14 +72,12 @@ class Changes:
                 record["_changed_at"] = marks[-1].changed_at
                 counts[record["_change"]] += 1
                 survivors += identity in since
-            if is_first_pass:
-                self.following.add_marks(head, marks)
-                self._sum += sum(mark.content for mark in marks)
+            self.following.add_marks(head, marks)
+            self._sum += sum(mark.content for mark in marks)
             yield staged
-        if is_first_pass:
-            self.following.note("chunks", counts.total())
-            counts["removed"] = max(0, (self.earlier.recall("chunks") or 0) - survivors)
-            self.counts = counts
+        self.following.note("chunks", counts.total())
+        counts["removed"] = max(0, (self.earlier.recall("chunks") or 0) - survivors)
+        self.counts = counts
 
     def _note(self, staged: Staged, head: bytes, marks: list[Mark]) -> None:
         changes = Counter(record["_change"] for record in staged.records)

@@ -30,7 +30,7 @@ class _Section(NamedTuple):
 
 
 class Chunks:
-    """Each use also counts what it gives, in `substance`."""
+    """A pass over the records, which also counts what it gives, in `substance`."""
 
     def __init__(self, settings: Chunk, is_markdown: bool) -> None:
         self._size = settings.size

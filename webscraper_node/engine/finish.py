@@ -1,7 +1,6 @@
 """From a journal to typed records, in streaming passes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
 
 from webscraper_node.column_types import DATE, STRING, Columns
 from webscraper_node.columns.inference import Strings
@@ -10,6 +9,7 @@ from webscraper_node.config.node import Node
 from webscraper_node.config.output import MarkdownOutput, PageOutput
 from webscraper_node.config.rows import JsonOutput, TableOutput
 from webscraper_node.destinations.report import Reason
+from webscraper_node.engine.batching import Batcher, Spool, Untyped
 from webscraper_node.engine.changes import CHANGE_COLUMNS, Changes
 from webscraper_node.engine.chunks import CHUNK_COLUMNS, Chunks
 from webscraper_node.engine.extractors import build_record_extractor
@@ -22,11 +22,9 @@ from webscraper_node.values import Batch, Record, Staged, Tally
 
 Pass = Callable[[Iterable[Staged]], Iterator[Staged]]
 
-_BATCH_BYTES = 8 << 20
-
 
 class Records:
-    """A journal's records, read twice: to settle their schema, and then to type them."""
+    """A journal's records: first their schema is settled, and then they are typed."""
 
     def __init__(
         self,
@@ -48,20 +46,18 @@ class Records:
             RepeatedBlocks(self._findings.records(), changes) if drops_repeated and not is_sample else None
         )
         self._repeated = repeated
-        self._stamps: Record = {}
+        stamps: Record = {}
         if run_id and node.destination.mode == "append":
-            self._declared["_package_id"], self._stamps["_package_id"] = STRING, run_id
+            self._declared["_package_id"], stamps["_package_id"] = STRING, run_id
         if node.partition:
-            self._declared["_partition"], self._stamps["_partition"] = DATE, node.partition
-        self._taken = {name.casefold() for name in (*self._declared, *journal.names)}
-        self._parameter_columns: dict[str, str] = {}
-        self._needs_survey = bool(
+            self._declared["_partition"], stamps["_partition"] = DATE, node.partition
+        self._batcher = Batcher(self._declared, journal.names, stamps)
+        needs_survey = (
             journal.names or journal.has_parameters or node.columns or changes or chunks or repeated
         )
+        self._surveyed = Spool(journal.folder) if needs_survey else None
         is_cells = isinstance(node.output, TableOutput) and node.output.layout == "cells"
         passes: list[tuple[object, Pass]] = [
-            ("depth" in self._declared, _with_depths),
-            ("_row" in self._declared, _with_rows_numbered),
             (is_cells, _with_cells_aligned),
             ("images" in self._declared, self._with_images),
             (changes, changes.marked if changes else iter),
@@ -69,22 +65,26 @@ class Records:
             (chunks, chunks.split if chunks else iter),
             (chunks and changes, changes.marked_chunks if changes else iter),
             (drops_repeated, _without_outlines),
-            (journal.has_parameters, self._with_parameters),
-            (self._stamps, self._with_stamps),
         ]
         self._passes = [each for is_needed, each in passes if is_needed]
 
+    def close(self) -> None:
+        if self._surveyed:
+            self._surveyed.close()
+
     def schema(self, widen: Widen | None = None) -> Schema:
+        """To be called once, and first. No record goes through the passes twice."""
         survey = Survey(self._declared, self._node.columns, self._strings_of)
-        if self._needs_survey:
-            for records, _ in self._untyped():
-                survey.add(records)
+        if self._surveyed:
+            for untyped in self._untyped():
+                survey.add(untyped.batch)
+                self._surveyed.add(untyped)
             if not self._journal.record_count:  # an empty table still has columns
-                survey.add([dict.fromkeys(self._journal.names)])
+                survey.add({name: [] for name in self._journal.names})
         return survey.schema(widen)
 
     def batches(self, schema: Schema) -> Iterator[Batch]:
-        return (schema.typed(records, urls) for records, urls in self._untyped())
+        return (schema.typed(*untyped) for untyped in self._surveyed or self._untyped())
 
     def substance(self) -> Substance:
         """How many records there are, once `schema` has been called."""
@@ -94,26 +94,17 @@ class Records:
         return self._repeated.excerpts if self._repeated else []
 
     def _strings_of(self, column: str) -> Strings:
-        if column in self._parameter_columns.values():
+        if column in self._batcher.parameter_columns.values():
             return "exact"
         return "json" if isinstance(self._node.output, JsonOutput) else "text"
 
-    def _untyped(self) -> Iterator[tuple[list[Record], list[str]]]:
+    def _untyped(self) -> Iterator[Untyped]:
         responses = self._findings.records()
+        if self._passes:  # they change records in place
+            responses = (staged._replace(records=list(staged.records)) for staged in responses)
         for each in self._passes:
             responses = each(responses)
-        batch: list[Record] = []
-        urls: list[str] = []
-        batch_bytes = 0
-        for staged in responses:
-            batch += staged.records
-            urls += [staged.url] * len(staged.records)
-            batch_bytes += staged.size + 50 * len(staged.records)
-            if batch_bytes > _BATCH_BYTES:
-                yield batch, urls
-                batch, urls, batch_bytes = [], [], 0
-        if batch:
-            yield batch, urls
+        return self._batcher.batches(responses)
 
     def _with_images(self, responses: Iterable[Staged]) -> Iterator[Staged]:
         for staged in responses:
@@ -124,35 +115,6 @@ class Records:
                 ]
             yield staged
 
-    def _with_parameters(self, responses: Iterable[Staged]) -> Iterator[Staged]:
-        for staged in responses:
-            parameters = self._as_columns(staged.parameters or {})
-            yield staged._replace(records=[parameters | record for record in staged.records])
-
-    def _with_stamps(self, responses: Iterable[Staged]) -> Iterator[Staged]:
-        for staged in responses:
-            for record in staged.records:
-                record |= self._stamps
-            yield staged
-
-    def _as_columns(self, parameters: Mapping[str, Any]) -> Record:
-        for name in parameters:
-            if name not in self._parameter_columns:
-                column = name
-                while column.casefold() in self._taken:
-                    column = f"param_{column}"
-                self._taken.add(column.casefold())
-                self._parameter_columns[name] = column
-        return {self._parameter_columns[name]: value for name, value in parameters.items()}
-
-
-def _with_depths(responses: Iterable[Staged]) -> Iterator[Staged]:
-    """A saved result may have been reached by another way this time."""
-    for staged in responses:
-        for record in staged.records:
-            record["depth"] = staged.depth
-        yield staged
-
 
 def _without_outlines(responses: Iterable[Staged]) -> Iterator[Staged]:
     for staged in responses:
@@ -161,22 +123,17 @@ def _without_outlines(responses: Iterable[Staged]) -> Iterator[Staged]:
         yield staged
 
 
-def _with_rows_numbered(responses: Iterable[Staged], column: str = "_row") -> Iterator[Staged]:
-    before = 0
-    for staged in responses:
-        for record in staged.records if staged.position != staged.chain else ():
-            record[column] += before
-        before = staged.records[-1][column] + 1
-        yield staged
-
-
 def _with_cells_aligned(responses: Iterable[Staged]) -> Iterator[Staged]:
+    """The pages of a chain make one grid."""
     positions: dict[str, int] = {}
-    for staged in _with_rows_numbered(responses, "row"):
+    rows_before = 0
+    for staged in responses:
         if staged.position == staged.chain:
-            positions = {}
+            positions, rows_before = {}, 0
         for record in staged.records:
+            record["row"] += rows_before
             record["column"] = positions.setdefault(record["column"], len(positions))
+        rows_before = staged.records[-1]["row"] + 1
         yield staged
 
 

@@ -105,9 +105,9 @@ def preview(
         )
         pipeline.collect(schedule, exchanges=exchanges)
         findings = Findings(journal)
-        staged = Records(node, journal, is_sample=True)
-        schema = staged.schema()
-        records = [record for batch in staged.batches(schema) for record in records_of(batch)]
+        with closing(Records(node, journal, is_sample=True)) as staged:
+            schema = staged.schema()
+            records = [record for batch in staged.batches(schema) for record in records_of(batch)]
         estimate = None if is_crawl or is_paged else _estimate(node, findings, schedule, pipeline.access.gate)
         ledger = list(findings.ledger())
         return Preview(

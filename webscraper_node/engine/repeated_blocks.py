@@ -63,9 +63,8 @@ class RepeatedBlocks:
             for record in staged.records if self._since or self._earlier else ():
                 self._drop_from(record)
             yield staged
-        if following := self._following:
-            following.note(_NOTE, self._since)
-            self._following = None
+        if self._following:
+            self._following.note(_NOTE, self._since)
 
     def _drop_from(self, record: Record) -> None:
         key_of = _keys_on(record)

@@ -154,6 +154,7 @@ class Run:
             incremental.settle_the_missing()
         changes = incremental.changes if incremental else None
         records = self._records = Records(node, workspace.journal, changes, run_id=workspace.run_id)
+        self._stack.callback(records.close)
         self._schema = records.schema(reading_like(self.destination.earlier_columns()))
         report = self._report()
         if incremental:

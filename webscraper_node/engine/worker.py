@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.values import Extraction, Packed, Problem, Response, Role, Task, failed
+from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed, packed
 
 _RECURSION_LIMIT = 10_000  # pages nest up to the parser's 512 levels, and converters recurse on each
 _BASE_S, _S_PER_MB = 10, 10
@@ -58,7 +58,7 @@ def _extract(extractor: Extractor, task: Task, response: Response) -> Extraction
 def extract_here(extractor: Extractor, task: Task, response: Response) -> Extraction | Problem:
     try:
         result = extractor.extract(task, response)
-        return result if isinstance(result, Problem) else result._replace(records=Packed(result.records))
+        return result if isinstance(result, Problem) else result._replace(records=packed(result.records))
     except Exception as error:  # one page costs only itself
         return failed("extract_error", f"the page could not be read: {type(error).__name__}: {error!s:.200}")
 

@@ -45,6 +45,7 @@ class Journal:
         self.db = sqlite3.connect(path or ":memory:", check_same_thread=False)
         self.db.executescript(_SCHEMA)
         self.results = results
+        self.folder = path.parent if path else None
         self._remembered: set[str] = set()
         self._claimed_up_to: dict[str, int] = {}
         self.last_position = 0

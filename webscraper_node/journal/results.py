@@ -6,7 +6,7 @@ known already. So each gives exactly the records of an undisturbed run.
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,19 @@ from typing import Any
 
 from webscraper_node.journal.codec import decode, encode, plain
 from webscraper_node.secrets import Secrets
-from webscraper_node.values import Extraction, Packed, Problem, Record, Response, Rows, Task, Visit
+from webscraper_node.values import (
+    Batch,
+    Extraction,
+    Packed,
+    Problem,
+    Record,
+    Response,
+    Rows,
+    Task,
+    Visit,
+    as_records,
+    packed,
+)
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -103,10 +115,8 @@ class Results:
             facts = self._facts_of(task, result, response)
             ending = "open" if result.remark and _may_go_better(task, result.remark) else "read"
             self._has_progressed |= ending == "read" and not is_stale
-            if isinstance(result.records, Packed) and not self.secrets.has_any:
-                records = result.records.data
-            else:
-                records = encode(self.secrets.mask(list(result.records)))
+            found = packed(result.records)
+            records = encode(self.secrets.mask(found.unpacked())) if self.secrets.has_any else found.data
             if result.file_name and response.body:
                 self.db.execute(
                     "INSERT OR IGNORE INTO files VALUES (?, ?)", (result.file_name, response.body)
@@ -129,10 +139,10 @@ class Results:
         (facts,) = self.db.execute("SELECT facts FROM results WHERE id = ?", (id_,)).fetchone()
         return self._visit(task, id_, facts, None)
 
-    def records(self, id_: int) -> tuple[list[Record], int]:
+    def records(self, id_: int) -> tuple[Sequence[Record], int]:
         """With their size in bytes."""
         (data,) = self.db.execute("SELECT records FROM results WHERE id = ?", (id_,)).fetchone()
-        return decode(data), len(data)
+        return as_records(decode(data)), len(data)
 
     def file(self, name: str) -> bytes:
         return bytes(self.db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()[0])
@@ -197,9 +207,6 @@ def _may_go_better(task: Task, problem: Problem) -> bool:
 
 
 class _Saved(Packed):
-    def __init__(self, data: bytes, length: int) -> None:
-        self.data = data
-        self._length = length
-
-    def __iter__(self) -> Iterator[Record]:
-        yield from decode(self.data)
+    def unpacked(self) -> list[Record] | Batch:
+        plain: list[Record] | Batch = decode(self.data)
+        return plain
