@@ -1,4 +1,4 @@
-"""Turn one large HTML table into typed Parquet with webscraper-node and with pandas, and compare their times.
+"""Turn a table into typed Parquet with webscraper-node and with pandas, and compare their times.
 
 Then time ours alone at ten times the rows. Times are for the whole process, start-up included. Exits with 1 if
 the two files hold different values.
@@ -6,91 +6,109 @@ the two files hold different values.
 
 import argparse
 import json
-import random
+import subprocess
 import sys
 import tempfile
-from datetime import date, timedelta
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
+from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 
-from benchmarks import environment, nginx, report
+from benchmarks import environment, nginx, report, sales
 from benchmarks.environment import PEERS
 from benchmarks.nodes import US, WEBSCRAPER
 from benchmarks.options import positive
 from benchmarks.timing import Measurement, time_command
 
-PANDAS = "pandas.read_html"
-NAMES = ("id", "name", "city", "day", "units", "price", "change", "revenue", "code", "note")
-WORDS = ("black", "green", "white", "oolong", "smoked", "spring", "harbour", "mountain")
+PANDAS = "pandas"
 GROWTH = 10
+OUTPUT = "output/sales/data/records.parquet"
 
 
-def write_page(path: Path, rows: int) -> None:
-    chance = random.Random(0)
-    with path.open("w") as page:
-        page.write("<!doctype html><meta charset=utf-8><title>Sales</title><table><thead><tr>")
-        page.write("".join(f"<th>{name}</th>" for name in NAMES) + "</tr></thead><tbody>\n")
-        for number in range(rows):
-            cells = (
-                number,
-                f'<a href="/items/{number}">{chance.choice(WORDS)} {number}</a>',
-                chance.choice(WORDS).title(),
-                date(2020, 1, 1) + timedelta(chance.randrange(2000)),
-                chance.randrange(1000),
-                f"{chance.uniform(1, 500):.2f}",
-                f"{chance.uniform(-9, 9):.1f}",
-                f"{chance.uniform(0, 1e6):,.2f}",
-                f"SKU-{chance.randrange(10**6):06}",
-                " ".join(chance.choices(WORDS, k=3)),
-            )
-            page.write("<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>\n")
-        page.write("</tbody></table>")
+class Job(NamedTuple):
+    file: str
+    write: Callable[[Path, Iterable[sales.Row]], None]
+    output: dict[str, Any] | None = None  # without one, the table is read from SQL
+    paging: dict[str, Any] | None = None
 
 
-def measure(name: str, url: str, folder: Path) -> tuple[Measurement, Path]:
+TABLE = {"format": "table"}
+FIELDS = {"format": "fields", "rows": "li", "fields": {name: f".{name}" for name in sales.NAMES}}
+JOBS = {
+    "html": Job("table.html", sales.write_html, TABLE),
+    "csv": Job("table.csv", sales.write_csv, TABLE),
+    "xlsx": Job("table.xlsx", sales.write_xlsx, TABLE),
+    "json": Job("table.json", sales.write_json, {"format": "json"}),
+    "fields": Job("listing.html", sales.write_listing, FIELDS),
+    "paged": Job("{page}.html", sales.write_pages, TABLE, {"method": "step", "max_pages": 10**6}),
+    "sql": Job("table.html", sales.write_html),
+}
+
+
+def our_command(job: Job, url: str, folder: Path) -> list[Any]:
+    if job.output is None:
+        view = subprocess.check_output([WEBSCRAPER, "tables", url, "--view", "sales"], text=True)
+        return [WEBSCRAPER, "sql", f"{view} COPY sales TO '{OUTPUT}'"]
+    node = {
+        "name": "sales",
+        "source": {"urls": [url], "paging": job.paging},
+        "output": job.output,
+        "http": {"max_response_mb": 900, "min_interval_ms": 0},  # pandas does not pause either
+    }
+    (folder / "node.yaml").write_text(json.dumps(node))
+    return [WEBSCRAPER, "run", "node.yaml"]
+
+
+def measure(contender: str, name: str, url: str, folder: Path) -> tuple[Measurement, Path]:
     folder = Path(tempfile.mkdtemp(dir=folder))  # so that no run can reuse another's work
-    output = folder / "output/sales/data/records.parquet" if name == US else folder / "sales.parquet"
-    command = [environment.PYTHON, PEERS / "pandas_read_html.py", url, output]
-    if name == US:
-        node = {"name": "sales", "source": {"urls": [url]}, "output": {"format": "table"}}
-        (folder / "node.yaml").write_text(json.dumps(node | {"http": {"max_response_mb": 900}}))
-        command = [WEBSCRAPER, "run", "node.yaml"]
-    timing = time_command(list(map(str, command)), folder, folder / "stdout.txt")
+    (output := folder / OUTPUT).parent.mkdir(parents=True)
+    # pandas' quickest reader of workbooks is calamine, which our own environment has.
+    python = sys.executable if name == "xlsx" else environment.PYTHON
+    theirs = [python, PEERS / "pandas_tables.py", name, url, output]
+    command = our_command(JOBS[name], url, folder) if contender == US else theirs
+    timing = time_command(command, folder)
     rows = pq.read_metadata(output).num_rows
-    print(f"{name}: {rows:,} rows in {timing.wall_s:.2f} s", file=sys.stderr)
+    print(f"{name}, {contender}: {rows:,} rows in {timing.wall_s:.2f} s", file=sys.stderr)
     return Measurement(rows, timing), output
 
 
 def check_same_values(ours: Path, theirs: Path) -> None:
-    table = pq.read_table(ours, columns=list(NAMES))
+    table = pq.read_table(ours, columns=list(sales.NAMES))
     if table.field("day").type != "date32" or not table.equals(pq.read_table(theirs).cast(table.schema)):
         raise SystemExit("the two files hold different values, so the times cannot be compared")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.tables", description=__doc__)
-    parser.add_argument("--rows", type=positive, default=50_000, help="of ten cells (default: %(default)s)")
-    parser.add_argument("--repeat", type=positive, default=3, help="runs of each (default: %(default)s)")
-    arguments = parser.parse_args()
-    environment.install_peers()
-
+def compare(name: str, rows: int, repeat: int, with_growth: bool) -> None:
+    job = JOBS[name]
     results: dict[str, list[Measurement]] = {US: [], PANDAS: []}
     files = {}
-    with tempfile.TemporaryDirectory(prefix="tables-") as name, nginx.serve(folder := Path(name)) as origin:
-        write_page(folder / "table.html", arguments.rows)
-        write_page(folder / "large.html", GROWTH * arguments.rows)
-        for _ in range(arguments.repeat):
+    with tempfile.TemporaryDirectory(prefix="tables-") as root, nginx.serve(folder := Path(root)) as origin:
+        job.write(folder / job.file, sales.sales(rows))
+        for _ in range(repeat):
             for contender, runs in results.items():
-                run, files[contender] = measure(contender, f"{origin}/table.html", folder)
+                run, files[contender] = measure(contender, name, f"{origin}/{job.file}", folder)
                 runs.append(run)
         check_same_values(files[US], files[PANDAS])
-        large, _ = measure(US, f"{origin}/large.html", folder)
+        print(name, report.table(results, baseline=US, unit="Rows"), sep="\n\n", end="\n\n")
+        if with_growth:
+            job.write(folder / job.file, sales.sales(GROWTH * rows))
+            large, _ = measure(US, name, f"{origin}/{job.file}", folder)
+            growth = large.timing.wall_s / median(run.timing.wall_s for run in results[US])
+            print(f"At {large.records:,} rows: {large.timing.wall_s:.2f} s, {growth:.1f} times as long\n")
 
-    growth = large.timing.wall_s / median(run.timing.wall_s for run in results[US])
-    print(report.table(results, baseline=US, unit="Rows"), end="\n\n")
-    print(f"At {large.records:,} rows: {large.timing.wall_s:.2f} s, which is {growth:.1f} times as long")
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.tables", description=__doc__)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS), help="(default: all)")
+    parser.add_argument("--rows", type=positive, default=50_000, help="of ten cells (default: %(default)s)")
+    parser.add_argument("--repeat", type=positive, default=3, help="runs of each (default: %(default)s)")
+    parser.add_argument("--no-growth", action="store_true", help="leave out the run at ten times the rows")
+    arguments = parser.parse_args()
+    environment.install_peers()
+    for name in arguments.jobs:
+        compare(name, arguments.rows, arguments.repeat, not arguments.no_growth)
     print(f"Hardware: {report.hardware()}")
     print(f"Peers: {environment.peer_versions()}")
 
