@@ -208,3 +208,20 @@ def test_no_break_spaces_group_digits_and_a_code_is_no_currency(project, site):
     assert (result.column("a"), result.column("b")) == ([1234.5, 2000], [1400, 3])
     with pytest.raises(RunError, match="SKU-12"):
         project.run(urls, output={"format": "table"}, columns={"c": "integer"})
+
+
+def test_a_text_with_a_number_on_each_line_is_no_number():
+    assert typed(["1", "15\n40"])[:2] == ("string", ["1", "15\n40"])
+
+
+@given(st.floats(-1e20, 1e20) | st.decimals(-(10**9), 10**9, places=9).map(float))
+def test_a_float_joins_a_decimal_column_only_if_it_has_few_places(number):
+    type_, values, _ = typed([number, 2**53 + 1], "json")
+    has_few_places = Decimal(repr(number)).normalize().as_tuple().exponent >= -9
+    assert type_ == ("decimal" if has_few_places else "string")
+    assert Decimal(values[0]) == Decimal(repr(number))
+
+
+def test_the_value_that_does_not_fit_is_found_inside_a_nested_column():
+    with pytest.raises(RunError, match=r"page 2: column x holds \[\{'a': 1.5\}\]"):
+        typed([[{"a": 1}, None], None, [{"a": 1.5}], []], "json", type="list<struct<a: integer>>")

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from webscraper_node.column_types import Columns, ColumnType
-from webscraper_node.columns.fitting import fitter
+from webscraper_node.columns.fitting import column_fitter
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from webscraper_node.values import Batch, Record
 
@@ -28,9 +28,7 @@ def arrow_batch(batch: Batch, schema: pa.Schema) -> pa.RecordBatch:
 
 def typed_batch(rows: list[Record], columns: Columns) -> pa.RecordBatch:
     """Stored records, which may lack a column or hold it in a narrower type."""
-    batch = {
-        name: list(map(fitter(type_), [row.get(name) for row in rows])) for name, type_ in columns.items()
-    }
+    batch = {name: column_fitter(type_)([row.get(name) for row in rows]) for name, type_ in columns.items()}
     return arrow_batch(batch, arrow_schema(columns))
 
 

@@ -5,15 +5,19 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from webscraper_node.column_types import ColumnType
 from webscraper_node.columns.moments import as_timestamp, read_moment
-from webscraper_node.columns.numbers import fits_decimal, kind_of_number, read_dressed
+from webscraper_node.columns.numbers import fits_decimal, kind_of_number, read_dressed, read_plain
+from webscraper_node.values import records_of
 
 Fit = Callable[[Any], Any]
+FitColumn = Callable[[list[Any]], list[Any]]
 
+_READY: dict[str, type] = {"string": str, "float": float, "boolean": bool, "date": date}
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 # The json module cannot write a Decimal as a number, so it is written as marked text and then unquoted.
 _NUMBER_MARK = uuid4().hex
@@ -31,26 +35,79 @@ class Spelling(NamedTuple):
 def fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> Fit:  # noqa: B008
     """A function that gives a value as this type, or raises `ValueError`."""
     if type_.fields:
-        return nested_fitter(type_, {name: fitter(inner, spelling) for name, inner in type_.fields})
+        fit_column = column_fitter(type_, spelling)
+        return lambda value: fit_column([value])[0]
     if type_.kind == "string":
         return lambda value: value if value is None or type(value) is str else to_text(value)
     fit = _SCALARS[type_.kind]
     return lambda value: None if value is None or value == "" else fit(value, spelling)
 
 
-def nested_fitter(type_: ColumnType, fits: dict[str, Fit]) -> Fit:
-    def fit(value: Any) -> Any:
-        if value is None:
-            return None
-        if type_.kind == "list" and isinstance(value, list):
-            return [fits[""](item) for item in value]
-        if type_.kind == "map" and isinstance(value, dict):
-            return {key: fits[""](item) for key, item in value.items()}
-        if type_.kind == "struct" and isinstance(value, dict) and value.keys() <= fits.keys():
-            return {name: fit_field(value.get(name)) for name, fit_field in fits.items()}
-        raise ValueError
+def column_fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> FitColumn:  # noqa: B008
+    """The same for a whole column, which is much quicker."""
+    if type_.fields:
+        return nested_fitter(type_, {name: column_fitter(inner, spelling) for name, inner in type_.fields})
+    fit = fitter(type_, spelling)
 
-    return fit
+    def fit_column(values: list[Any]) -> list[Any]:
+        types = set(map(type, values))
+        if types <= {_READY.get(type_.kind)}:
+            return values
+        is_small = types <= {int, float} and -(2**53) <= min(values) <= max(values) <= 2**53
+        if is_small and (type_.kind == "float" or (type_.kind == "integer" and types == {int})):
+            return list(map(float, values)) if type_.kind == "float" else values
+        if types == {str}:
+            if numbers := read_plain(values, type_.kind, spelling.decimal_mark):
+                return numbers
+            fitted = {text: fit(text) for text in set(values)}  # dates, above all, repeat
+            return list(map(fitted.__getitem__, values))
+        return list(map(fit, values))
+
+    return _passing_nulls(fit_column)
+
+
+def all_fit(fit: FitColumn, values: list[Any]) -> bool:
+    try:
+        fit(values)
+    except (ValueError, OverflowError):
+        return False
+    return True
+
+
+def first_misfit(fit: FitColumn, values: list[Any]) -> int:
+    return next(at for at, value in enumerate(values) if not all_fit(fit, [value]))
+
+
+def _passing_nulls(fit: FitColumn) -> FitColumn:
+    """For a function that takes no nulls."""
+
+    def fit_column(values: list[Any]) -> list[Any]:
+        present = [value for value in values if value is not None]
+        if len(present) == len(values):
+            return fit(values)
+        fitted = iter(fit(present))
+        return [None if value is None else next(fitted) for value in values]
+
+    return fit_column
+
+
+def nested_fitter(type_: ColumnType, fits: dict[str, FitColumn]) -> FitColumn:
+    """Takes the values apart into a column for each place inside them, and puts them together again."""
+
+    def fit_column(values: list[Any]) -> list[Any]:
+        if not all(isinstance(value, list if type_.kind == "list" else dict) for value in values):
+            raise ValueError
+        if type_.kind == "struct":
+            if not set().union(*values) <= fits.keys():
+                raise ValueError
+            return records_of({name: fit([v.get(name) for v in values]) for name, fit in fits.items()})
+        if type_.kind == "list":
+            items = iter(fits[""]([item for value in values for item in value]))
+            return [list(islice(items, len(value))) for value in values]
+        items = iter(fits[""]([item for value in values for item in value.values()]))
+        return [dict(zip(value, items, strict=False)) for value in values]
+
+    return _passing_nulls(fit_column)
 
 
 def to_json(value: Any) -> str:

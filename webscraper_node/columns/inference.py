@@ -1,17 +1,15 @@
 """Inferring a column's type from all of its values. No value is changed: what could be read two ways stays text."""
 
-import re
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
 from webscraper_node.column_types import BOOLEAN, STRING, ColumnType, list_of, map_of, struct_of
-from webscraper_node.columns.fitting import Fit, Spelling, fitter, nested_fitter
-from webscraper_node.columns.moments import MomentEvidence
-from webscraper_node.columns.numbers import NumberEvidence, looks_like_number, marks_for, plain_reader
+from webscraper_node.columns.fitting import FitColumn, Spelling, column_fitter, nested_fitter
+from webscraper_node.columns.moments import ISO_START, MomentEvidence
+from webscraper_node.columns.numbers import NumberEvidence, looks_like_number, marks_for
 
 Strings = Literal["text", "json", "exact"]
 """What a string may stand for: any type, where the source has only text; an ISO date, in JSON; only itself."""
@@ -19,8 +17,6 @@ Strings = Literal["text", "json", "exact"]
 MAX_STRUCT_FIELDS = 200  # an object with more distinct keys is a map
 _MAX_NESTING = 16  # anything deeper stays JSON text
 _NOTE_SAMPLE = 200
-_REMEMBERED_TEXTS = 4096  # dates, above all, repeat
-_ISO_START = re.compile(r"\d{4}-\d\d-\d\d").match
 _FAMILIES: dict[type, str] = {
     **{str: "text", int: "number", float: "number", Decimal: "number", bool: "boolean"},
     **{date: "moment", datetime: "moment", list: "list", dict: "object"},
@@ -58,7 +54,7 @@ class Evidence:
             if family == "text":
                 self._add_texts(dict.fromkeys(own).keys())
             elif family == "number":
-                self._numbers.add_numbers(set(own))
+                self._numbers.add_numbers(own)
             elif family == "moment":
                 self._moments.add_moments(own)
             elif family == "list":
@@ -71,7 +67,7 @@ class Evidence:
         if (
             self._is_pinned
             or self._strings == "text"
-            or (self._strings == "json" and all(map(_ISO_START, texts)))
+            or (self._strings == "json" and all(map(ISO_START, texts)))
         ):
             self._moments.add_texts(texts, ignore_others=self._is_pinned)
         else:
@@ -126,7 +122,9 @@ class Evidence:
             kind = self._moments.kind
         return ColumnType(kind or "string")
 
-    def fitter(self, type_: ColumnType, decimal_mark: str | None = None, format_: str | None = None) -> Fit:
+    def fitter(
+        self, type_: ColumnType, decimal_mark: str | None = None, format_: str | None = None
+    ) -> FitColumn:
         """Fits this column's values to a type, which need not be the inferred one."""
         if type_.fields:
             blank = Evidence(self._strings)
@@ -137,12 +135,9 @@ class Evidence:
             return nested_fitter(
                 type_, {n: inner[n].fitter(t, decimal_mark, format_) for n, t in type_.fields}
             )
-        mark = decimal_mark or self._decimal_mark
-        if self._families == {"text"} and type_.kind in self._numbers.kinds.get(mark, ()):
-            return plain_reader(type_.kind, mark)
-        fit = fitter(type_, self.spelling._replace(decimal_mark=mark, format=format_))
-        is_slow = self._families == {"text"} and type_.kind != "string"
-        return lru_cache(_REMEMBERED_TEXTS)(fit) if is_slow else fit
+        return column_fitter(
+            type_, Spelling(decimal_mark or self._decimal_mark, self.spelling.day_first, format_)
+        )
 
     @property
     def spelling(self) -> Spelling:

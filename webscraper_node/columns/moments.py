@@ -5,6 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime
 
+from webscraper_node.columns.shapes import shapes_of
+
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 9)} | {
     "sept": 9
@@ -25,12 +27,18 @@ _SPELLINGS = [
     )
 ]
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
+_ISO_TIME = re.compile(
+    r"[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?", re.ASCII
+).fullmatch
+ISO_START = re.compile(r"\d{4}-\d\d-\d\d").match
 
 
 def read_moment(text: str, day_first: bool) -> date:
     """A `date`, or a `datetime` if the text has a time. Raises `ValueError`."""
     if _ISO_DATE(text):
         return date.fromisoformat(text)
+    if _ISO_TIME(text):
+        return datetime.fromisoformat(text)
     match = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     if match is None:
         raise ValueError(text)
@@ -74,6 +82,12 @@ class MomentEvidence:
         self._zoned: set[bool] = set()
 
     def add_texts(self, texts: Collection[str], ignore_others: bool = False) -> None:
+        with suppress(ValueError):
+            if self.day_first and all(map(ISO_START, texts)):  # the order does not matter to these
+                self.add_moments([read_moment(text, True) for text in texts])
+                return
+        if ignore_others and not any(s.fullmatch(shape) for shape in shapes_of(texts) for s in _SPELLINGS):
+            return
         for text in texts:
             if not self.day_first:
                 return
@@ -89,9 +103,8 @@ class MomentEvidence:
             self.add_moments(readings.values())
 
     def add_moments(self, moments: Collection[date]) -> None:
-        for moment in moments:
-            self._has_times = self._has_times or isinstance(moment, datetime)
-            self._zoned.add(getattr(moment, "tzinfo", None) is not None)
+        self._has_times = self._has_times or any(isinstance(moment, datetime) for moment in moments)
+        self._zoned |= {getattr(moment, "tzinfo", None) is not None for moment in moments}
 
     @property
     def is_ambiguous(self) -> bool:

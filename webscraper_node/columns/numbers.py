@@ -1,12 +1,18 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from decimal import Decimal
+from math import isfinite
+from typing import Any
+
+from webscraper_node.columns.shapes import shapes_of
 
 DECIMAL_DIGITS, DECIMAL_PLACES = 38, 9
 
 _SURELY_EXACT_LENGTH = 15  # a float holds any number of this many digits
+_SURELY_EXACT = 10**_SURELY_EXACT_LENGTH
+_TO_WHOLE = 10.0**DECIMAL_PLACES
 
 
 def _pattern(mark: str, group: str, whole: str, sign: str) -> re.Pattern[str]:
@@ -27,7 +33,7 @@ def _patterns(whole: str, sign: str) -> dict[str, re.Pattern[str]]:
 # Leading zeros are part of a code, and a plus before many digits is part of a phone number.
 _INFERRED = _patterns(r"0|[1-9]\d*", r"(?:[-−]|\+(?![\d ]{7}))?")
 _PINNED = _patterns(r"\d+", "[-−+]?")
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_CONVERTERS = {"integer": int, "float": float, "decimal": Decimal}  # the narrowest first
 _TO_PYTHON = {
     ".": str.maketrans("−", "-", ", \xa0\u202f'’"),
     ",": str.maketrans("−,", "-.", ". \xa0\u202f'’"),
@@ -63,37 +69,38 @@ def fits_decimal(number: Decimal) -> bool:
 class NumberEvidence:
     """Which number types hold every value so far, by decimal mark."""
 
-    def __init__(self) -> None:
-        self.kinds: dict[str, set[str]] = {mark: {"integer", "float", "decimal"} for mark in _INFERRED}
+    def __init__(self, marks: str = ".,") -> None:
+        self.kinds: dict[str, set[str]] = {mark: set(_CONVERTERS) for mark in marks}
         self.has_marks = False
 
     def add_texts(self, texts: Collection[str]) -> None:
-        if not self.kinds or all(map(_PLAIN_INTEGER.fullmatch, texts)):
-            return
+        first = next(iter(texts))  # it is enough to rule out most columns of words
+        self.kinds = {mark: kinds for mark, kinds in self.kinds.items() if _INFERRED[mark].fullmatch(first)}
+        shapes = shapes_of(texts) if self.kinds else set()
+        joined = "".join(shapes)
+        has_exponents = "e" in joined or "E" in joined
         for mark in list(self.kinds):
-            if not all(map(_INFERRED[mark].fullmatch, texts)):
+            if not all(map(_INFERRED[mark].fullmatch, shapes)):
                 del self.kinds[mark]
                 continue
-            joined = "".join(texts)
             self.has_marks = self.has_marks or "." in joined or "," in joined
-            has_exponents = "e" in joined or "E" in joined
             if mark in joined or has_exponents:
                 self.kinds[mark].discard("integer")
-            if has_exponents or max(map(len, texts)) > DECIMAL_PLACES + 1:
-                for text in texts:
-                    if (
-                        has_exponents
-                        or len(text) > _SURELY_EXACT_LENGTH
-                        or len(text.partition(mark)[2]) > DECIMAL_PLACES
-                    ):
-                        is_whole = mark not in text and not has_exponents
-                        self.kinds[mark] &= _holders(Decimal(text.translate(_TO_PYTHON[mark])), is_whole)
+            if has_exponents or any(_is_long(shape, mark) for shape in shapes):
+                for text in (text for text in texts if has_exponents or _is_long(text, mark)):
+                    is_whole = mark not in text and not has_exponents
+                    self.kinds[mark] &= _holders(Decimal(text.translate(_TO_PYTHON[mark])), is_whole)
 
-    def add_numbers(self, numbers: Collection[int | float | Decimal]) -> None:
-        holders = {"integer", "float", "decimal"}
+    def add_numbers(self, numbers: Collection[Any]) -> None:
+        """They are all of one Python type."""
+        type_, holders = type(next(iter(numbers))), set().union(*self.kinds.values())
+        if type_ is int:
+            numbers = [number for number in numbers if not -_SURELY_EXACT < number < _SURELY_EXACT]
+        elif type_ is float and all(map(isfinite, numbers)):
+            is_decimal = "decimal" in holders and all(map(_float_fits_decimal, numbers))
+            numbers, holders = (), {"float", "decimal"} if is_decimal else {"float"}
         for number in numbers:
-            if type(number) is not int or abs(number) >= 10**_SURELY_EXACT_LENGTH:
-                holders &= _holders(Decimal(str(number)), type(number) is int)
+            holders &= _holders(Decimal(str(number)), type_ is int)
         for kinds in self.kinds.values():
             kinds &= holders
 
@@ -102,9 +109,17 @@ class NumberEvidence:
         return len(self.kinds) > 1 and self.has_marks
 
     def kind(self, mark: str) -> str | None:
-        return next(
-            (kind for kind in ("integer", "float", "decimal") if kind in self.kinds.get(mark, ())), None
-        )
+        return next((kind for kind in _CONVERTERS if kind in self.kinds.get(mark, ())), None)
+
+
+def _is_long(text: str, mark: str) -> bool:
+    return len(text) > _SURELY_EXACT_LENGTH or len(text.partition(mark)[2]) > DECIMAL_PLACES
+
+
+def _float_fits_decimal(number: float) -> bool:
+    """Arithmetic shows it for most, which is much quicker than spelling them out."""
+    is_short = -1e15 < number < 1e15 and round(number * _TO_WHOLE) / _TO_WHOLE == number
+    return is_short or fits_decimal(Decimal(repr(number)))
 
 
 def _holders(number: Decimal, is_whole: bool) -> set[str]:
@@ -116,22 +131,19 @@ def _holders(number: Decimal, is_whole: bool) -> set[str]:
     return holders | {"decimal"} if fits_decimal(number) else holders
 
 
-def plain_reader(kind: str, mark: str) -> Callable[[str | None], object]:
-    """Reads texts that inference has already checked."""
-    table, convert = _TO_PYTHON[mark], {"integer": int, "float": float, "decimal": Decimal}[kind]
-
-    def read(text: str | None) -> object:
-        if text is None:
-            return None
-        is_bare = mark == "." and text.isascii() and " " not in text and "'" not in text
-        return convert(text.replace(",", "") if is_bare else text.translate(table))
-
-    return read
+def read_plain(texts: Collection[str], kind: str, mark: str) -> list[Any] | None:
+    """All the texts at once, or None unless each is a plain number that this kind holds."""
+    evidence = NumberEvidence(mark)
+    evidence.add_texts(texts)
+    if kind not in evidence.kinds.get(mark, ()):
+        return None
+    return list(map(_CONVERTERS[kind], "\n".join(texts).translate(_TO_PYTHON[mark]).split("\n")))
 
 
 def marks_for(texts: Collection[str]) -> set[str]:
     """The decimal marks under which all of the texts that are dressed numbers can be read."""
-    digits = [match["digits"] for text in texts if (match := _DRESSED.fullmatch(" ".join(text.split())))]
+    matches = (_DRESSED.fullmatch(" ".join(shape.split())) for shape in shapes_of(texts))
+    digits = [match["digits"] for match in matches if match]
     return {mark for mark, pattern in _PINNED.items() if all(map(pattern.fullmatch, digits))}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from webscraper_node.column_types import STRING, Columns, ColumnType, parse_type
-from webscraper_node.columns.fitting import Fit
+from webscraper_node.columns.fitting import FitColumn, first_misfit
 from webscraper_node.columns.inference import Evidence, Strings
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
@@ -99,7 +99,7 @@ class Survey:
 class _Reading:
     source: str | None
     pin: Column
-    fit: Fit | None
+    fit: FitColumn | None
     doubt: str | None = None
 
 
@@ -131,16 +131,15 @@ class Schema:
         values = _without_nulls(records[reading.source], reading.pin)
         if reading.fit is None:
             return values
-        fitted: list[Any] = []
         try:
-            fitted.extend(map(reading.fit, values))
+            return reading.fit(values)
         except (ValueError, OverflowError):
+            at = first_misfit(reading.fit, values)
             advice = reading.doubt or f"change columns.{name}, or list the value in its null_values"
             raise RunError(
-                f"{urls[len(fitted)]}: column {name} holds {values[len(fitted)]!r:.80}, "
+                f"{urls[at]}: column {name} holds {values[at]!r:.80}, "
                 f"which does not fit {self.columns[name]}; {advice}"
             ) from None
-        return fitted
 
 
 def _without_nulls(values: list[Any], pin: Column) -> list[Any]:

@@ -1,6 +1,6 @@
 """One schema for the records of many runs. A type only widens, and only as far as keeps every value."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import islice
 from typing import Any
@@ -16,7 +16,7 @@ from webscraper_node.column_types import (
     map_of,
     struct_of,
 )
-from webscraper_node.columns.fitting import fitter
+from webscraper_node.columns.fitting import all_fit, column_fitter
 from webscraper_node.columns.inference import MAX_STRUCT_FIELDS
 from webscraper_node.columns.schema import Widen
 from webscraper_node.values import Batch
@@ -62,7 +62,7 @@ def widened(batch: Batch, found: Columns, shared: Columns) -> Batch:
     def column(name: str) -> list[Any]:
         if name not in batch:
             return [None] * length
-        return batch[name] if found[name] == shared[name] else list(map(fitter(shared[name]), batch[name]))
+        return batch[name] if found[name] == shared[name] else column_fitter(shared[name])(batch[name])
 
     return {name: column(name) for name in shared}
 
@@ -92,9 +92,9 @@ def _as_seen(type_: ColumnType, values: Iterable[Any], other: ColumnType) -> Col
             fields=tuple((name, pruned(each, (*path, name))) for name, each in inner.fields)
         )
 
-    widest, remaining = _settled(_wider(type_, other)), iter(values)
+    widest, parts = _settled(_wider(type_, other)), _parts(values)
     while _settled(_wider(pruned(type_, ()), other)) != widest:
-        if not (part := list(islice(remaining, 1000))):
+        if not (part := next(parts, None)):
             return pruned(type_, ())
         for value in part:
             note(type_, value, ())
@@ -108,13 +108,13 @@ def _settled(type_: ColumnType) -> ColumnType:
 
 
 def _all_fit(values: Iterable[Any], type_: ColumnType) -> bool:
-    fit = fitter(type_)
-    try:
-        for value in values:
-            fit(value)
-    except ValueError:
-        return False
-    return True
+    fit = column_fitter(type_)
+    return all(all_fit(fit, part) for part in _parts(values))
+
+
+def _parts(values: Iterable[Any]) -> Iterator[list[Any]]:
+    remaining = iter(values)
+    return iter(lambda: list(islice(remaining, 1000)), [])
 
 
 def _wider(first: ColumnType, second: ColumnType, mixes_numbers: bool = True) -> ColumnType:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from webscraper_node.column_types import ColumnType
 from webscraper_node.columns.arrow import arrow_schema
-from webscraper_node.columns.fitting import Spelling, fitter
+from webscraper_node.columns.fitting import Spelling, column_fitter, first_misfit
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from webscraper_node.engine.cells import Cells, Unavailable, read_cells
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
@@ -75,7 +76,7 @@ class Functions:
     def _add(
         self,
         connection: "DuckDBPyConnection",
-        function: Callable[[list[tuple[Any, ...]]], Any],
+        function: Callable[..., Any],
         parameters: list[str],
         returns: str,
         side_effects: bool = False,
@@ -86,9 +87,7 @@ class Functions:
 
         def called(arguments: Any) -> Any:
             try:
-                return function(
-                    list(zip(*(column.to_pylist() for column in arguments.flatten()), strict=True))
-                )
+                return function(*(column.to_pylist() for column in arguments.flatten()))
             except WebScraperError as error:
                 self.last_error = error
                 raise error.with_traceback(None) from None
@@ -104,7 +103,8 @@ class Functions:
         )
         return name
 
-    def _tables(self, calls: list[tuple[Any, ...]]) -> Any:
+    def _tables(self, *arguments: list[Any]) -> Any:
+        calls = list(zip(*arguments, strict=True))
         with self._one_call_at_a_time:
             found = {call: self._table(*call) for call in dict.fromkeys(calls)}
         tables = [pa.StructArray.from_arrays(found[call], fields=_CELL) for call in calls]
@@ -127,20 +127,30 @@ class Functions:
         return [pa.array(values, field.type) for values, field in zip(cells, _CELL, strict=True)]
 
 
-def _reader(kind: str) -> Callable[[list[tuple[Any, ...]]], Any]:
+def _reader(kind: str) -> Callable[..., Any]:
     """Reads texts as a pinned column does. Unlike CAST, it never rounds 12.5 to a whole number."""
     type_, name = ColumnType(kind), reader_name(kind)
 
-    def read(text: str | None, decimal_mark: str, day_first: bool | None) -> Any:
-        if decimal_mark not in (".", ","):
-            raise ConfigError(f"{name}: {decimal_mark!r} is not a decimal mark; use '.' or ','")
+    arrow_type = arrow_schema({kind: type_})[0].type
+
+    def read(texts: list[str | None], spelling: Spelling) -> list[Any]:
+        if spelling.decimal_mark not in (".", ","):
+            raise ConfigError(f"{name}: {spelling.decimal_mark!r} is not a decimal mark; use '.' or ','")
+        fit = column_fitter(type_, spelling)
         try:
-            return fitter(type_, Spelling(decimal_mark, day_first))(text)
+            return fit(texts)
         except (ValueError, OverflowError):
             option = "day_first" if kind in ("date", "timestamp") else "decimal_mark"
             advice = "" if kind == "boolean" else f"set {option}, or "
             raise RunError(
-                f"{name}: {text!r:.80} does not fit {kind}; {advice}leave it out with nullif"
+                f"{name}: {texts[first_misfit(fit, texts)]!r:.80} does not fit {kind}; "
+                f"{advice}leave it out with nullif"
             ) from None
 
-    return lambda calls: pa.array([read(*call) for call in calls], arrow_schema({kind: type_})[0].type)
+    def read_all(texts: list[str | None], marks: list[str], day_first: list[bool | None]) -> Any:
+        values: list[Any] = []
+        for options, run in groupby(zip(marks, day_first, strict=True)):  # usually they are constants
+            values += read(texts[len(values) : len(values) + len(list(run))], Spelling(*options))
+        return pa.array(values, arrow_type)
+
+    return read_all
