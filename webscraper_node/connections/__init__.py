@@ -1,1 +1,1 @@
-"""Local folders and S3, behind one interface."""
+"""Local folders, S3 and SQL databases."""

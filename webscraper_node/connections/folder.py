@@ -1,8 +1,13 @@
 """A place that holds named files."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import IO, Protocol
+
+LOCK = ".webscraper-lock"
+DRAFTS = ".webscraper-drafts"  # inside the folder, as a rename is atomic only within one file system
+
+Create = Callable[[str], AbstractContextManager[IO[bytes]]]
 
 
 class Folder(Protocol):
@@ -20,6 +25,13 @@ class Folder(Protocol):
     def create(self, name: str) -> AbstractContextManager[IO[bytes]]:
         """A file that appears, whole, when the block ends without an error. Hold the lock."""
 
+    def together(self, subfolder: str) -> AbstractContextManager[Create]:
+        """A `create` for files of one subfolder, which all wait for this block's end. Hold the lock.
+
+        They appear at one stroke where the storage can do that. Elsewhere they appear in quick succession,
+        and the one that was finished last appears last.
+        """
+
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
         """Many small files, each of which appears whole. Hold the lock."""
 
@@ -27,3 +39,17 @@ class Folder(Protocol):
 
     def lock(self) -> AbstractContextManager[None]:
         """Wait until no other process writes here. A process that dies lets go."""
+
+
+class Stage:
+    """Files that are written among a folder's drafts, to be put in place later."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self.drafts: dict[str, str] = {}  # by the name that each is to have
+
+    @contextmanager
+    def create(self, name: str) -> Iterator[IO[bytes]]:
+        with self._folder.create(draft := f"{DRAFTS}/{name}") as file:
+            yield file
+        self.drafts[name] = draft

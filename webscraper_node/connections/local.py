@@ -11,10 +11,9 @@ from uuid import uuid4
 
 from filelock import FileLock
 
+from webscraper_node.connections.folder import DRAFTS, LOCK, Create, Stage
+from webscraper_node.connections.swap import move_together
 from webscraper_node.errors import StorageError
-
-_DRAFTS = ".webscraper-drafts"  # inside the folder, as a rename is atomic only within one file system
-_LOCK = ".webscraper-lock"
 
 
 @contextmanager
@@ -52,6 +51,14 @@ class LocalFolder:
             file.flush()
             os.fsync(file.fileno())
 
+    @contextmanager
+    def together(self, subfolder: str) -> Iterator[Create]:
+        stage = Stage(self)
+        yield stage.create
+        with disk_errors(self.root / subfolder):
+            files = [self.root / draft for draft in stage.drafts.values()]
+            move_together(files, self.root / subfolder, self.root / DRAFTS / uuid4().hex)
+
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
         for name, data in files:
             with self._draft(name) as file:
@@ -69,19 +76,19 @@ class LocalFolder:
     def lock(self) -> Iterator[None]:
         with disk_errors(self.root):
             self.root.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.root / _LOCK)
+            lock = FileLock(self.root / LOCK)
             lock.acquire()
         try:
             yield
         finally:
-            shutil.rmtree(self.root / _DRAFTS, ignore_errors=True)
+            shutil.rmtree(self.root / DRAFTS, ignore_errors=True)
             with suppress(OSError):  # filelock notices a file unlinked while it waited; Windows refuses
-                (self.root / _LOCK).unlink()
+                (self.root / LOCK).unlink()
             lock.release()
 
     @contextmanager
     def _draft(self, name: str) -> Iterator[IO[bytes]]:
-        draft, target = self.root / _DRAFTS / uuid4().hex, self.root / name
+        draft, target = self.root / DRAFTS / uuid4().hex, self.root / name
         with disk_errors(target):
             draft.parent.mkdir(exist_ok=True)
             with draft.open("wb") as file:

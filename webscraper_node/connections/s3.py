@@ -1,26 +1,24 @@
 """A folder on S3, reached through a boto3 client."""
 
-import threading
-import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO, Any
-from uuid import uuid4
 
 from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
 from botocore.exceptions import BotoCoreError, ClientError
 
+from webscraper_node.connections.folder import DRAFTS, LOCK, Create, Stage
+from webscraper_node.connections.lease import Lease
 from webscraper_node.errors import StorageError
 from webscraper_node.secrets import Secrets
 
-_LOCK = ".webscraper-lock"
-_LEASE_S = 30.0
-_TAKEN = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
 _UPLOADS_AT_ONCE = 8  # within boto3's default pool of 10 connections
 _DELETES_PER_REQUEST = 1000  # S3's limit
+_COPIED_AT_ONCE = 1 << 29  # bytes in a part; one request copies 5 GB at most
 
 
 class S3Folder:
@@ -29,7 +27,7 @@ class S3Folder:
         self._bucket = bucket
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
         self._secrets = secrets
-        self._lease: _Lease | None = None
+        self._lease: Lease | None = None
 
     def location(self, name: str = "") -> str:
         return f"s3://{self._bucket}/{self._prefix}{name}".rstrip("/")
@@ -38,27 +36,22 @@ class S3Folder:
         # A listing, unlike HEAD, tells a missing bucket and a refusal from a missing object.
         key = self._prefix + name
         with self._errors(name):
-            listing = self._client.list_objects_v2(Bucket=self._bucket, Prefix=key, MaxKeys=1)
-        return any(entry["Key"] == key for entry in listing.get("Contents", ()))
+            return next(self._keys(key, MaxKeys=1), None) == key
 
     def names(self, below: str) -> list[str]:
         prefix = self._prefix + f"{below.strip('/')}/".lstrip("/")
         with self._errors(below):
-            pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
-            keys = [entry["Key"] for page in pages for entry in page.get("Contents", ())]
-        return sorted(key.removeprefix(self._prefix) for key in keys if not key.endswith("/"))
+            return sorted(key.removeprefix(self._prefix) for key in self._keys(prefix) if key[-1] != "/")
 
     def read(self, name: str) -> bytes:
         with self._errors(name):
-            return bytes(self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"].read())
+            return bytes(self._body(name).read())
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
         with TemporaryFile() as file:
-            with self._errors(name):
-                # One request, so that an object replaced meanwhile is still read whole.
-                body = self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"]
-                file.writelines(body.iter_chunks(1 << 20))
+            with self._errors(name):  # one request, so that an object replaced meanwhile is still read whole
+                file.writelines(self._body(name).iter_chunks(1 << 20))
             file.seek(0)
             yield file
 
@@ -69,6 +62,22 @@ class S3Folder:
             file.seek(0)
             self._check_lease()
             self._client.upload_fileobj(file, self._bucket, self._prefix + name)
+
+    @contextmanager
+    def together(self, subfolder: str) -> Iterator[Create]:
+        """S3 changes one object at a time. The nearest thing is to upload them all, and then copy within S3."""
+        stage = Stage(self)
+        try:
+            yield stage.create
+            *others, last = stage.drafts.items()
+            with ThreadPoolExecutor(_UPLOADS_AT_ONCE) as pool:  # which finishes them even when interrupted
+                copies = [pool.submit(self._copy, draft, name) for name, draft in others]
+            for copy in copies:
+                copy.result()
+            self._copy(last[1], last[0])
+        finally:
+            with suppress(StorageError):
+                self.delete(self.names(DRAFTS))
 
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
         def put(file: tuple[str, bytes]) -> None:
@@ -92,12 +101,28 @@ class S3Folder:
     @contextmanager
     def lock(self) -> Iterator[None]:
         with self._errors():
-            self._lease = _Lease(self._client, self._bucket, self._prefix + _LOCK)
+            self._lease = Lease(self._client, self._bucket, self._prefix + LOCK)
         try:
             yield
         finally:
             self._lease.release()
             self._lease = None
+
+    def _keys(self, prefix: str, **options: int) -> Iterator[str]:
+        """A page may be empty though more follow, as where many keys were deleted from a versioned bucket."""
+        paginator = self._client.get_paginator("list_objects_v2")
+        for page in paginator.paginate(Bucket=self._bucket, Prefix=prefix, **options):
+            yield from (entry["Key"] for entry in page.get("Contents", ()))
+
+    def _body(self, name: str) -> Any:
+        return self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"]
+
+    def _copy(self, source: str, name: str) -> None:
+        self._check_lease()
+        config = TransferConfig(multipart_chunksize=_COPIED_AT_ONCE, use_threads=False)
+        with self._errors(name):
+            origin = {"Bucket": self._bucket, "Key": self._prefix + source}
+            self._client.copy(origin, self._bucket, self._prefix + name, Config=config)
 
     def _check_lease(self) -> None:
         if self._lease and not self._lease.is_held:
@@ -109,55 +134,3 @@ class S3Folder:
             yield
         except (Boto3Error, BotoCoreError, ClientError, OSError) as error:
             raise StorageError(self._secrets.mask(f"{self.location(name)}: {error}")) from None
-
-
-class _Lease:
-    """A lock made of conditional writes. Its holder keeps rewriting it; one that stays the same is dead."""
-
-    def __init__(self, client: Any, bucket: str, key: str) -> None:
-        self._client = client
-        self._object = {"Bucket": bucket, "Key": key}
-        self._etag = ""
-        self._renewed_at = 0.0
-        self._released = threading.Event()
-        self._acquire()
-        self._renewer = threading.Thread(target=self._renew, daemon=True)
-        self._renewer.start()
-
-    @property
-    def is_held(self) -> bool:
-        return time.monotonic() - self._renewed_at < _LEASE_S
-
-    def release(self) -> None:
-        self._released.set()
-        self._renewer.join()
-        if self.is_held:
-            with suppress(BotoCoreError, ClientError):  # it then expires
-                self._client.delete_object(**self._object)
-
-    def _acquire(self) -> None:
-        seen, seen_at = None, 0.0
-        while not self._write(IfNoneMatch="*"):
-            listing = self._client.list_objects_v2(Bucket=self._object["Bucket"], Prefix=self._object["Key"])
-            etag = next((entry["ETag"] for entry in listing.get("Contents", ())), None)
-            if etag != seen:
-                seen, seen_at = etag, time.monotonic()
-            elif etag and time.monotonic() - seen_at > _LEASE_S and self._write(IfMatch=etag):
-                return
-            time.sleep(_LEASE_S / 60)
-
-    def _renew(self) -> None:
-        while not self._released.wait(_LEASE_S / 6):
-            with suppress(BotoCoreError, ClientError):  # `is_held` turns false if this goes on
-                self._write(IfMatch=self._etag)
-
-    def _write(self, **condition: str) -> bool:
-        started = time.monotonic()
-        try:
-            self._etag = self._client.put_object(**self._object, Body=uuid4().bytes, **condition)["ETag"]
-        except ClientError as error:
-            if error.response["Error"]["Code"] in _TAKEN:
-                return False
-            raise
-        self._renewed_at = started
-        return True

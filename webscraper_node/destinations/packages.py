@@ -1,18 +1,19 @@
 """`mode: append` and `partitions`: a file for each run or partition, all with one schema."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date
-from typing import Any
+from typing import IO, Any
 
 from webscraper_node.column_types import Columns
 from webscraper_node.columns.widening import shared_columns
-from webscraper_node.connections.folder import Folder
+from webscraper_node.connections.folder import Create, Folder
 from webscraper_node.destinations.dataset import Dataset, read_files
 from webscraper_node.destinations.manifest import Manifest, refuse_other_packages
 from webscraper_node.destinations.report import RUN_ID, RunReport
 from webscraper_node.destinations.store import Delivery, taken
+from webscraper_node.values import Batch
 
 
 class Packages:
@@ -27,7 +28,11 @@ class Packages:
 
     def check(self, previous: RunReport | None) -> None:
         refuse_other_packages(self._folder, self._holder)
-        if Manifest.read(self._folder):
+        if manifest := Manifest.read(self._folder):
+            if manifest.is_rewriting and (files := self._files()):  # a run died at its commit
+                with self._folder.together("data") as create:
+                    self._rewrite(files, manifest.types, create)
+                self._end_rewriting(manifest)
             return
         if previous and (self._is_partitioned or previous.format != self._format):
             raise taken(self._folder, f"a {previous.format} dataset, which {self._holder} cannot add to")
@@ -45,12 +50,8 @@ class Packages:
     def writing(
         self, delivery: Delivery, report: RunReport, previous: RunReport | None, is_repeat: bool
     ) -> Iterator[None]:
-        from webscraper_node.destinations.formats import FORMATS
-
-        write = FORMATS[self._format].write
         own = f"data/{report.partition or report.run_id}.{self._format}"
         files = self._files()
-        others = [name for name in files if name != own]
         manifest = self._manifest(previous)
         stored = manifest.types
         earlier = self.earlier_columns(previous) if files else {}
@@ -63,20 +64,16 @@ class Packages:
         in_order = {name: (earlier | untyped)[name] for name in stored if files}
         shared = shared_columns(in_order, delivery.columns, earlier_values, delivery.values)
         manifest.adopt(shared, earlier, report)
-        with self._folder.create(own) as file:
-            write(file, shared, manifest.batches(delivery, shared))
-            if others and (manifest.is_rewriting or list(shared.items()) != list(stored.items())):
-                manifest.is_rewriting = True
-                manifest.write(self._folder)
-                for name in others:  # each is replaced whole, by the same values
-                    batches = read_files(self._folder, [name], self._format, shared)
-                    with self._folder.create(name) as rewritten:
-                        write(
-                            rewritten, shared, (each.to_pydict(maps_as_pydicts="strict") for each in batches)
-                        )
-            manifest.is_rewriting = False
-            manifest.write(self._folder)
+        manifest.is_rewriting = bool(files) and list(shared.items()) != list(stored.items())
+        with ExitStack() as commit:
+            create: Create = self._folder.create
+            if manifest.is_rewriting:
+                create = commit.enter_context(self._folder.together("data"))
+                self._rewrite([name for name in files if name != own], shared, create)
+            self._write(commit.enter_context(create(own)), shared, manifest.batches(delivery, shared))
             yield
+            manifest.write(self._folder)
+        self._end_rewriting(manifest)
 
     def leftovers(self, previous: RunReport) -> list[str]:
         return []
@@ -93,6 +90,23 @@ class Packages:
             columns,
             lambda: read_files(self._folder, files, self._format, columns),
         )
+
+    def _write(self, file: IO[bytes], columns: Columns, batches: Iterable[Batch]) -> None:
+        from webscraper_node.destinations.formats import FORMATS
+
+        FORMATS[self._format].write(file, columns, batches)
+
+    def _rewrite(self, names: list[str], columns: Columns, create: Create) -> None:
+        """The same values, in wider columns."""
+        for name in names:
+            batches = read_files(self._folder, [name], self._format, columns)
+            with create(name) as file:
+                self._write(file, columns, (batch.to_pydict(maps_as_pydicts="strict") for batch in batches))
+
+    def _end_rewriting(self, manifest: Manifest) -> None:
+        if manifest.is_rewriting:
+            manifest.is_rewriting = False
+            manifest.write(self._folder)
 
     def _manifest(self, previous: RunReport | None) -> Manifest:
         manifest = Manifest.read(self._folder)
