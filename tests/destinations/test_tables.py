@@ -88,6 +88,14 @@ def test_odd_names_and_nul_do_not_break_a_load(into_table, warehouse):
     assert any("NUL" in line for line in result.report.warnings()) == (warehouse.kind == "postgresql")
 
 
+def test_a_column_respelled_in_another_letter_case_keeps_its_place(into_table, warehouse):
+    into_table([{"SKU": "a"}], mode="append")
+    for value in "bc":
+        result = into_table([{"sku": value}], mode="append")
+    assert warehouse('SELECT "SKU" FROM quotes ORDER BY 1') == [("a",), ("b",), ("c",)]
+    assert (result.column("sku"), "SKU" in result.report.columns) == (["a", "b", "c"], False)
+
+
 def test_a_payload_with_an_escaped_nul_can_be_cast_to_jsonb(project, site, postgres):
     project.run(
         site.serve({"/": json_reply({"k": "a\0"})}),

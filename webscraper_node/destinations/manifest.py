@@ -52,8 +52,10 @@ class Manifest(BaseModel, defer_build=True):
             if earlier.get(name, type_) != type_:
                 report.remarks.append(f"{name} was widened from {earlier[name]} to {type_}")
             elif pins.get(name) and report.columns[name] != str(type_):
+                way_out = "drop that column or the table" if self.is_table else "use another path"
                 report.remarks.append(
-                    f"{name} is pinned as {pins[name]}, but the destination holds it as {type_}"
+                    f"{name} is pinned as {pins[name]}, but the destination holds it as {type_}; "
+                    f"to start afresh, {way_out}"
                 )
         self.untyped = [name for name in shared if name not in earlier and not pins.get(name)]
         self.columns = report.columns = {name: str(type_) for name, type_ in shared.items()}

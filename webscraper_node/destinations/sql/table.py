@@ -133,6 +133,9 @@ class SqlTable:
         """Create the table, or add and widen columns. Gives the table's name for each column."""
         kinds = table.kinds()
         known = {name: stored for name, stored in _known_names(manifest).items() if stored in kinds}
+        # A column that the node now spells in another letter case goes on in its old place.
+        respelled = {name.casefold() for name in delivery.columns if name not in known}
+        known = {n: s for n, s in known.items() if n in delivery.columns or n.casefold() not in respelled}
         names = table_names(delivery.columns, known, kinds, table)
         earlier = _earlier(table, manifest, names)
 
