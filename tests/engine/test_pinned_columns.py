@@ -27,3 +27,29 @@ def test_a_value_that_does_not_fit_fails_the_run_by_name(project, site):
     with pytest.raises(RunError, match=f"{urls[1]}: column title holds 'Two', which does not fit integer"):
         project.run(urls, columns={"title": "integer"})
     assert sorted(path.name for path in project.output.iterdir()) == ["runs"]
+
+
+def priced(project, site, prices, **columns):
+    rows = "".join(f"<tr><td>Tea<td>{price}" for price in prices)
+    urls = site.serve({"/": f"<table><tr><th>Name<th>Price{rows}</table>"})
+    return project.run(urls, output={"format": "table"}, columns=columns)
+
+
+def test_the_values_that_do_not_fit_are_named_together(project, site):
+    with pytest.raises(RunError) as caught:
+        priced(project, site, ["$1", "Call", "$2", "Call", "$3*", "$4", "Free", "$5"], Price="decimal")
+    assert "holds 'Call', which does not fit decimal; in columns.Price, list" in str(caught.value)
+    assert str(caught.value).endswith("Nor do these fit: '$3*', 'Free'")
+
+
+@pytest.mark.parametrize("type_", ["float", None])
+def test_a_regex_picks_the_value_and_a_second_column_keeps_the_text(project, site, type_):
+    prices = ["ab 1.299,50 €", "Auf Anfrage", "12,5 €*", "0 Stück"]
+    result = priced(
+        project,
+        site,
+        prices,
+        listed={"from": "Price"},
+        price={"from": "Price", "type": type_, "regex": r"(\d[\d.,]*)", "null_values": "0 Stück"},
+    )
+    assert (result.column("price"), result.column("listed")) == ([1299.5, None, 12.5, None], prices)

@@ -149,15 +149,25 @@ class Evidence:
         marks: Iterable[str] = self._pinned_marks if self._is_pinned else self._numbers.kinds
         return "," if set(marks) == {","} else "."
 
-    def doubt(self) -> str | None:
-        """Why a column that looks like numbers or dates is text, and the way to type it."""
-        if "text" not in self._families or not self._families <= {"text", "number", "moment"}:
+    @property
+    def _is_written_out(self) -> bool:
+        return "text" in self._families and self._families <= {"text", "number", "moment"}
+
+    def ambiguity(self) -> str | None:
+        """A value that could be read two ways, and the setting that says which."""
+        if not self._is_written_out:
             return None
         if self._numbers.is_ambiguous:
             example = next((text for text in self._sample if "." in text or "," in text), self._sample[0])
             return f"{example!r} could have a decimal mark or a thousands separator; pin its decimal_mark"
         if self._moments.is_ambiguous:
             return f"{self._moments.depends_on_order!r} could be day first or month first; pin its format"
+        return None
+
+    def doubt(self) -> str | None:
+        """Why a column that looks like numbers or dates is text, and the way to type it."""
+        if (ambiguity := self.ambiguity()) or not self._is_written_out:
+            return ambiguity
         others = [text for text in self._sample if not looks_like_number(text)]
         if self._strings != "text" or len(others) * 2 >= len(self._sample):
             return None

@@ -1,11 +1,13 @@
 """The schema of a dataset: what its records show, overruled by what is pinned."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from webscraper_node.column_types import STRING, Columns, ColumnType, parse_type
-from webscraper_node.columns.fitting import FitColumn, first_misfit
+from webscraper_node.columns.fitting import FitColumn, all_fit, first_misfit
 from webscraper_node.columns.inference import Evidence, Strings
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
@@ -17,6 +19,7 @@ MAX_COLUMNS = 2000
 Widen = Callable[[str, ColumnType | None], ColumnType | None]
 """May change the type of an unpinned column. It is given None for one that has no values."""
 
+_MISFITS_SHOWN = 12
 _UNPINNED = Column.model_construct()
 
 
@@ -40,15 +43,21 @@ class Survey:
         self._pinned = pinned
         self._strings_of = strings_of
         self._evidence: dict[str, Evidence] = {}
+        self._of_matches: dict[str, Evidence] = {}  # by pin, as a regex sees other values than its source has
 
     def add(self, batch: Batch) -> None:
         check_width(batch.keys() | self._evidence.keys())
         for name, values in batch.items():
-            pin = next(iter(self._pins_of(name).values()), _UNPINNED)
+            pins = self._pins_of(name)
+            for pinned, pin in pins.items():
+                if pin.regex:
+                    blank = Evidence("text", is_pinned=pin.type is not None)
+                    self._of_matches.setdefault(pinned, blank).add(_as_pinned(values, pin))
+            pin = next((pin for pin in pins.values() if not pin.regex), _UNPINNED)
             if name not in self._declared or pin.type not in (None, str(self._declared[name])):
                 if name not in self._evidence:
                     self._evidence[name] = Evidence(self._strings_of(name), is_pinned=pin.type is not None)
-                self._evidence[name].add(_without_nulls(values, pin))
+                self._evidence[name].add(_as_pinned(values, pin))
 
     def schema(self, widen: Widen | None = None) -> "Schema":
         inferred = [name for name in self._evidence if name not in self._declared]
@@ -66,7 +75,7 @@ class Survey:
         return schema
 
     def _settle(self, schema: "Schema", name: str, source: str, pin: Column, widen: Widen | None) -> None:
-        evidence = self._evidence.get(source) or Evidence("text")
+        evidence = self._of_matches.get(name) or self._evidence.get(source) or Evidence("text")
         found = self._declared.get(source) or evidence.type(pin.decimal_mark)
         if pin.type:
             type_ = _with_new_fields(name, parse_type(pin.type), found, schema.drift)
@@ -81,7 +90,7 @@ class Survey:
             schema.drift.append(f"{name} ({type_}) was found, but is not pinned")
         is_ready = type_ == self._declared.get(source)
         fit = None if is_ready else evidence.fitter(type_, pin.decimal_mark, pin.format)
-        schema.add(name, type_, _Reading(source, pin, fit, evidence.doubt()))
+        schema.add(name, type_, _Reading(source, pin, fit, evidence.ambiguity()))
 
     def _pins_of(self, source: str) -> dict[str, Column]:
         """The pins that read a column: by its exact name, or else whatever its letter case and white space."""
@@ -100,7 +109,7 @@ class _Reading:
     source: str | None
     pin: Column
     fit: FitColumn | None
-    doubt: str | None = None
+    ambiguity: str | None = None
 
 
 class Schema:
@@ -128,18 +137,36 @@ class Schema:
     def _column(self, name: str, reading: _Reading, records: Batch, urls: list[str]) -> list[Any]:
         if reading.source is None or reading.source not in records:
             return [None] * len(urls)
-        values = _without_nulls(records[reading.source], reading.pin)
+        values = _as_pinned(records[reading.source], reading.pin)
         if reading.fit is None:
             return values
         try:
             return reading.fit(values)
         except (ValueError, OverflowError):
             at = first_misfit(reading.fit, values)
-            advice = reading.doubt or f"change columns.{name}, or list the value in its null_values"
+            distinct = {repr(value): value for value in values[at:]}
+            misfits = (shown[:80] for shown, value in distinct.items() if not all_fit(reading.fit, [value]))
+            first, *others = islice(misfits, _MISFITS_SHOWN)
+            advice = reading.ambiguity or (
+                f"in columns.{name}, list what means no value in null_values, "
+                "pick a part of the text with regex, or change the type"
+            )
             raise RunError(
-                f"{urls[at]}: column {name} holds {values[at]!r:.80}, "
-                f"which does not fit {self.columns[name]}; {advice}"
+                f"{urls[at]}: column {name} holds {first}, which does not fit {self.columns[name]}; {advice}"
+                + (f". Nor do these fit: {', '.join(others)}" if others else "")
             ) from None
+
+
+def _as_pinned(values: list[Any], pin: Column) -> list[Any]:
+    values = _without_nulls(values, pin)
+    if not pin.regex:
+        return values
+    pattern = re.compile(pin.regex)
+    group = min(pattern.groups, 1)
+    return [
+        ((found := pattern.search(value)) and found[group]) if isinstance(value, str) else value
+        for value in values
+    ]
 
 
 def _without_nulls(values: list[Any], pin: Column) -> list[Any]:

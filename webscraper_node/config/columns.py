@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SerializerFunctionW
 
 from webscraper_node.column_types import parse_type
 from webscraper_node.config.base import Settings
+from webscraper_node.config.rows import Regex
 
 _SPELLED_OUT = {
     **{"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "m": "%m", "dd": "%d", "d": "%d"},
@@ -59,6 +60,11 @@ class Column(Settings, title="Column"):
             title="Null values",
             description="Texts that mean no value, such as `N/A`, in any letter case.",
         )
+    )
+    regex: Regex | None = Field(
+        None,
+        title="Regular expression",
+        description="Of a text, keep only its first group, or else its whole match. No match means no value.",
     )
 
     @model_serializer(mode="wrap")

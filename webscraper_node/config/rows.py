@@ -33,6 +33,7 @@ def _check_criteria(text: str) -> str:
 
 JsonPath = Annotated[str, AfterValidator(_check_json_path)]
 Selector = Annotated[str, AfterValidator(check_selector)]
+Regex = Annotated[str, AfterValidator(_check_regex)]
 
 
 class TableOutput(Settings, title="Table"):
@@ -64,7 +65,7 @@ class PageField(Settings, title="Field"):
         description="Take this attribute instead of the text. URLs come out absolute.",
     )
     all: bool = Field(False, title="All matches", description="A list of every match, instead of the first.")
-    regex: Annotated[str, AfterValidator(_check_regex)] | None = Field(
+    regex: Regex | None = Field(
         None, title="Regular expression", description="Keep only its first group, or else its whole match."
     )
 
