@@ -2,15 +2,18 @@ import gzip
 import io
 import zipfile
 from datetime import date
+from unittest.mock import Mock
 
 import openpyxl
 import pandas as pd
 import pytest
+import turbohtml
 import xlwt
 
 from tests.site import Reply, links
 from webscraper_node import ConfigError, RunError
 from webscraper_node.criteria import parse_criteria
+from webscraper_node.extract.onward import WithLinks, WithNextPage
 from webscraper_node.extract.tables.extractor import TableExtractor
 from webscraper_node.values import Problem, Request, Response, Task
 
@@ -369,3 +372,20 @@ def test_a_formatted_but_empty_cell_far_away_does_no_harm():
 def test_a_cover_sheet_is_not_the_default():
     cover = [["Exported from the shop"], ["Prices include all taxes"]]
     assert grid(xlsx(cover=cover, data=[["a"], [1]], other=[["b", "c"], [2, 3]])) == [["a"], [1]]
+
+
+@pytest.mark.parametrize("wrapper", [WithLinks, WithNextPage])
+def test_a_page_is_parsed_once_for_its_rows_and_its_hidden_links(wrapper, monkeypatch):
+    parses = Mock(wraps=turbohtml.parse)
+    monkeypatch.setattr(turbohtml, "parse", parses)
+    body = table("<th>a", "<td>1") + "<a hidden rel=next href=2>more</a>"
+    response = Response("http://site.test/", 200, {"content-type": "text/html"}, body.encode(), None)
+    extractor = wrapper(TableExtractor(parse_criteria(""), False, False, 1 << 20))
+    result = extractor.extract(Task(Request("")), response)
+    assert (result.records[0]["a"], parses.call_count) == ("1", 1)
+    assert "http://site.test/2" in (*result.links, result.next_page)
+
+
+def test_a_crawl_reads_a_gzipped_page_that_is_labelled_as_html(project, site):
+    urls = site.serve({"/": Reply(gzip.compress(table("<th>a", "<td>1").encode()))})
+    assert project.run(urls, "recursive", output={"format": "table"}).column("a") == [1]

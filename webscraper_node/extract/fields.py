@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 from turbohtml import Document, Element, Node
@@ -10,7 +12,7 @@ from turbohtml import Document, Element, Node
 from webscraper_node.column_types import Columns
 from webscraper_node.extract.links import Resolver
 from webscraper_node.extract.media import is_html, parse_html, screen_page
-from webscraper_node.extract.rows import ROW_COLUMNS, no_rows, rows_extraction
+from webscraper_node.extract.rows import ROW_COLUMNS, grid_extraction, no_rows
 from webscraper_node.extract.text import spell_out_inline, text_of
 from webscraper_node.extract.visibility import remove_invisible
 from webscraper_node.selectors import is_xpath
@@ -34,9 +36,14 @@ def select(scope: Node, selector: str) -> list[Any]:
     return _by_xpath(scope, selector) if is_xpath(selector) else scope.select(selector)
 
 
+@cache
+def _within_row(expression: str) -> str:
+    return re.sub(r"^(\w*\(*)//", r"\1.//", expression)
+
+
 def _by_xpath(scope: Node, expression: str) -> list[Any]:
     if isinstance(scope, Element):  # from a row, "//h2" would otherwise be the first of the page every time
-        expression = re.sub(r"^(\w*\(*)//", r"\1.//", expression)
+        expression = _within_row(expression)
     found = scope.xpath(expression)
     return (
         found
@@ -62,90 +69,103 @@ class FieldsExtractor:
         if not is_html(response):
             return no_rows("content_type", "fields are read from HTML pages only")
         document = parse_html(response)
-        page = _Page(document, response.final_url, any(field.json_ld for field in self.fields.values()))
+        resolver = Resolver(document, response.final_url)
+        with_json_ld = any(field.json_ld for field in self.fields.values())
+        things = list(_things_in(document.json_ld())) if with_json_ld else []
         scopes: list[Node] = (
             [e for e in select(document, self.rows) if isinstance(e, Element)] if self.rows else [document]
         )
+        if not scopes:
+            return no_rows("no_rows", f"nothing on the page matches output.rows, {self.rows}")
         # Matches are found before hidden parts are removed, and read after, so that a hidden one can stand in.
-        matches = [[page.matches(scope, field) for field in self.fields.values()] for scope in scopes]
+        matches = [_matches(scopes, field, things) for field in self.fields.values()]
         remove_invisible(document)
         spell_out_inline(document)
-        shown = [page.is_shown(scope) for scope in scopes]
-        rows = [
-            {
-                name: page.value(found, field)
-                for (name, field), found in zip(self.fields.items(), row, strict=True)
-            }
-            for row, is_shown in zip(matches, shown, strict=True)
-            if is_shown or not any(shown)
+        shown = list(map(_is_shown, scopes))
+        kept = shown if any(shown) else [True] * len(scopes)
+        columns = [
+            map(_Reader(field, resolver).value, compress(found, kept))
+            for field, found in zip(self.fields.values(), matches, strict=True)
         ]
-        if not rows:
-            return no_rows("no_rows", f"nothing on the page matches output.rows, {self.rows}")
-        return rows_extraction(rows, task, response)
+        return grid_extraction(list(self.fields), list(map(list, zip(*columns, strict=True))), task, response)
 
 
-class _Page:
-    def __init__(self, document: Document, url: str, with_json_ld: bool) -> None:
-        self._document = document
-        self._resolver = Resolver(document, url)
-        self._things = list(_things_in(document.json_ld())) if with_json_ld else []
+def _matches(scopes: list[Node], field: Field, things: list[dict[str, Any]]) -> list[list[Any]]:
+    """What the field finds in each scope."""
+    if field.json_ld:
+        return [_json_ld_values(field.json_ld, things)] * len(scopes)
+    if field.xpath:
+        return [_by_xpath(scope, field.xpath) for scope in scopes]
+    if (css := field.css) is None:
+        return list(map(_itself, scopes))
+    return [scope.select(css) or [own for own in _itself(scope) if own.matches(css)] for scope in scopes]
 
-    def matches(self, scope: Node, field: Field) -> list[Any]:
-        if field.json_ld:
-            return self._json_ld_values(field.json_ld)
-        if field.xpath:
-            return _by_xpath(scope, field.xpath)
-        own = [scope] if isinstance(scope, Element) else [e for e in [self._document.root] if e]
-        if field.css is None:
-            return own
-        return scope.select(field.css) or [element for element in own if element.matches(field.css)]
 
-    def is_shown(self, match: Any) -> bool:
-        return not isinstance(match, Element) or match.closest("html") is not None
+def _itself(scope: Node) -> list[Element]:
+    element = scope.root if isinstance(scope, Document) else scope
+    return [element] if isinstance(element, Element) else []
 
-    def value(self, matches: list[Any], field: Field) -> Any:
-        matches = list(filter(self.is_shown, matches)) or matches
-        values = (value for match in matches for value in self._read(match, field) if value not in (None, ""))
-        return list(values) if field.all else next(values, None)
 
-    def _read(self, match: Any, field: Field) -> list[Any]:
-        attribute = field.attribute
+def _is_shown(match: Any) -> bool:
+    return not isinstance(match, Element) or match.closest("html") is not None
+
+
+class _Reader:
+    """Gives one field's value from its matches."""
+
+    def __init__(self, field: Field, resolver: Resolver) -> None:
+        self._field = field
+        self._resolver = resolver
+        self._regex = re.compile(field.regex) if field.regex else None
+        self._attribute = field.attribute.lower() if field.attribute else None
+        self._attribute_is_url = bool(_URL_ATTRIBUTE.fullmatch(self._attribute or ""))
+        last = _LAST_ATTRIBUTE.search(field.xpath or "")
+        self._xpath_gives_url = bool(last and _URL_ATTRIBUTE.fullmatch(last[1].lower()))
+
+    def value(self, matches: list[Any]) -> Any:
+        if len(matches) > 1:
+            matches = list(filter(_is_shown, matches)) or matches
+        elif matches and not (self._regex or self._field.all):
+            return self._read(matches[0])
+        values = (value for value in map(self._read, matches) if value is not None)
+        if regex := self._regex:
+            group = min(regex.groups, 1)
+            values = (
+                found[group] for value in values for found in regex.finditer(str(value)) if found[group]
+            )
+        return list(values) if self._field.all else next(values, None)
+
+    def _read(self, match: Any) -> Any:
+        """None if it is empty."""
         if isinstance(match, Element):
-            if attribute is None and match.tag == "meta":
-                attribute = "content"
-            value = match.attr(attribute.lower()) if attribute else text_of(match)
-            if match.tag == "meta" and _URL_META.fullmatch(
-                match.attr("property") or match.attr("itemprop") or ""
-            ):
-                attribute = "url"
+            is_url = self._attribute_is_url
+            if match.tag == "meta":
+                value = match.attr(self._attribute or "content")
+                is_url |= bool(_URL_META.fullmatch(match.attr("property") or match.attr("itemprop") or ""))
+            else:
+                value = match.attr(self._attribute) if self._attribute else text_of(match)
         else:
-            value = match.text if isinstance(match, Node) else match
-            attribute = named[1] if field.xpath and (named := _LAST_ATTRIBUTE.search(field.xpath)) else None
-            if field.xpath and isinstance(value, str):
+            value, is_url = match.text if isinstance(match, Node) else match, self._xpath_gives_url
+            if self._field.xpath and isinstance(value, str):
                 value = " ".join(value.split())
-        if isinstance(value, str):
-            value = value.strip()
-            if value and attribute and _URL_ATTRIBUTE.fullmatch(attribute.lower()):
-                value = self._resolver[value]
-        if field.regex and value is not None:
-            return [
-                found[1] if found.groups() else found[0] for found in re.finditer(field.regex, str(value))
-            ]
-        return [value]
+        if not isinstance(value, str):
+            return value
+        text = value.strip()
+        return self._resolver[text] if text and is_url else text or None
 
-    def _json_ld_values(self, path: str) -> list[Any]:
-        import jmespath
 
-        values = []
-        for thing in self._things:
-            types = thing.get("@type")
-            by_type = {
-                str(name).rpartition("/")[2]: thing
-                for name in (types if isinstance(types, list) else [types])
-            }
-            found = jmespath.search(path, thing | by_type)
-            values += found if isinstance(found, list) else [found]
-        return values
+def _json_ld_values(path: str, things: list[dict[str, Any]]) -> list[Any]:
+    import jmespath
+
+    values = []
+    for thing in things:
+        types = thing.get("@type")
+        by_type = {
+            str(name).rpartition("/")[2]: thing for name in (types if isinstance(types, list) else [types])
+        }
+        found = jmespath.search(path, thing | by_type)
+        values += found if isinstance(found, list) else [found]
+    return values
 
 
 def _things_in(value: Any) -> Iterator[dict[str, Any]]:

@@ -12,11 +12,12 @@ from jmespath.exceptions import JMESPathError
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns
 from webscraper_node.extract.media import read_text
-from webscraper_node.extract.rows import RESERVED_NAMES, ROW_COLUMNS, gist_of, no_rows, rows_extraction
+from webscraper_node.extract.rows import RESERVED_NAMES, ROW_COLUMNS, gist_of, no_rows, records_extraction
 from webscraper_node.values import Extraction, Problem, Record, Response, Task, failed, skipped
 
 _HALF_A_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)|(\\ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = ("image/", "video/", "audio/", "font/")
+_UNUSABLE_KEYS = RESERVED_NAMES | {""}
 _MAX_EMPTY_LENGTH = 4096
 
 
@@ -42,6 +43,8 @@ _DECODER = json.JSONDecoder(parse_float=_exact, parse_constant=str, strict=False
 
 def read_json(response: Response) -> Any:
     """One document, or JSON Lines as a list. Raises `ValueError`."""
+    if isinstance(response.document, dict | list):
+        return response.document
     text = read_text(response).strip()
     if "\\ud" in text or "\\uD" in text:  # half an emoji, left by a cut, is not text that can be stored
         text = _HALF_A_PAIR.sub(lambda match: r"\ufffd" if match[2] else match[0], text)
@@ -81,17 +84,16 @@ class JsonExtractor:
         if found is None:
             keys = f"; its keys are {', '.join(document):.300}" if isinstance(document, dict) else ""
             return no_rows("no_rows", f"output.rows finds nothing in the answer{keys}")
-        return rows_extraction(
-            list(map(_as_row, found if isinstance(found, list) else [found])), task, response
-        )
+        items = found if isinstance(found, list) else [found]
+        return records_extraction(list(map(_as_record, items)), task, response)
 
 
-def _as_row(item: Any) -> Record:
+def _as_record(item: Any) -> Record:
     if not isinstance(item, dict):
         return {"value": item}
-    if "" in item or not RESERVED_NAMES.isdisjoint(item):
+    if not item.keys().isdisjoint(_UNUSABLE_KEYS):
         return {f"{key}_2" if key in RESERVED_NAMES else key or "_": value for key, value in item.items()}
-    return dict(item)
+    return item
 
 
 class PayloadExtractor:

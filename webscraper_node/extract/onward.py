@@ -27,15 +27,16 @@ class WithLinks:
     inner: Extractor
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
+        links: list[str] = []
+        if is_html(response):  # first, since the output changes the page as it reads
+            response = response._replace(document=(document := parse_html(response)))
+            links = followable_links(document, Resolver(document, response.final_url))
         result = self.inner.extract(task, response)
         if isinstance(result, Problem):
             if result.reason in OBSTACLES:  # its links are not the page's
                 return result
             result = Extraction(remark=result)
-        if is_html(response):
-            document = parse_html(response)
-            result = result._replace(links=followable_links(document, Resolver(document, response.final_url)))
-        return result._replace(aliases=aliases_of(response))
+        return result._replace(links=links, aliases=aliases_of(response))
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,26 @@ class WithNextPage:
     is_cursor: bool = False
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
-        result = self.inner.extract(task, response)
-        if isinstance(result, Problem):
-            return result
-        try:
-            return result._replace(
-                next_page=self._from_json(response) if self.json_path else self._link(response)
-            )
+        next_page = trouble = None
+        try:  # first, since the output changes the page as it reads
+            response = response._replace(document=self._parsed(response))
+            next_page = self._from_json(response) if self.json_path else self._link(response)
         except ValueError as error:
-            return failed("bad_next_page", f"source.paging cannot tell the next page: {error!s:.200}")
+            trouble = failed("bad_next_page", f"source.paging cannot tell the next page: {error!s:.200}")
+        result = self.inner.extract(task, response)
+        return result if isinstance(result, Problem) else trouble or result._replace(next_page=next_page)
+
+    def _parsed(self, response: Response) -> Any:
+        if not self.json_path:
+            return parse_html(response) if is_html(response) else None
+        from webscraper_node.extract.json_rows import read_json
+
+        return read_json(response) if response.body.strip() else None
 
     def _from_json(self, response: Response) -> Any:
         import jmespath
 
-        from webscraper_node.extract.json_rows import read_json
-
-        found = jmespath.search(self.json_path or "", read_json(response)) if response.body.strip() else None
+        found = jmespath.search(self.json_path or "", response.document)
         if found is None or found is False or found == "":
             return None
         if not isinstance(found, str) and not (self.is_cursor and not isinstance(found, dict | bool)):

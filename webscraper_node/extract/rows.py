@@ -1,10 +1,12 @@
 """What the row formats have in common."""
 
 import hashlib
-from collections.abc import Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import Any
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP
-from webscraper_node.values import Extraction, Record, Response, Task, skipped
+from webscraper_node.values import ByColumn, Extraction, Record, Response, Task, skipped
 
 ROW_COLUMNS = {"_url": STRING, "_row": INTEGER, "_fetched_at": TIMESTAMP}
 RESERVED_NAMES = frozenset((*ROW_COLUMNS, "_package_id", "_partition", "_change", "_changed_at"))
@@ -14,17 +16,32 @@ def gist_of(wording: str) -> int:
     return int.from_bytes(hashlib.sha256(wording.encode(errors="replace")).digest()[:8], signed=True)
 
 
-def rows_extraction(
-    rows: list[Record], task: Task, response: Response, names: Sequence[str] = ()
-) -> Extraction:
-    """`names` are the columns, which an empty table has too."""
-    says_something = any(value not in (None, []) for row in rows for value in row.values())
-    gist = gist_of(repr([list(row.values()) for row in rows])) if says_something else None
-    names = names or list({name: None for row in rows for name in row})
+def grid_extraction(names: list[str], rows: list[list[Any]], task: Task, response: Response) -> Extraction:
+    """For rows that all have the same columns. An empty table has its names too."""
+    batch = {name: list(map(itemgetter(at), rows)) for at, name in enumerate(names)}
+    batch["_url"], batch["_row"] = [task.request.url] * len(rows), list(range(len(rows)))
+    batch["_fetched_at"] = [response.fetched_at] * len(rows)
+    return Extraction(ByColumn(batch), gist=_gist_of_rows(rows), names=names)
+
+
+def records_extraction(records: list[Record], task: Task, response: Response) -> Extraction:
+    rows = list(map(list, map(dict.values, records)))
+    layouts = dict.fromkeys(map(tuple, records))
+    names = list(dict.fromkeys(chain.from_iterable(layouts)))
+    if len(layouts) == 1:
+        return grid_extraction(names, rows, task, response)
     url, fetched_at = task.request.url, response.fetched_at
-    for number, row in enumerate(rows):
-        row["_url"], row["_row"], row["_fetched_at"] = url, number, fetched_at
-    return Extraction(rows, gist=gist, names=names)
+    stamped = [
+        {**record, "_url": url, "_row": number, "_fetched_at": fetched_at}
+        for number, record in enumerate(records)
+    ]
+    return Extraction(stamped, gist=_gist_of_rows(rows), names=names)
+
+
+def _gist_of_rows(rows: list[list[Any]]) -> int | None:
+    """Saved pages are compared with fresh ones by this, so it has to stay the same in every release."""
+    says_something = any(value not in (None, []) for row in rows for value in row)
+    return gist_of(repr(rows)) if says_something else None
 
 
 def no_rows(reason: str, detail: str) -> Extraction:

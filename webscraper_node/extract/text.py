@@ -88,6 +88,14 @@ def _follows_link(link: Element) -> bool:
 
 
 def text_of(root: Element, apart: frozenset[Element] = frozenset()) -> str:
+    if not apart and len(root) == 1:  # most cells and fields hold one text, perhaps inside a link
+        only = root[0]
+        if type(only) is Element and only.tag != "pre" and len(only) == 1:
+            only = only[0]
+        if type(only) is Text:
+            text = " ".join((data := only.data).split())
+            if text == data or not root.closest("pre"):
+                return text
     return "\n".join(block.text for block in blocks_of(root, apart))
 
 

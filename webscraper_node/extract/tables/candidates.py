@@ -32,7 +32,7 @@ def screen_table(media_type: str, start: bytes) -> Problem | None:
 def tables_of(response: Response, max_bytes: int, named_sheets: Sequence[str] = ()) -> Iterator[Table]:
     """The kind is judged from the content, since servers label CSV as Excel, and HTML as either."""
     if response.body.startswith(GZIP_MAGIC):
-        response = response._replace(body=inflate(response.body, max_bytes))
+        response = response._replace(body=inflate(response.body, max_bytes), document=None)
     if response.body.startswith(_WORKBOOKS):
         from webscraper_node.extract.tables.workbook import workbook_tables
 

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase, digits
 from zipfile import ZipFile
 
 from webscraper_node.extract.grid import MAX_CELLS, TableTooLarge
 
 _PIECE = 1 << 20
+_XLSX_SHEET = re.compile(r"xl/worksheets/.*\.xml")
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>(?!</)')
+_XLSX_ROUGH_PLACE = re.compile(rb' r="([A-Z]{1,3}(?:\d{1,6}(?=\d\d\d"))?)')
+_LETTERS, _DIGITS = ascii_uppercase.encode(), digits.encode()
 _ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)")
 _ODS_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,12})"')
 
@@ -25,7 +29,7 @@ def check_extent(archive: ZipFile) -> None:
     for name in archive.namelist():
         if name == "content.xml":
             _check_ods(_pieces(archive, name))
-        elif name.startswith("xl/worksheets/") and name.endswith(".xml"):
+        elif _XLSX_SHEET.fullmatch(name) and _rough_xlsx_cells(_pieces(archive, name)) > MAX_CELLS:
             _check_xlsx(_pieces(archive, name))
 
 
@@ -36,6 +40,13 @@ def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
         while piece := part.read(_PIECE):
             whole, end, rest = (rest[-_PIECE:] + piece).rpartition(b">")
             yield whole + end
+
+
+def _rough_xlsx_cells(pieces: Iterator[bytes]) -> int:
+    """Never too few, and far quicker to tell: it counts rows in thousands, and empty cells too."""
+    places = set().union(*(set(_XLSX_ROUGH_PLACE.findall(piece)) for piece in pieces))
+    width = max((_column_number(place.rstrip(_DIGITS)) for place in places), default=0)
+    return width * 1000 * max((int(place.lstrip(_LETTERS) or 0) + 1 for place in places), default=0)
 
 
 def _check_xlsx(pieces: Iterator[bytes]) -> None:

@@ -5,7 +5,7 @@ from itertools import tee
 
 from webscraper_node.column_types import INTEGER, STRING, Columns
 from webscraper_node.criteria import Criteria
-from webscraper_node.extract.rows import ROW_COLUMNS, gist_of, no_rows, rows_extraction
+from webscraper_node.extract.rows import ROW_COLUMNS, gist_of, grid_extraction, no_rows
 from webscraper_node.extract.tables.candidates import (
     UNREADABLE,
     describe,
@@ -16,7 +16,7 @@ from webscraper_node.extract.tables.candidates import (
     tidied,
 )
 from webscraper_node.extract.tables.table import as_text
-from webscraper_node.values import Extraction, Problem, Response, Task
+from webscraper_node.values import Batch, ByColumn, Extraction, Problem, Response, Task
 
 CELL_COLUMNS = {"row": INTEGER, "column": INTEGER, "value": STRING, "_url": STRING}
 
@@ -49,13 +49,11 @@ class TableExtractor:
             return result
         names, rows = result
         if not self.as_cells:
-            return rows_extraction(
-                [dict(zip(names, row, strict=True)) for row in rows], task, response, names
-            )
-        # `column` holds the name until the pages are put together, and their columns aligned.
-        cells = [
-            {"row": number, "column": name, "value": as_text(cell), "_url": task.request.url}
-            for number, row in enumerate(rows)
-            for name, cell in zip(names, row, strict=True)
-        ]
-        return Extraction(cells, gist=gist_of(repr(rows)) if rows else None)
+            return grid_extraction(names, rows, task, response)
+        cells: Batch = {
+            "row": [number for number in range(len(rows)) for _ in names],
+            "column": names * len(rows),  # names, until the pages are put together and their columns aligned
+            "value": [cell if type(cell) is str else as_text(cell) for row in rows for cell in row],
+            "_url": [task.request.url] * (len(names) * len(rows)),
+        }
+        return Extraction(ByColumn(cells), gist=gist_of(repr(rows)) if rows else None)

@@ -120,12 +120,19 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     width = len(texts[0]) if texts else 0
     if width * len(texts) > MAX_CELLS:
         raise TableTooLarge
-    read: list[Row] = [[" ".join(text.split()) or None for text in row] for row in texts]
+    read: list[Row] = list(map(_collapsed, texts))
     if marked_up := {inner.closest("tr") for inner in table.select(_MORE_THAN_INLINE)}:
         for row, values in zip(rows, read, strict=True):
             for column, cell in enumerate(cells_of(row) if row in marked_up else ()):
                 values[column] = _shown_text(cell, frozenset()) or None
     return read
+
+
+def _collapsed(row: list[str]) -> Row:
+    line = f" {' '.join(row)} "
+    if line.isprintable() and "  " not in line:  # no cell is empty, or has white space to lose
+        return row
+    return [" ".join(text.split()) or None for text in row]
 
 
 def _texts(lines: list[Line], apart: frozenset[Element]) -> Iterator[Row]:

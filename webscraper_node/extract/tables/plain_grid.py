@@ -27,13 +27,13 @@ class _Line(NamedTuple):
 
 def table_in(grid: list[Row], merged: frozenset[tuple[int, int]] = frozenset()) -> Table:
     """`merged` are the positions that repeat the merged cell to their left."""
-    numbers = [number for number, row in enumerate(grid) if row.count(None) < len(row)]
+    numbers = [number for number, row in enumerate(grid) if any(row) or row.count(None) < len(row)]
     rows = [grid[number] for number in numbers]
     if not rows:
         return Table([], [])
     width, cells = max(map(len, rows)), sum(map(len, rows))
     check_blowup(width * len(rows) - cells, cells)
-    for row in rows:
+    for row in rows if cells < width * len(rows) else ():
         row += [None] * (width - len(row))
 
     def line(index: int) -> _Line:

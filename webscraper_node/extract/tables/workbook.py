@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Collection, Iterator
-from datetime import date, time, timedelta
+from datetime import time, timedelta
 from typing import Any
 
 from python_calamine import (
@@ -48,9 +48,7 @@ def workbook_tables(data: bytes, max_bytes: int, named_sheets: Collection[str] =
 def _read(sheet: CalamineSheet, has_merges: bool) -> Table:
     if sheet.height * sheet.width > MAX_CELLS:
         raise SheetTooLarge(sheet.height, sheet.width)
-    grid = [
-        [_value(cell) for cell in row] for row in sheet.to_python(preserve_errors=True, empty_as_none=True)
-    ]
+    grid = [list(map(_value, row)) for row in sheet.to_python(preserve_errors=True, empty_as_none=True)]
     top, left = sheet.start or (0, 0)
     merged = set()
     covered = 0
@@ -73,11 +71,13 @@ def _read(sheet: CalamineSheet, has_merges: bool) -> Table:
 
 
 def _value(cell: Any) -> Any:
-    if isinstance(cell, str):
+    if type(cell) is str:
         return cell.strip() or None
-    if isinstance(cell, float):
-        shown = float(f"{cell:.15g}")  # spreadsheets keep 15 digits; the rest is noise from arithmetic
-        return int(cell) if cell.is_integer() and abs(cell) <= 2**53 else shown
-    if isinstance(cell, CellError):
+    if type(cell) is float:
+        if cell.is_integer() and abs(cell) <= 2**53:
+            return int(cell)
+        is_short = -1e9 < cell < 1e9 and round(cell * 1e6) / 1e6 == cell  # quicker to tell than to round
+        return cell if is_short else float(f"{cell:.15g}")  # spreadsheets keep 15 digits; the rest is noise
+    if type(cell) is CellError:
         return cell.value
-    return str(cell) if isinstance(cell, time | timedelta) and not isinstance(cell, date) else cell
+    return str(cell) if type(cell) in (time, timedelta) else cell
