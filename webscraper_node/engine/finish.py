@@ -18,7 +18,7 @@ from webscraper_node.extract.outline import OUTLINE
 from webscraper_node.journal.findings import Findings, Substance
 from webscraper_node.journal.journal import Journal
 from webscraper_node.urls import shortened
-from webscraper_node.values import Batch, Record, Staged, Tally
+from webscraper_node.values import Batch, ByColumn, Record, Staged, Tally, batch_of
 
 Pass = Callable[[Iterable[Staged]], Iterator[Staged]]
 
@@ -56,9 +56,8 @@ class Records:
             journal.names or journal.has_parameters or node.columns or changes or chunks or repeated
         )
         self._surveyed = Spool(journal.folder) if needs_survey else None
-        is_cells = isinstance(node.output, TableOutput) and node.output.layout == "cells"
+        self._is_cells = isinstance(node.output, TableOutput) and node.output.layout == "cells"
         passes: list[tuple[object, Pass]] = [
-            (is_cells, _with_cells_aligned),
             ("images" in self._declared, self._with_images),
             (changes, changes.marked if changes else iter),
             (repeated, repeated.dropped if repeated else iter),
@@ -100,6 +99,8 @@ class Records:
 
     def _untyped(self) -> Iterator[Untyped]:
         responses = self._findings.records()
+        if self._is_cells:
+            responses = _with_cells_aligned(responses)
         if self._passes:  # they change records in place
             responses = (staged._replace(records=list(staged.records)) for staged in responses)
         for each in self._passes:
@@ -130,11 +131,13 @@ def _with_cells_aligned(responses: Iterable[Staged]) -> Iterator[Staged]:
     for staged in responses:
         if staged.position == staged.chain:
             positions, rows_before = {}, 0
-        for record in staged.records:
-            record["row"] += rows_before
-            record["column"] = positions.setdefault(record["column"], len(positions))
-        rows_before = staged.records[-1]["row"] + 1
-        yield staged
+        cells = batch_of(staged.records)
+        for name in dict.fromkeys(cells["column"]):
+            positions.setdefault(name, len(positions))
+        rows = [rows_before + row for row in cells["row"]]
+        rows_before = rows[-1] + 1
+        aligned = cells | {"row": rows, "column": [positions[name] for name in cells["column"]]}
+        yield staged._replace(records=ByColumn(aligned))
 
 
 def reasons_of(tallies: list[Tally]) -> list[Reason]:
