@@ -55,8 +55,11 @@ def test_the_dask_executor_is_refused(project, site):
         refuse_dask(job)
 
 
-def test_the_data_version_moves_only_when_the_data_does(project, site, deployment):
-    defs = build_definitions(project.node(site.serve({"/": "one"}), incremental=True))
+@pytest.mark.filterwarnings("error::dagster.BetaWarning", "error::dagster.PreviewWarning")
+@pytest.mark.parametrize("shards", [1, 2])
+def test_the_data_version_moves_only_when_the_data_does(project, site, deployment, shards):
+    node = project.node(site.serve({"/": "one"}), incremental=True, dagster={"shards": shards})
+    defs = build_definitions(node)
     versions = []
     for text in ("one", "one", "two"):
         site["/"] = text

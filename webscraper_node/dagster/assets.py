@@ -47,7 +47,7 @@ def dataset_asset(node: Node) -> dg.AssetsDefinition:
         retry_policy=dg.RetryPolicy(max_retries=settings.retries) if settings.retries else None,
         pool=settings.pool,
     )
-    def scrape(context: dg.AssetExecutionContext) -> Iterator[Any]:
+    def scrape(context: dg.OpExecutionContext) -> Iterator[Any]:
         with _step(node, context) as (current, connections):
             report = run(
                 current,
@@ -60,10 +60,12 @@ def dataset_asset(node: Node) -> dg.AssetsDefinition:
     return scrape
 
 
-def _results(context: dg.AssetExecutionContext, report: RunReport, node: Node) -> Iterator[Any]:
+def _results(context: dg.OpExecutionContext, report: RunReport, node: Node) -> Iterator[Any]:
     log_warnings(context.log, report)
     version = dg.DataVersion(report.data_version) if report.data_version else None
-    yield dg.Output(report.dataset, metadata=metadata.of_run(report, node), data_version=version)
+    yield dg.MaterializeResult(
+        value=report.dataset, metadata=metadata.of_run(report, node), data_version=version
+    )
     yield from check_results(report)
 
 
@@ -82,7 +84,7 @@ def preview_asset(node: Node) -> dg.AssetsDefinition:
     @dg.multi_asset(
         name=names.op_name(key), specs=[spec], config_schema=config_schema(node), pool=settings.pool
     )
-    def sample(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+    def sample(context: dg.OpExecutionContext) -> dg.MaterializeResult[None]:
         with _step(node, context) as (current, connections):
             found = preview(current, on_progress=progress_to(context.log), connections=connections)
         if not found.records:
@@ -93,11 +95,11 @@ def preview_asset(node: Node) -> dg.AssetsDefinition:
 
 
 @contextmanager
-def _step(node: Node, context: dg.AssetExecutionContext) -> Iterator[tuple[Node, Connections]]:
+def _step(node: Node, context: dg.OpExecutionContext) -> Iterator[tuple[Node, Connections]]:
     """The node as this run has configured it, and its connections."""
     connections = DagsterConnections(
         node.folder, context.job_def.resource_defs, context.instance, context.run
     )
     with errors_as_failures(), closing(connections):
         partition = context.partition_key if node.partitions and context.has_partition_key else None
-        yield configured(node, dg.OpExecutionContext.get().op_config).for_partition(partition), connections
+        yield configured(node, context.op_config).for_partition(partition), connections

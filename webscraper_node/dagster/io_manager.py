@@ -34,8 +34,8 @@ class _DatasetIOManager(dg.IOManager):
         """The run has published it already."""
 
     def load_input(self, context: dg.InputContext) -> Dataset:
-        # Only the step knows the resources that nothing requires. `load_asset_value` has neither run nor step.
-        resources = context.step_context.job_def.resource_defs if self._run else {}
+        # Only the job knows the resources that nothing requires. `load_asset_value` has neither run nor job.
+        resources = dg.OpExecutionContext.get().job_def.resource_defs if self._run else {}
         connections = DagsterConnections(self._node.folder, resources, self._instance, self._run)
         self._teardown.callback(connections.close)
         partitions = context.asset_partition_keys if context.has_asset_partitions else None

@@ -21,8 +21,8 @@ SIGNAL_IO_MANAGER = "webscraper_signal"
 _STEPS = ("plan", "shard", "merge")
 _LEAST_SHARD_RETRIES = 2  # with many machines, losing one is ordinary
 
-Step = Callable[[Node, Any], AbstractContextManager[tuple[Node, Connections]]]
-Results = Callable[[Any, RunReport, Node], Iterator[Any]]
+Step = Callable[[Node, dg.OpExecutionContext], AbstractContextManager[tuple[Node, Connections]]]
+Results = Callable[[dg.OpExecutionContext, RunReport, Node], Iterator[Any]]
 
 
 class _Signals(dg.IOManager):

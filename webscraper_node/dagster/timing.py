@@ -36,15 +36,17 @@ def schedule_of(node: Node) -> dg.ScheduleDefinition | None:
     if node.schedule is None:
         return None
     key, partitions = names.dataset_key(node), node.partitions
-    job = dg.define_asset_job(f"{names.op_name(key)}_job", dg.AssetSelection.assets(key))
+    job_name = f"{names.op_name(key)}_job"
+    job = dg.define_asset_job(job_name, dg.AssetSelection.assets(key))
 
     def at_tick(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         tick = context.scheduled_execution_time
         partition = str(day) if partitions and (day := partitions.last_ended(tick)) else None
         if partitions and partition is None:
             return dg.SkipReason("The first partition has not ended yet.")
-        for run in context.instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED)):
-            is_own = run.job_name == job.name or key in (run.asset_selection or ())
+        for record in context.instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
+            run = record.dagster_run
+            is_own = run.job_name == job_name or key in (run.asset_selection or ())
             if is_own and run.tags.get("dagster/partition") == partition:
                 return dg.SkipReason(f"The run {run.run_id} of {node.name} is still going.")
         return dg.RunRequest(tags={_TICK: tick.isoformat()}, partition_key=partition)

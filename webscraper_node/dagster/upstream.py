@@ -12,7 +12,6 @@ def upstream_keys(node: Node) -> list[dg.AssetKey]:
     """Those under `dagster.deps`, and the node whose output this one reads."""
     places = (getattr(node.source, name, None) for name in ("urls", "parameters"))
     read = [names.dataset_key(find_node(place.node, node)) for place in places if isinstance(place, FromNode)]
-    implied = [
-        key for key in read if key != names.dataset_key(node)
-    ]  # a node may go on from its own last output
-    return list(dict.fromkeys([*map(dg.AssetKey.from_user_string, node.dagster.deps), *implied]))
+    # A node may go on from its own last output.
+    implied = [key for key in read if key != names.dataset_key(node)]
+    return list(dict.fromkeys([*(dg.AssetKey(dep.split("/")) for dep in node.dagster.deps), *implied]))
