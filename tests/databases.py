@@ -8,6 +8,7 @@ import tempfile
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
@@ -27,6 +28,11 @@ class Warehouse:
             import duckdb
 
             return duckdb.connect(self.address)
+        if self.kind == "mysql":
+            import pymysql
+
+            url = urlsplit(self.address)
+            return pymysql.connect(host=url.hostname, port=url.port, database=url.path[1:], autocommit=True)
         import psycopg
 
         return psycopg.connect(self.address, autocommit=True)
@@ -34,9 +40,10 @@ class Warehouse:
     def __call__(self, *statements):
         """The rows of the last statement."""
         with closing(self.connect()) as connection:
+            cursor = connection if self.kind == "duckdb" else connection.cursor()
             for statement in statements:
-                cursor = connection.execute(statement)
-            return cursor.fetchall() if cursor.description else None
+                cursor.execute(statement)
+            return list(cursor.fetchall()) if cursor.description else None
 
 
 @pytest.fixture(scope="session")
@@ -68,9 +75,27 @@ def postgres_server():
             yield server
 
 
+@pytest.fixture(scope="session")
+def mariadb_server(tmp_path_factory):
+    program, port = require("/usr/sbin/mariadbd", "mariadbd", package="mariadb-server-core"), free_port()
+    options = [
+        "--no-defaults",
+        f"--datadir={tmp_path_factory.mktemp('mariadb')}",
+        "--innodb-log-file-size=4M",
+    ]
+    options += ["--user=root"] * (os.geteuid() == 0)
+    subprocess.run(["mariadb-install-db", *options, "--skip-name-resolve"], check=True, capture_output=True)
+    command = [
+        *(program, *options, "--socket=socket", "--bind-address=127.0.0.1", f"--port={port}"),
+        *("--skip-grant-tables", "--innodb-fast-shutdown=2", "--character-set-server=utf8mb4"),
+    ]
+    with running(command, port, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        yield Warehouse("mysql", f"mysql://etl@127.0.0.1:{port}/")
+
+
 def _connected(kind, project, request):
-    if kind == "postgresql":
-        server, name = request.getfixturevalue("postgres_server"), f"test_{uuid4().hex}"
+    if fixture := {"postgresql": "postgres_server", "mysql": "mariadb_server"}.get(kind):
+        server, name = request.getfixturevalue(fixture), f"test_{uuid4().hex}"
         server(f"CREATE DATABASE {name}")
         url = address = server.address.removesuffix("postgres") + name
     else:
@@ -88,6 +113,11 @@ def warehouse(project, request):
 @pytest.fixture
 def postgres(project, request):
     return _connected("postgresql", project, request)
+
+
+@pytest.fixture
+def mariadb(project, request):
+    return _connected("mysql", project, request)
 
 
 @pytest.fixture

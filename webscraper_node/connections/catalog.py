@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from webscraper_node.config.connections import S3Connection, SqlConnection
 from webscraper_node.config.loading import find_connections_file, load_connections
 from webscraper_node.connections.folder import Folder
+from webscraper_node.connections.sql import Database, kind_of
 from webscraper_node.errors import ConfigError
 from webscraper_node.secrets import Secrets
 
 if TYPE_CHECKING:
     from webscraper_node.connections.s3 import S3Folder
-    from webscraper_node.connections.sql import Database
 
 Kind = TypeVar("Kind", S3Connection, SqlConnection)
 
@@ -63,10 +63,14 @@ class Connections:
             raise ConfigError(self.secrets.mask(f"connection {name}: {error}")) from None
         return S3Folder(client, bucket, prefix, self.secrets)
 
-    def database(self, name: str) -> "Database":
+    def database_kind(self, name: str) -> str:
+        """Told without the database's driver."""
+        return kind_of(Secrets().fill_url(self._named(name, SqlConnection).url, f"connection {name}"))
+
+    def database(self, name: str) -> Database:
         url, file = self._named(name, SqlConnection).url, find_connections_file(self._folder)
         folder = file.parent if file else self._folder
-        if Secrets().fill_url(url, f"connection {name}").startswith("duckdb:"):
+        if self.database_kind(name) == "duckdb":
             from webscraper_node.connections.duckdb import DuckDbFile
 
             return DuckDbFile(name, url, folder)

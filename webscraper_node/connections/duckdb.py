@@ -21,6 +21,10 @@ class DuckDbFile(Database):
         self._path = self._keep_in_file(unquote(address.partition(":///")[2]), folder)
         self._options: dict[str, Any] = dict(parse_qsl(query))
 
+    def execute(self, script: str) -> None:
+        with self.driver() as connection:
+            connection.execute(script)
+
     def call(self, procedure: str, arguments: Sequence[Any]) -> None:
         with self.driver() as connection:
             connection.execute(f"CALL {procedure}({', '.join('?' * len(arguments))})", arguments).fetchall()

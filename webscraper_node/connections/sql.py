@@ -1,6 +1,7 @@
 """A SQL database, whichever library reaches it."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -14,6 +15,16 @@ from webscraper_node.values import Record, Rows
 LOCK_WAIT_S = 60  # for another process to let go of an embedded database
 
 _ROWS_AT_ONCE = 1000
+_SAME_AS = {
+    **dict.fromkeys(("postgres", "postgresql+psycopg", "postgresql+psycopg2"), "postgresql"),
+    "sqlite+pysqlite": "sqlite",
+}
+
+
+def kind_of(url: str) -> str:
+    """The database that a URL names, with its driver unless that is the usual one. Empty if it names none."""
+    scheme = match[0] if (match := re.match(r"[\w+]+(?=://)|duckdb(?=:)", url)) else ""
+    return _SAME_AS.get(scheme, scheme)
 
 
 class Database(ABC):
@@ -41,10 +52,9 @@ class Database(ABC):
         rows = stream()
         return Rows(list(next(rows)), (row for row in rows if isinstance(row, dict)))
 
+    @abstractmethod
     def execute(self, script: str) -> None:
         """Statements as typed, outside a transaction of ours, so that VACUUM and COMMIT work."""
-        with self.driver() as connection:
-            (connection.executescript if self.kind == "sqlite" else connection.cursor().execute)(script)
 
     @abstractmethod
     def call(self, procedure: str, arguments: Sequence[Any]) -> None: ...

@@ -156,8 +156,7 @@ class FileDestination:
         if settings.table:
             from webscraper_node.destinations.sql.table import SqlTable
 
-            database = self._connections.database(settings.table.connection)
-            return SqlTable(self.folder, database, settings.table, settings)
+            return SqlTable(self.folder, self._connections, settings.table, settings)
         if settings.mode == "append" or is_partitioned:
             return Packages(self.folder, settings.format, is_partitioned)
         return OneFile(self.folder, settings.format)

@@ -24,8 +24,8 @@ def probe(name: str, settings: dict[str, Any], folder: Path) -> str:
     connection = ConnectionsFile.model_validate({name: settings}).root[name]
     connections = _Unsaved(folder, connection)
     if settings["type"] != "s3":
-        list(connections.database(name).rows("SELECT 1").rows)
-        return "Connected."
+        with connections.database(name).driver(to_read=True):  # no one query suits every database
+            return "Connected."
     try:
         buckets = [bucket["Name"] for bucket in connections.s3_client(name).list_buckets()["Buckets"]]
     except (BotoCoreError, ClientError, ValueError) as error:

@@ -12,8 +12,8 @@ from webscraper_node.column_types import SCALAR_KINDS, STRING, Columns, ColumnTy
 from webscraper_node.columns.fitting import fitter, to_json
 from webscraper_node.columns.widening import NUMBERS, shared_columns
 from webscraper_node.config.delivery import Destination, Table
+from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.folder import Folder
-from webscraper_node.connections.sql import Database
 from webscraper_node.destinations.dataset import Dataset, data_file
 from webscraper_node.destinations.manifest import Manifest, refuse_other_packages
 from webscraper_node.destinations.report import RunReport
@@ -35,14 +35,15 @@ _READ_ROWS = 4096
 
 
 class SqlTable:
-    def __init__(self, folder: Folder, database: Database, table: Table, settings: Destination) -> None:
-        if database.kind not in _DIALECTS:
+    def __init__(self, folder: Folder, connections: Connections, table: Table, settings: Destination) -> None:
+        if (kind := connections.database_kind(table.connection)) and kind not in _DIALECTS:
             raise ConfigError(
-                f"destination.table.connection: {database.name} is {database.kind}; "
-                "a table can be in PostgreSQL (through psycopg), DuckDB or SQLite"
+                f"destination.table.connection: {table.connection} is {kind}, and a table can be only in "
+                "postgresql://, duckdb:// or sqlite://; name one of those, or remove destination.table and "
+                "load the files in data/ from a downstream asset"
             )
         self._folder = folder
-        self._database = database
+        self._database = connections.database(table.connection)
         self._table = table
         self._settings = settings
 
