@@ -104,10 +104,14 @@ class Secrets:
 
     def _read(self, name: str, setting: str) -> str:
         if name not in os.environ:
-            raise ConfigError(f"{setting}: the environment variable {name} is not set; export it first")
+            raise ConfigError(f"{setting}: {not_set(name)}")
         value = os.environ[name].rstrip("\r\n")  # secrets mounted from files often end in a line break
         self.hide(value, f"${{{name}}}")
         return value
+
+
+def not_set(name: str) -> str:
+    return f"the environment variable {name} is not set; export it, or write {name}=... in the project's .env"
 
 
 def _ways_to_spell(character: str) -> list[str]:

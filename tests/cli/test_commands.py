@@ -1,9 +1,10 @@
 import json
+import os
 import re
 
 import pytest
 
-from tests.programs import webscraper
+from tests.programs import free_port, webscraper
 from webscraper_node import load_node
 from webscraper_node.cli import terminal
 
@@ -70,3 +71,36 @@ def test_scraped_text_cannot_drive_the_terminal(project, site):
 
 def test_counts_agree_with_their_nouns():
     assert [terminal.counted(count, "URL") for count in (0, 1, 1200)] == ["0 URLs", "1 URL", "1,200 URLs"]
+
+
+def test_validate_names_the_lines_that_a_run_would_pass_over(project, site):
+    lines = ["My pages", site.url(), site.url(), "htp:/typo", *["a note"] * 21]
+    (project.folder / "urls.txt").write_text("\n".join(lines))
+    result = webscraper("validate", project.write({"file": "urls.txt"}))
+    first, title, typo, *_, last = result.stdout.splitlines()
+    assert (result.returncode, first.endswith("starts from 1 URL.")) == (0, True)
+    assert title == "  ! passed over 'My pages': urls.txt:1 holds no URL"
+    assert (typo.endswith("urls.txt:4 holds no URL"), last) == (True, "  ! passed over 3 others")
+
+
+def test_validate_warns_of_empty_parameters_and_of_a_database_that_does_not_answer(project, site):
+    url = f"postgresql://etl@127.0.0.1:{free_port()}/analytics"
+    (project.folder / "connections.yaml").write_text(f"warehouse: {{type: sql, url: '{url}'}}")
+    path = project.write(
+        method="template",
+        source={"url": site.url("/{symbol}"), "parameters": [{"symbol": "MMM"}, {"symbol": ""}]},
+        destination={"table": {"connection": "warehouse", "name": "quotes"}},
+    )
+    row, database = json.loads(webscraper("validate", path, "--json").stdout)["warnings"]
+    assert row == "passed over {'symbol': ''}: symbol has no value in this row"
+    assert database.startswith("connection warehouse: connection failed")
+
+
+def test_the_projects_env_file_gives_the_secrets_that_the_environment_lacks(project, site):
+    path = project.write(site.serve({"/": "Tea"}), http={"headers": {"X-A": "${TEA_A}", "X-B": "${TEA_B}"}})
+    (project.folder / "definitions.py").touch()
+    (project.folder / ".env").write_text("TEA_A='from file'\r\nTEA_B=from-file\r\n", encoding="utf-16")
+    (project.folder / "nodes").mkdir()
+    moved = path.rename(project.folder / "nodes" / path.name)
+    assert webscraper("preview", moved, env=os.environ | {"TEA_B": "exported"}).returncode == 0
+    assert [site.requests[-1].headers[name] for name in ("X-A", "X-B")] == ["from file", "exported"]

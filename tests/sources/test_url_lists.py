@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from webscraper_node.connections.s3 import S3Folder
 from webscraper_node.secrets import Secrets
 from webscraper_node.sources.listing import s3_files
 from webscraper_node.sources.url_list import read_list
+from webscraper_node.urls import read_typed
 
 A, B = "https://example.test/a", "https://example.test/b?x=1&y=2"
 
@@ -70,6 +73,14 @@ def test_a_url_keeps_what_is_its_own(line, urls):
 
 def test_the_cells_of_a_csv_file_are_kept_apart():
     assert urls_in(f'url,name\n{A},Tea\n"{A},b";Tea', "list.csv") == [A, f"{A},b"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("labels", [[], ["Tea"]])
+def test_a_url_in_a_csv_file_keeps_the_separators_that_the_file_does_not_use(separator, labels):
+    urls, saved = [A, f"{A}?ids=1,2", f"{A};session=3", f"{A}|4"], io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([url, *labels] for url in ["URL", *urls])
+    assert urls_in(saved.getvalue(), "list.csv") == [read_typed(url) for url in urls]
 
 
 RTF = {

@@ -59,8 +59,10 @@ def _exit_codes(as_json: bool = False) -> Iterator[None]:
 
 
 def _load(path: Path, assignments: list[str] | None) -> "Node":
+    from webscraper_node.config.env_file import load_env_file
     from webscraper_node.config.loading import load_node, parse_assignments
 
+    load_env_file(path.parent)
     return load_node(path, parse_assignments(assignments or ()))
 
 
@@ -128,13 +130,15 @@ def validate(path: NodeFile, assignments: Assignments = None, as_json: AsJson = 
     """Check a node, its secrets, its connections and its URL lists, without a request to the web."""
     with _exit_codes(as_json):
         node = _load(path, assignments)
-        from webscraper_node.engine.preview import validate as validate_node
+        from webscraper_node.engine.validation import validate as validate_node
 
-        urls = validate_node(node)
+        urls, warnings = validate_node(node)
     if as_json:
-        print(json.dumps({"status": "valid", "start_urls": urls, "node": node.shown()}, indent=2))
+        found = {"status": "valid", "start_urls": urls, "warnings": warnings, "node": node.shown()}
+        print(json.dumps(found, indent=2))
     else:
         terminal.say(f"{path} is valid, and starts from {counted(urls, 'URL')}.")
+        terminal.show_warnings(warnings)
 
 
 @app.command()

@@ -14,7 +14,8 @@ notes: My first node.
 source:
   method: recursive  # or urls, or sitemap
   urls: [{url}]  # such as https://docs.example.com/
-  depth: 2
+  depth: 2  # clicks from the start; null for no limit
+  max_urls: 1000  # null for no limit
 output:
   format: markdown  # or text, or tags_json
   exclude_tags: nav, footer
@@ -27,7 +28,10 @@ from webscraper_node.dagster import load_definitions
 defs = load_definitions(Path(__file__).parent)
 """
 _CONNECTIONS = """\
-# Named connections, for URL lists and destinations on S3.
+# Named connections. Give each ${VAR} its value in the environment, or in a file .env beside this one.
+# warehouse:
+#   type: sql
+#   url: postgresql://etl:${DB_PASSWORD}@localhost/analytics
 # lake:
 #   type: s3
 #   region: eu-west-1

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -104,7 +104,11 @@ def show_report(report: "RunReport") -> None:
         say("  changes " + ", ".join(f"{count:,} {change}" for change, count in report.changes.items()))
     if report.resumed:
         say(f"  resumed run {report.run_id}, and reused {report.reused:,} of its answers")
-    for warning in report.warnings():
+    show_warnings(report.warnings())
+
+
+def show_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
         say(f"  ! {warning}", fg="yellow")
 
 
@@ -119,8 +123,7 @@ def show_preview(sample: "Preview") -> None:
     _show_records(sample, width)
     say("")
     _show_reasons(sample.reasons)
-    for line in sample.drift:
-        say(f"  ! schema drift: {line}", fg="yellow")
+    show_warnings(f"schema drift: {line}" for line in sample.drift)
     if sample.caveat:
         say(sample.caveat)
     if sample.estimate:

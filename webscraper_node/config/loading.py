@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from webscraper_node.config.connections import CONNECTIONS_FILES, Connection, ConnectionsFile
 from webscraper_node.config.messages import Mistake, explain
 from webscraper_node.config.node import Node
-from webscraper_node.config.yaml_file import YamlDocument, parse_yaml, read_text
+from webscraper_node.config.yaml_file import YamlDocument, parse_yaml, read_text, read_yaml
 from webscraper_node.errors import ConfigError
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -28,7 +28,7 @@ _NOT_A_PROJECTS_OWN = ("pyvenv.cfg", "run.json")  # they mark a virtual environm
 def load_node(path: str | Path, overrides: Mapping[str, Any] | None = None) -> Node:
     """Read a node file. `overrides` maps dotted keys, such as `http.retries`, to values that win over it."""
     path = Path(path)
-    return parse_node(parse_yaml(read_text(path), str(path)), path.parent, overrides)
+    return parse_node(read_yaml(path), path.parent, overrides)
 
 
 def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any] | None = None) -> Node:
@@ -64,7 +64,7 @@ def find_connections_file(folder: Path) -> Path | None:
 def load_connections(folder: Path) -> dict[str, Connection]:
     if (path := find_connections_file(folder)) is None:
         return {}
-    document = parse_yaml(read_text(path), str(path))
+    document = read_yaml(path)
     if not isinstance(document.data, dict | None):
         raise ConfigError(f"{path}:1 names no connection; write each like `lake: {{type: s3}}`")
     return _validate(ConnectionsFile, document.data or {}, document, {}).root
@@ -103,14 +103,19 @@ def refuse_twins(path: Path, node: Node, others: Mapping[Path, Node]) -> None:
             raise ConfigError(f"{path} destination.path: {other_path} writes there too; change one")
 
 
+def project_folder(folder: Path) -> Path:
+    """The nearest folder at or above this one that has a project's files, or else this one."""
+    folder = folder.resolve()
+    upwards = (folder, *folder.parents)
+    return next((f for f in upwards if any((f / mark).exists() for mark in _PROJECT_MARKS)), folder)
+
+
 def find_node(name: str, beside: Node) -> Node:
     """Another node of the same project, by its name or by the path of its file."""
     if name.lower().endswith((".yaml", ".yml")):
         return load_node(beside.path_to(name))
     folder = beside.folder.resolve()
-    root = next(
-        (f for f in (folder, *folder.parents) if any((f / mark).exists() for mark in _PROJECT_MARKS)), folder
-    )
+    root = project_folder(folder)
     for searched in dict.fromkeys((folder, root)):
         for path in find_node_files(searched):
             # Only the likely files are loaded, so that a broken node elsewhere stops no other.

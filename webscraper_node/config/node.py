@@ -32,7 +32,7 @@ from webscraper_node.config.pre_actions import PreAction
 from webscraper_node.config.source import Source
 from webscraper_node.config.timing import CronOrSchedule, Partitions
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import HIDDEN, PLAIN, SECRET
+from webscraper_node.secrets import HIDDEN, PLAIN, SECRET, not_set
 
 _PASSWORD_IN_URL = re.compile(r"^((?:\w+://)?[^/:@]*:)(?!\$\{)[^/]+@")
 _MISSPELT_VARIABLE = re.compile(r"\$\{(?!(?:plain:)?[A-Za-z_]\w*\})[^{}]*\}")
@@ -262,9 +262,7 @@ def expand_plain(value: Any, path: SettingPath = ()) -> Any:
     try:
         return PLAIN.sub(lambda match: os.environ[match[1]], value)
     except KeyError as error:
-        raise setting_error(
-            path, f"the environment variable {error.args[0]} is not set; export it first"
-        ) from None
+        raise setting_error(path, not_set(error.args[0])) from None
 
 
 def hide_url_password(url: str) -> str:

@@ -12,12 +12,14 @@ from ruamel.yaml.reader import ReaderError
 from webscraper_node.config.base import Bare, SettingPath
 from webscraper_node.decoding import decode_text
 from webscraper_node.errors import ConfigError
+from webscraper_node.user_files import document_kind, read_file
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _CURLY_QUOTES = ("“”", "‘’")
 _MAX_VALUES = 1_000_000  # aliases can make a short file expand without end
 _SELECTOR_AS_COMMENT = re.compile(r"(?:_tags:|,|^\s*-) +(#[A-Za-z][\w-]*)")
 _ADVICE = {
+    r":\xa0": "put a plain space after the colon, not a no-break space",
     r"[\t\xa0]": "indent with plain spaces, not tabs or no-break spaces",
     "```": "remove the ``` lines",
     r'".*\\': "use single quotes round a value that holds a backslash",
@@ -34,10 +36,14 @@ class YamlDocument:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return decode_text(path.read_bytes())
-    except OSError as error:
-        raise ConfigError(f"{path}: cannot be read ({error.strerror}); check the path") from None
+    return decode_text(read_file(path, f"{path}:"))
+
+
+def read_yaml(path: Path) -> YamlDocument:
+    data = read_file(path, f"{path}:")
+    if kind := document_kind(data):
+        raise ConfigError(f"{path} is {kind}, not YAML; save it as plain text")
+    return parse_yaml(decode_text(data), str(path))
 
 
 def compose(text: str, label: str) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 import dagster as dg
 
+from webscraper_node.config.env_file import load_env_file
 from webscraper_node.config.loading import SKIP_BROKEN_NODES, load_project, survey_project
 from webscraper_node.config.node import Node
 from webscraper_node.dagster.assets import dataset_asset, preview_asset
@@ -24,6 +25,7 @@ def build_definitions(node: Node, resources: Mapping[str, Any] | None = None) ->
 
 def load_definitions(folder: str | Path, resources: Mapping[str, Any] | None = None) -> dg.Definitions:
     """The assets of every node file in a folder and below it."""
+    load_env_file(Path(folder))
     if not os.environ.get(SKIP_BROKEN_NODES):
         return _definitions(load_project(Path(folder)), resources)
     nodes, mistakes = survey_project(Path(folder))

@@ -15,8 +15,6 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.report import Reason
 from webscraper_node.engine.finish import Records, reasons_of
 from webscraper_node.engine.pipeline import OnProgress, Pipeline
-from webscraper_node.engine.pre_actions import planned
-from webscraper_node.engine.published import build_destination
 from webscraper_node.engine.repeated_blocks import MIN_PAGES
 from webscraper_node.engine.replay import Replay
 from webscraper_node.engine.sample import SampleOnly
@@ -139,15 +137,3 @@ def _caveat(node: Node, estimate: Estimate | None) -> str | None:
     if isinstance(node.output, PageOutput) and node.output.drops_repeated and not is_small:
         return "A run also drops the blocks that repeat across a site, which a sample is too small to tell."
     return None
-
-
-def validate(node: Node) -> int:
-    """Check all that can be checked without a request to the web. Gives the number of URLs to start from."""
-    node, connections = node.for_sampling(), Connections(node.folder)
-    planned(node, connections)
-    if node.destination.table:
-        build_destination(node, connections)
-    connections.s3_options(node.destination.connection)
-    with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
-        Pipeline(node, journal, connections).seed()
-        return journal.queued

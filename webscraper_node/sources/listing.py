@@ -10,6 +10,7 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.secrets import Secrets
 from webscraper_node.sources.url_list import MAX_LIST_BYTES, Entry
 from webscraper_node.urls import WEB_SCHEMES, read_typed, resolve
+from webscraper_node.user_files import read_file
 from webscraper_node.values import Lead, Refusal, Request, Rows, Task, skipped
 
 if TYPE_CHECKING:
@@ -33,15 +34,7 @@ def typed_entries(urls: Iterable[str], folder: Path, secrets: Secrets) -> list[E
 
 
 def local_files(path: Path, setting: str) -> Iterator[tuple[str, bytes]]:
-    try:
-        if path.stat().st_size > MAX_LIST_BYTES:
-            raise ConfigError(f"{setting}.file: {path} is over 1 GB; split it")
-        data = path.read_bytes()
-    except OSError as error:
-        raise ConfigError(
-            f"{setting}.file: {path} cannot be read ({error.strerror}); check the path"
-        ) from None
-    yield path.name, data
+    yield path.name, read_file(path, f"{setting}.file: {path}", MAX_LIST_BYTES)
 
 
 def s3_files(bucket: "S3Folder", path: str, setting: str) -> Iterator[tuple[str, bytes]]:

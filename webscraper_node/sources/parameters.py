@@ -9,7 +9,10 @@ from webscraper_node.criteria import Criteria
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.tables.candidates import UNREADABLE, pick, problem_of, tables_of
 from webscraper_node.sources.url_list import MAX_LIST_BYTES
+from webscraper_node.user_files import SPREADSHEET, document_kind
 from webscraper_node.values import Record, Response, Rows
+
+_WAY_OUT = "save the parameters as CSV, Excel or Parquet, with a header row"
 
 
 def rows_of_files(files: Iterable[tuple[str, bytes]]) -> Rows:
@@ -22,14 +25,14 @@ def rows_of_files(files: Iterable[tuple[str, bytes]]) -> Rows:
 def _rows_of_file(name: str, data: bytes) -> Rows:
     if data.startswith(b"PAR1"):
         return _parquet_rows(name, data)
+    if (kind := document_kind(data)) not in (None, SPREADSHEET):
+        raise ConfigError(f"{name} is {kind}; {_WAY_OUT}")
     try:
         picked = pick(tables_of(Response(name, 200, {}, data, datetime.now(UTC)), MAX_LIST_BYTES), Criteria())
     except UNREADABLE as error:
         raise ConfigError(f"{name}: {problem_of(error).detail}") from None
     if picked is None:
-        raise ConfigError(
-            f"{name} holds no table; save the parameters as CSV, Excel or Parquet, with a header row"
-        )
+        raise ConfigError(f"{name} holds no table; {_WAY_OUT}")
     table = picked[1]
     names = table.names
     return Rows(names, (dict(zip(names, row, strict=True)) for row in table.rows if row not in table.header))

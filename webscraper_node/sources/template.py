@@ -61,7 +61,8 @@ def _column_for(placeholder: str, columns: list[str]) -> str:
     ]
     if placeholder in columns or len(alike) == 1:
         return placeholder if placeholder in columns else alike[0]
-    way_out = f"the columns are {', '.join(columns)}" if columns else "give source.parameters"
+    found = f"the columns are {', '.join(columns)} (in a file, the first row names them)"
+    way_out = found if columns else "give source.parameters"
     raise ConfigError(
         f"source: the placeholder {{{placeholder}}} has no column; {way_out}. For a brace, write {{{{"
     )

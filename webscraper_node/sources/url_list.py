@@ -11,6 +11,7 @@ from webscraper_node.extract.sitemap import is_xml_sitemap, sitemap_entry
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
 from webscraper_node.sources.rtf import BadRtf, rtf_text
 from webscraper_node.urls import WEB_SCHEMES, read_typed
+from webscraper_node.user_files import RICH_TEXT, SPREADSHEET, WORD_DOCUMENT, document_kind
 
 MAX_LIST_BYTES = 1 << 30
 
@@ -25,7 +26,11 @@ _URL_WITH_SPACES = re.compile(
     rf"https?://[^\s/]+/(?:(?!\.\w{{2,5}} | www\.)[^\t#,;:\"])*{_DOCUMENT}", re.IGNORECASE
 )
 _FILE_NAME = re.compile(rf"[^/]*{_DOCUMENT}", re.IGNORECASE)  # which would pass for a host
-_CELL_SEPARATOR = re.compile(r'("[^"]*")|[,;|]')
+_HTML = re.compile(r"<html|<!doctype (?:html|netscape)", re.IGNORECASE)
+_WAYS_OUT: dict[str | None, str] = {
+    WORD_DOCUMENT: "save it as Rich Text Format (.rtf), which keeps the targets of its links",
+    SPREADSHEET: "save the sheet as CSV (UTF-8), with each address written out in its cell",
+}
 _URL_ELEMENTS = ("url", "uri", "loc", "link", "href", "site", "website")
 
 Kind = Literal["url", "page", "sitemap", "other"]  # a sitemap says which of its URLs are pages
@@ -43,30 +48,43 @@ def read_list(data: bytes, name: str) -> Iterator[Entry]:
     """The kind of file is judged by its content."""
     try:
         data = inflate(data, MAX_LIST_BYTES) if data.startswith(GZIP_MAGIC) else data
+        if (kind := document_kind(data)) not in (None, RICH_TEXT):
+            way_out = _WAYS_OUT.get(kind, "save the list as .txt (UTF-8), .rtf or .xml")
+            raise ConfigError(f"{name} is {kind}, not a text file; {way_out}")
         text = decode_text(data)
         if text.lstrip().startswith("{\\rtf"):  # first, as WordPad ends its files with a NUL
             yield from _text_entries(rtf_text(text), name)
-        elif "\0" in text[:4096] or text.startswith("%PDF"):
+        elif "\0" in text[:4096]:
             raise ConfigError(f"{name} is not a text file; save the list as .txt (UTF-8), .rtf or .xml")
         elif re.match(r"\s*<(?!https?://|www\.)", text) and re.search(r"<[?/]|/>", text):
             yield from _xml_entries(text, name)
         else:
             yield from _text_entries(text, name)
     except (BadXml, BadRtf, zlib.error) as error:
+        if isinstance(error, BadXml) and _HTML.search(text[:1024]):
+            raise ConfigError(f"{name} is a web page, not a list; copy its addresses into a .txt") from None
         raise ConfigError(f"{name} is damaged ({error}); mend it, or save it again") from None
     except TooLarge:
         raise ConfigError(f"{name} expands to over 1 GB; split it") from None
 
 
 def _text_entries(text: str, name: str) -> Iterator[Entry]:
-    has_cells = name.lower().endswith((".csv", ".tsv"))
+    separator = _separator_of_cells(text) if name.lower().endswith((".csv", ".tsv")) else None
     for number, typed in enumerate(re.split(r"\r\r?\n|[\r\n\v\f\x85\u2028\u2029]", text), 1):
         line = (typed if typed.isascii() else typed.translate(_INVISIBLE)).strip()
-        if has_cells:
-            line = _CELL_SEPARATOR.sub(lambda match: match[1] or "\t", line)
+        if separator:
+            line = separator.sub(lambda match: match[1] or "\t", line)
         if not line.strip(",;\t\x1a" + _QUOTES) or line.lstrip(_QUOTES).startswith("#"):
             continue
         yield from _entries(_urls_in_line(line), line, f"{name}:{number}")
+
+
+def _separator_of_cells(text: str) -> re.Pattern[str] | None:
+    """Only the file's own, as a spreadsheet leaves the others in a URL unquoted."""
+    from webscraper_node.extract.tables.delimited import find_separator
+
+    separator = find_separator(text)
+    return re.compile(f'("[^"]*")|{re.escape(separator)}') if separator else None
 
 
 def _urls_in_line(line: str) -> list[str]:

@@ -22,7 +22,7 @@ def delimited_table(text: str) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     if stated := _STATED_SEPARATOR.match(text):
         text = text[stated.end() :]
-    separator = stated[1] if stated else _separator(text)
+    separator = stated[1] if stated else find_separator(text)
     if separator is None:
         lines = [line for line in text[:65536].splitlines() if line.strip()]
         is_aligned = len({len(_ALIGNING_SPACES.split(line.strip())) for line in lines[:_LINES_JUDGED]}) == 1
@@ -62,7 +62,7 @@ def _quotes_close_at(separator: str, text: str) -> bool:
     return True
 
 
-def _separator(text: str) -> str | None:
+def find_separator(text: str) -> str | None:
     """The one that gives the most rows the same number of cells."""
     sample = text[: 1 << 20]
     best, best_share = None, 0.0

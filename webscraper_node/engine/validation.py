@@ -1,0 +1,58 @@
+"""Checking all that can be checked without a request to the web."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple
+
+from webscraper_node.config.node import Node
+from webscraper_node.connections.catalog import Connections
+from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.pre_actions import planned
+from webscraper_node.engine.published import build_destination
+from webscraper_node.errors import StorageError
+from webscraper_node.journal.findings import Findings
+from webscraper_node.journal.journal import Journal
+from webscraper_node.journal.results import Results
+from webscraper_node.plurals import counted
+
+_LINES_SHOWN = 20
+
+
+class Validation(NamedTuple):
+    start_urls: int
+    warnings: list[str]
+
+
+def validate(node: Node) -> Validation:
+    """A mistake is raised. What a run would pass over, or cannot reach just now, is a warning."""
+    node, connections = node.for_sampling(), Connections(node.folder)
+    planned(node, connections)
+    if node.destination.table:
+        build_destination(node, connections)
+    connections.s3_options(node.destination.connection)
+    with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
+        Pipeline(node, journal, connections).seed()
+        return Validation(
+            journal.queued, [*_passed_over(Findings(journal)), *_unreachable(node, connections)]
+        )
+
+
+def _passed_over(findings: Findings) -> Iterator[str]:
+    lines = (line for line in findings.ledger() if line.reason and line.reason != "duplicate")
+    for line in islice(lines, _LINES_SHOWN):
+        yield f"passed over {line.parameters or line.url!r:.200}: {line.detail}"
+    if more := sum(1 for _ in lines):
+        yield f"passed over {counted(more, 'other')}"
+
+
+def _unreachable(node: Node, connections: Connections) -> Iterator[str]:
+    users = (node.destination.table, *(action for action in node.pre_actions if action.enabled))
+    for name in dict.fromkeys(user.connection for user in users if user):
+        database = connections.database(name)
+        if database.kind not in ("duckdb", "sqlite"):  # whose file the first run makes
+            try:
+                with database.driver(to_read=True):
+                    pass
+            except StorageError as error:
+                yield str(error)
