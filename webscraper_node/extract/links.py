@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import cast
+from operator import itemgetter
 
 from turbohtml import Document
 
@@ -12,9 +12,11 @@ from webscraper_node.urls import WEB_SCHEMES, resolve
 _NOT_REQUESTS = ("mailto:", "javascript:", "tel:", "sms:", "data:", "about:", "blob:")
 _MAX_CACHED_LENGTH = 300
 _MAX_BASE_LENGTH = 2048  # a longer one, copied into every link, would multiply the page's size
-_IS_ABSOLUTE = re.compile(r"https?://", re.IGNORECASE).match
-_DEPENDS_ON_PAGE = re.compile(r"[?\x00- ]|https?:", re.IGNORECASE).match
-_NEEDS_ENCODING = re.compile(r"""[^!-~]|["<>`]""").search
+_DEPENDS_ON = re.compile(
+    r"(?P<site>https?://|/)|(?P<page>[?\x00- ]|https?:)|(?P<folder>)", re.IGNORECASE
+).match
+_NEEDS_ENCODING = re.compile(r"[^!#-;=?-_a-~]").search  # all but printable ASCII, and " < > `
+_TARGET, _FRAGMENT = itemgetter(0), itemgetter(2)
 
 _resolve_cached = lru_cache(maxsize=20_000)(resolve)
 
@@ -26,32 +28,52 @@ class Resolver(dict[str, str]):
         base = document.select_one("base[href]")
         stated = resolve(url, base.attr("href") or "") if base else None
         is_usable = stated and stated.startswith((*WEB_SCHEMES, "file:")) and len(stated) < _MAX_BASE_LENGTH
-        self._base = self[""] = (stated if stated and is_usable else url).partition("#")[0]
-        self._folder = self._base[: self._base.partition("?")[0].rfind("/") + 1]
+        page = self[""] = (stated if stated and is_usable else url).partition("#")[0]
+        folder = page[: page.partition("?")[0].rfind("/") + 1]
+        # A reference is cached with as little of the base as it depends on, so that other pages can use it.
+        self._bases = {"page": page, "folder": folder, "site": "/".join([*folder.split("/", 3)[:3], ""])}
 
     def __missing__(self, reference: str) -> str:
         target, mark, fragment = reference.partition("#")
         if mark and not _NEEDS_ENCODING(fragment):
             url: str | None = f"{self[target]}#{fragment}"
         elif not target or len(reference) > _MAX_CACHED_LENGTH:
-            url = resolve(self._base, reference)
-        elif _IS_ABSOLUTE(reference):
-            url = _resolve_cached("http://any/", reference)
-        else:  # most references mean the same on every page of a folder
-            url = _resolve_cached(self._base if _DEPENDS_ON_PAGE(reference) else self._folder, reference)
+            url = resolve(self[""], reference)
+        else:
+            url = _resolve_cached(self._bases[_DEPENDS_ON(reference).lastgroup], reference)  # type: ignore[index, union-attr]
         self[reference] = url = url or reference
         return url
 
 
-def followable_links(document: Document, resolver: Resolver) -> list[str]:
-    """The distinct targets of the page's links, in page order, hidden menus included."""
-    references = cast(list[str], document.xpath("//a/@href"))
-    for element in every(document, ("area", "frame", "iframe")):
-        references.append(element.attr("href" if element.tag == "area" else "src") or "")
-    if document.select_one('meta[http-equiv="refresh" i]') and (refresh := document.meta_refresh()):
-        references.append(refresh[1])
-    targets = dict.fromkeys([reference.partition("#")[0] for reference in references])
-    targets.pop("", None)
-    return [
-        url for url in dict.fromkeys(map(resolver.__getitem__, targets)) if not url.startswith(_NOT_REQUESTS)
-    ]
+class Links:
+    """A page's links as it was served, hidden menus included."""
+
+    def __init__(self, document: Document, resolver: Resolver) -> None:
+        self._document = document
+        self._resolver = resolver
+        self._anchors = document.select("a[href]")
+        self._parts = [(anchor.attr("href") or "").partition("#") for anchor in self._anchors]
+
+    def followable(self) -> list[str]:
+        """Their distinct targets, in page order."""
+        document, references = self._document, []
+        for element in every(document, ("area", "frame", "iframe")):
+            references.append(element.attr("href" if element.tag == "area" else "src") or "")
+        if document.select_one('meta[http-equiv="refresh" i]') and (refresh := document.meta_refresh()):
+            references.append(refresh[1])
+        targets = dict.fromkeys(map(_TARGET, self._parts + [each.partition("#") for each in references]))
+        targets.pop("", None)
+        urls = dict.fromkeys(map(self._resolver.__getitem__, targets))
+        return [url for url in urls if not url.startswith(_NOT_REQUESTS)]
+
+    def make_absolute(self) -> None:
+        """An empty link stays empty. Most fragments need no encoding, and so no look of their own."""
+        resolver = self._resolver
+        is_plain = not _NEEDS_ENCODING("".join(map(_FRAGMENT, self._parts)))
+        for anchor, (target, mark, fragment) in zip(self._anchors, self._parts, strict=True):
+            if mark:
+                anchor.attrs["href"] = (
+                    f"{resolver[target]}#{fragment}" if is_plain else resolver[f"{target}#{fragment}"]
+                )
+            elif target.strip():
+                anchor.attrs["href"] = resolver[target]

@@ -38,13 +38,13 @@ class Look:
 
 def look_at(document: Document) -> Look | None:
     """None for a page with much text. Most pages show that without a walk through their elements."""
-    if next(document.iter_elements(_MACHINERY), None) is None and len(document.text) > _MUCH_PLAIN_TEXT:
-        return None
     size = 0
     for element in document.iter_elements(("p", "pre")):
         size += len(element.text.strip())
         if size > _MUCH_TEXT:
             return None
+    if not any(map(document.select_one, _MACHINERY)) and len(document.text) > _MUCH_PLAIN_TEXT:
+        return None
     title = next(document.iter_elements("title"), None)
     look = Look(" ".join(title.text.split()) if title else "")
     return look if document.root and _read(document.root, look) else None
@@ -59,7 +59,7 @@ def _is_menu(element: Element) -> bool:
 def _read(root: Element, look: Look) -> bool:
     size = 0
     look.blocks.append(first := Block(root))
-    open_elements = [(iter(root.children), first)]
+    open_elements = [(iter(root), first)]
     while open_elements:
         children, block = open_elements[-1]
         node = next(children, None)
@@ -73,13 +73,13 @@ def _read(root: Element, look: Look) -> bool:
                     return False
         elif isinstance(node, Element):
             if node.tag == "template" and node.attr("shadowrootmode"):
-                open_elements.append((iter(node[0].children), block))
+                open_elements.append((iter(node[0]), block))
             elif _is_menu(node):
                 look.has_menus = look.has_menus or bool(node.text.strip())
             elif node.tag not in _UNSEEN and not is_hidden(node):
                 look.elements.append(node)
                 if node.tag not in _INLINE:
                     look.blocks.append(block := Block(node))
-                open_elements.append((iter(node.children), block))
+                open_elements.append((iter(node), block))
     look.blocks = [block for block in look.blocks if block.text]
     return True

@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.fields import select
-from webscraper_node.extract.links import Resolver, followable_links
+from webscraper_node.extract.links import Links, Resolver
 from webscraper_node.extract.media import is_html, parse_html
 from webscraper_node.extract.obstacles import OBSTACLES
 from webscraper_node.extract.page import aliases_of
@@ -30,7 +30,7 @@ class WithLinks:
         links: list[str] = []
         if is_html(response):  # first, since the output changes the page as it reads
             response = response._replace(document=(document := parse_html(response)))
-            links = followable_links(document, Resolver(document, response.final_url))
+            links = Links(document, Resolver(document, response.final_url)).followable()
         result = self.inner.extract(task, response)
         if isinstance(result, Problem):
             if result.reason in OBSTACLES:  # its links are not the page's

@@ -11,7 +11,7 @@ from turbohtml import Document
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns, list_of, struct_of
 from webscraper_node.extract.grid import TableTooLarge
-from webscraper_node.extract.links import Resolver, followable_links
+from webscraper_node.extract.links import Links, Resolver
 from webscraper_node.extract.lookup import root_of
 from webscraper_node.extract.main.subject import subject_of
 from webscraper_node.extract.media import is_html, parse_html, read_text, screen_page
@@ -111,7 +111,7 @@ class PageExtractor:
         if self.with_images:
             record["images"] = [{"url": url, "alt": alt} for url, alt in images.items()]
         says_something = images or (page.content.strip() if is_text else any(page.content.values()))
-        gist = gist_of(" ".join((page.wording, *images))) if says_something else None
+        gist = gist_of(" ".join([page.wording, *images])) if says_something else None
         return Extraction([record], page.links, list(images), aliases=aliases_of(response), gist=gist)
 
     def _read(self, response: Response) -> _Page | Problem:
@@ -124,7 +124,8 @@ class PageExtractor:
     def _read_html(self, response: Response) -> _Page:
         document = parse_html(response)
         resolver = Resolver(document, response.final_url)
-        links = followable_links(document, resolver) if self.with_links else ()
+        links = Links(document, resolver)
+        followable = links.followable() if self.with_links else ()
         title = document.select_one("title:not(svg *)")
         title_text = " ".join(title.text.split()) if title else None
         metadata = metadata_of(document, resolver) if self.with_metadata else None
@@ -134,13 +135,13 @@ class PageExtractor:
             from webscraper_node.extract.main.pruning import keep_main_content
 
             keep_main_content(root_of(document), subject, lambda: parse_html(response).html)
-        spell_out_inline(document)
         choose_sources(document, resolver, self.image_formats)
-        document.rewrite_links(resolver.__getitem__)
+        spell_out_inline(document)
+        if self.renderer.shows_links:
+            links.make_absolute()
         images = images_in(document, ", ".join(include)) if self.with_images else None
-        content = self.renderer.render(document, include)
-        wording = repr(content) if isinstance(content, dict) else document.text  # of the included parts alone
-        return _Page(title_text or None, content, wording, links, images, metadata, document)
+        content, wording = self.renderer.render(document, include)
+        return _Page(title_text or None, content, wording, followable, images, metadata, document)
 
     def _read_plain(self, response: Response) -> _Page:
         text = read_text(response).replace("\r\n", "\n")

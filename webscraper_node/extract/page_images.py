@@ -23,21 +23,23 @@ def image_format(name: str) -> str:
 
 def choose_sources(document: Document, resolver: Resolver, wanted: Collection[str]) -> None:
     """Point each `<img>` at its largest candidate that is likely to be in a wanted format."""
-    for image, candidates in [(image, list(_candidates(image))) for image in document.select("img")]:
+    has_sources = document.select_one("source") is not None
+    for image, candidates in [(img, list(_candidates(img, has_sources))) for img in document.select("img")]:
         if not candidates:
             image.extract()
             continue
-        url, _, _ = max(candidates, key=lambda c: (not c[0].startswith("data:"), _may_be(c, wanted), c[1]))
-        image.attrs["src"] = resolver[url]
+        if len(candidates) > 1:
+            candidates.sort(key=lambda c: (c[0].startswith("data:"), not _may_be(c, wanted), -c[1]))
+        image.attrs["src"] = resolver[candidates[0][0]]
 
 
-def _candidates(image: Element) -> Iterator[tuple[str, float, str | None]]:
+def _candidates(image: Element, has_sources: bool) -> Iterator[tuple[str, float, str | None]]:
     """Each as URL, width and stated type. The first of equals wins."""
     lazy = next(filter(None, ((image.attr(name) or "").strip() for name in _LAZY_SOURCES)), None)
     source = lazy or (image.attr("src") or "").strip()  # beside a lazy source, src is a placeholder
     if source and source != "data:,":
         yield source, _NOMINAL_WIDTH if lazy else 0, None
-    earlier = (node for node in image.previous_siblings if type(node) is Element)
+    earlier = (node for node in (image.previous_siblings if has_sources else ()) if type(node) is Element)
     sources = [e for e in takewhile(lambda e: e.tag != "img", earlier) if e.tag == "source"]
     for holder in (image, *reversed(sources)):
         for url, size, unit in _CANDIDATE.findall(next(filter(None, map(holder.attr, _SOURCE_SETS)), "")):

@@ -21,8 +21,11 @@ class Renderer(Protocol):
     @property
     def content_type(self) -> ColumnType: ...
 
-    def render(self, document: Document, include: Sequence[str]) -> Any:
-        """`include` has a selector for each included tag, in their order."""
+    @property
+    def shows_links(self) -> bool: ...
+
+    def render(self, document: Document, include: Sequence[str]) -> tuple[Any, str]:
+        """The content, and its text alone. `include` has a selector for each included tag, in their order."""
 
     def render_plain(self, text: str) -> Any:
         """The content of a plain-text or Markdown response, which has no tags to filter."""
@@ -42,48 +45,52 @@ class _AsString:
 
 
 class AsText(_AsString):
+    shows_links = False
+
     def outline(self, content: str, rendered: Document | None) -> str:
         if rendered is None:
             return outline_of_markdown(content)
         return outline_of_blocks(blocks_of(root_of(rendered)))
 
-    def render(self, document: Document, include: Sequence[str]) -> str:
+    def render(self, document: Document, include: Sequence[str]) -> tuple[str, str]:
         keep_only(document, include)
         tables_to_lines(document.select("table"))
-        return text_of(root_of(document))
+        text = text_of(root_of(document))
+        return text, text
 
 
 @dataclass(frozen=True)
 class AsMarkdown(_AsString):
     engine: str = "turbohtml"
+    shows_links = True
 
-    def render(self, document: Document, include: Sequence[str]) -> str:
+    def render(self, document: Document, include: Sequence[str]) -> tuple[str, str]:
         note_code_languages(document)
         keep_only(document, include)
         tidy_for_markdown(document)
+        text = document.text
         if self.engine == "markdownify":
             from webscraper_node.extract import markdownify_engine
 
-            return markdownify_engine.to_markdown(document)
-        return turbohtml_engine.to_markdown(document)
+            return markdownify_engine.to_markdown(document), text
+        return turbohtml_engine.to_markdown(document, text), text
 
 
 @dataclass(frozen=True)
 class AsTagsJson:
     tags: Sequence[str]
+    shows_links = False
 
     @property
     def content_type(self) -> ColumnType:
         texts = list_of(STRING)
         return struct_of(dict.fromkeys(self.tags, texts)) if self.tags else map_of(texts)
 
-    def render(self, document: Document, include: Sequence[str]) -> dict[str, list[str]]:
-        if include:
-            return {tag: _texts(document.select(each)) for tag, each in zip(self.tags, include, strict=True)}
-        content: dict[str, list[str]] = {}
-        for block in blocks_of(root_of(document)):
+    def render(self, document: Document, include: Sequence[str]) -> tuple[dict[str, list[str]], str]:
+        content = {tag: _texts(document.select(each)) for tag, each in zip(self.tags, include, strict=True)}
+        for block in () if include else blocks_of(root_of(document)):
             content.setdefault(block.element.tag, []).append(block.text)
-        return content
+        return content, repr(content)
 
     def render_plain(self, text: str) -> dict[str, list[str]]:
         """Its paragraphs go under `p`, or under the first tag where `p` is not among them."""

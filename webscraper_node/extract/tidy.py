@@ -58,7 +58,7 @@ def tidy_for_markdown(document: Document) -> None:
     blocks = every(document, _BLOCKS_TAKEN_FOR_INLINE)
     code_round_blocks = [pre.closest("code") for pre in document.select("code pre")]
     cards = dict.fromkeys(block.closest("a[href]") for block in every(document, _BLOCKS_IN_LINKS))
-    # `rewrite_links` leaves only such links as they were.
+    # All others have been made absolute.
     dead = [a for a in document.select('a[href]:not([href^="http"])') if _LEADS_NOWHERE(a.attr("href") or "")]
     inlined_images = document.select('img[src^="data:"]')
     tables = document.select("table")

@@ -10,12 +10,12 @@ _WRITABLE = re.compile(r"<(?<![^\s(\[]<)(strong|em)>(?!\s)([^<*\n]+)(?<![\s\\])<
 _MARKS = {"strong": "**", "em": "*"}
 
 
-def to_markdown(document: Document) -> str:
+def to_markdown(document: Document, text: str) -> str:
     markdown = document.to_markdown()
     # Where the page's own text has such markup, as code may, there is no telling the two apart.
-    if _NO_BREAK_SPACE in markdown and _NO_BREAK_SPACE not in document.text:
+    if _NO_BREAK_SPACE in markdown and _NO_BREAK_SPACE not in text:
         markdown = markdown.replace(_NO_BREAK_SPACE, "\xa0")
-    if _has_emphasis_tags(markdown) and not _has_emphasis_tags(document.text):
+    if _has_emphasis_tags(markdown) and not _has_emphasis_tags(text):
         markdown = _WRITABLE.sub(lambda match: f"{_MARKS[match[1]]}{match[2]}{_MARKS[match[1]]}", markdown)
     return markdown
 

@@ -10,6 +10,7 @@ from webscraper_node.extract.lookup import every
 _WIDGETS = ("select", "textarea", "iframe", "video", "audio", "canvas")
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "title", "datalist", "rp", *_WIDGETS)
 _NOTES_ON_DRAWINGS = "title, desc, metadata, annotation, annotation-xml"
+_MAY_BE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")  # React sends the slow parts of a page hidden, and then shows them
 _FOLDED = re.compile(r"accordion|faq|collaps|toggle|tab-?(?:pane|content)", re.IGNORECASE)
@@ -24,7 +25,7 @@ def remove_invisible(document: Document, wanted: Collection[str] = (), unfold: b
     With `unfold`, so does what a reader would open or wait for.
     """
     spared = _asked_for(document, wanted)
-    veiled = [*filter(is_hidden, document.select("[hidden], [style]")), *document.select("noscript")]
+    veiled = [*filter(is_hidden, document.select(_MAY_BE_HIDDEN)), *document.select("noscript")]
     if unfold:
         veiled = [element for element in veiled if not _unfolds(element)]
     veiled += document.select("dialog:not([open])")
