@@ -3,15 +3,19 @@
 They are named tuples because several are made, and pickled, for every URL.
 """
 
+import copyreg
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Any, Literal, NamedTuple
 
 Record = dict[str, Any]
 Batch = dict[str, list[Any]]  # records, column by column
 Role = Literal["page", "sitemap", "robots", "image"]
 Outcome = Literal["scraped", "skipped", "failed"]
+
+# The same pickle as by default, without the search for slots that takes longer than the rest of a small record.
+copyreg.pickle(timezone, lambda zone: (timezone, zone.__getinitargs__()))  # type: ignore[attr-defined]
 
 
 class Conditions(NamedTuple):

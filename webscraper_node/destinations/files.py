@@ -28,6 +28,7 @@ KEPT_RUNS = 20
 
 _LEDGER, _REPORT, _IMAGE_LIST = "urls.jsonl", "run.json", "images.txt"
 _STATE = "state.sqlite.zst"
+_to_json = json.JSONEncoder(default=str).encode
 _RUN_FILE = re.compile(rf"runs/({RUN_ID})/(?:urls\.jsonl|run\.json|images\.txt)")
 _IMAGE_FILE = re.compile(r"images/[0-9a-f]{64}\.\w+")
 
@@ -178,7 +179,7 @@ class FileDestination:
 
     def _write_run(self, report: RunReport, ledger: Iterable[LedgerLine]) -> None:
         with self.folder.create(f"runs/{report.run_id}/{_LEDGER}") as file:
-            file.writelines(f"{json.dumps(line._asdict(), default=str)}\n".encode() for line in ledger)
+            file.writelines(f"{_to_json(line._asdict())}\n".encode() for line in ledger)
         self._write_report(f"runs/{report.run_id}/{_REPORT}", report)
 
     def _write_report(self, name: str, report: RunReport) -> None:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from functools import lru_cache
 from http.cookies import Morsel
 from string import punctuation
 from typing import Any, NamedTuple, cast
@@ -34,7 +35,9 @@ from webscraper_node.values import Problem, Request, Response, failed, media_typ
 
 _MAX_HEADER_BYTES = 65536  # real sites send security policies beyond aiohttp's 8 KB
 _MAX_HEADERS = 256
+_SINGLE_HEADERS = ("location", "retry-after", "date")  # they hold one value, even when sent twice
 _KEEPALIVE_S = 5
+_REMEMBERED_HEADS = 256  # most requests differ only in their path
 _READ_BYTES = 1 << 18
 _INFLATED_ON_THE_LOOP = 1 << 15  # more could expand for long enough to time other requests out
 
@@ -54,6 +57,22 @@ class _Connector(aiohttp.TCPConnector):
     async def _create_connection(self, *arguments: Any, **options: Any) -> Any:
         _is_reused.set(False)  # a TraceConfig would tell this too, for a tenth more time on every request
         return await super()._create_connection(*arguments, **options)
+
+
+class _Answer(aiohttp.ClientResponse):
+    # The transport fails on a reason phrase that is not UTF-8.
+    reason = property(lambda self: None, lambda self, phrase: None)  # type: ignore[assignment]
+
+
+class _Target(httpx.URL):
+    """A URL that is sent as it is. It is in its WHATWG form already, and httpx is slow to parse it again."""
+
+    def __init__(self, origin: httpx.URL, text: str) -> None:
+        super().__init__(origin)
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
 
 
 class _CookieJar(aiohttp.CookieJar):
@@ -85,6 +104,7 @@ class Client:
             "accept": accept,
             "accept-encoding": "gzip, deflate",
         }
+        self._heads = lru_cache(_REMEMBERED_HEADS)(self._head_of)
 
     async def send(self, request: Request) -> httpx.Response:
         proxy = self._proxies.choose(request.url)
@@ -121,13 +141,20 @@ class Client:
         return {"host": host_of(request.url)} | self._headers | dict(request.page_headers) | own
 
     def _message(self, request: Request) -> httpx.Request:
+        scheme, _, authority, path = request.url.split("/", 3)
+        origin, headers = self._heads(
+            Request(f"{scheme}//{authority}/", "", request.headers, None, *request[4:])
+        )
+        message = httpx.Request(request.method, origin, stream=httpx.ByteStream(request.body or b""))
+        message.url, message.headers = _Target(origin, f"{scheme}//{host_of(request.url)}/{path}"), headers
+        message.read()
+        return message
+
+    def _head_of(self, request: Request) -> tuple[httpx.URL, httpx.Headers]:
         url, headers = httpx.URL(request.url), self.headers_of(request)
         if url.userinfo:  # aiohttp refuses one that is not Latin-1, or comes with an Authorization header
             headers.setdefault("authorization", f"Basic {basic_token(url.username, url.password)}")
-            url = url.copy_with(userinfo=b"")
-        return httpx.Request(
-            request.method, url, headers=httpx.Headers(headers, "utf-8"), content=request.body
-        )
+        return url, httpx.Headers(headers, "utf-8")
 
     def _transport(self, route: _Route) -> AiohttpTransport:
         if route not in self._transports:
@@ -153,7 +180,7 @@ class Client:
         session = aiohttp.ClientSession(
             connector=connector,
             cookie_jar=self._cookies,
-            middlewares=[_without_reason_phrase],
+            response_class=_Answer,
             max_line_size=_MAX_HEADER_BYTES,
             max_field_size=_MAX_HEADER_BYTES,
             max_headers=_MAX_HEADERS,
@@ -161,14 +188,6 @@ class Client:
         # aiohttp would also repeat a request that a new connection dropped, past the retry count and the pace.
         session._retry_connection = False
         return session
-
-
-async def _without_reason_phrase(
-    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-) -> aiohttp.ClientResponse:
-    response = await send(request)
-    response.reason = None  # the transport fails on one that is not UTF-8
-    return response
 
 
 class HttpFetcher:
@@ -289,13 +308,19 @@ class HttpFetcher:
 
 
 def _headers_of(response: httpx.Response) -> dict[str, str]:
-    headers = dict(response.headers.items())
-    for name, value in reversed(response.headers.raw):
-        # These hold one value, even when sent twice. Like browsers, keep the bytes of a Location.
-        if name.lower() in (b"location", b"retry-after", b"date"):
-            headers[name.lower().decode()] = quote_from_bytes(value, f"{punctuation} ")
-    if "set-cookie" in headers:  # the one header whose values a comma cannot join
-        headers["set-cookie"] = "\n".join(response.headers.get_list("set-cookie"))
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in response.headers.raw:
+        name = raw_name.lower().decode("latin-1")
+        is_ascii = raw_value.isascii()
+        value = raw_value.decode() if is_ascii else raw_value.decode(response.headers.encoding)
+        if name not in headers:
+            # Like browsers, keep the bytes of a Location.
+            is_exact = is_ascii or name != "location"
+            headers[name] = value if is_exact else quote_from_bytes(raw_value, f"{punctuation} ")
+        elif name not in _SINGLE_HEADERS:
+            headers[name] += (
+                f"\n{value}" if name == "set-cookie" else f", {value}"
+            )  # a cookie may hold commas
     return headers
 
 

@@ -2,21 +2,20 @@
 
 import io
 import pickle
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
 _ALLOWED = {
-    *(("datetime", name) for name in ("date", "datetime", "time", "timedelta", "timezone")),
-    ("decimal", "Decimal"),
+    (kind.__module__, kind.__name__): kind for kind in (date, datetime, time, timedelta, timezone, Decimal)
 }
 
 
 class _PlainUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) not in _ALLOWED:
+        if (kind := _ALLOWED.get((module, name))) is None:
             raise pickle.UnpicklingError(f"{module}.{name} is not a plain value")
-        return super().find_class(module, name)
+        return kind
 
 
 def encode(value: Any) -> bytes:

@@ -1,6 +1,5 @@
 """The queue of a run, and how each task ended. It is on disk, so memory stays flat; a preview's is in memory."""
 
-import hashlib
 import pickle
 import sqlite3
 from collections import Counter
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.journal.results import Results
+from webscraper_node.journal.seen import Seen, digest_of
 from webscraper_node.urls import host_of
 from webscraper_node.values import BrokenChain, Extraction, Lead, Problem, Remark, Request, Role, Task, Visit
 
@@ -16,7 +16,6 @@ _SCHEMA = """
 PRAGMA cache_size = -8000;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
-CREATE TABLE seen (digest BLOB PRIMARY KEY) WITHOUT ROWID;
 -- A task that was passed over has no host, nor has one that `shares` the fetch of an earlier one.
 -- `rest` is null for a plain GET without parameters.
 CREATE TABLE tasks (
@@ -36,7 +35,7 @@ CREATE INDEX chains ON kept (chain);
 CREATE TABLE images (url TEXT PRIMARY KEY, name TEXT, result INTEGER);
 """
 TASK = "position, url, role, depth, found_on, lastmod, rest"
-_MAX_REMEMBERED = 20_000
+_MAX_UNFOLLOWED, _MAX_UNFOLLOWED_LINKS = 2000, 100_000
 
 
 class Journal:
@@ -46,7 +45,9 @@ class Journal:
         self.db.executescript(_SCHEMA)
         self.results = results
         self.folder = path.parent if path else None
-        self._remembered: set[str] = set()
+        self.first_time = Seen(self.db).first_time
+        self._unfollowed: dict[int, Extraction] = {}  # spares reading a recent result back
+        self._unfollowed_links = 0
         self._claimed_up_to: dict[str, int] = {}
         self.last_position = 0
         self.waiting: Counter[str] = Counter()  # unclaimed tasks by host
@@ -59,16 +60,6 @@ class Journal:
 
     def close(self) -> None:
         self.db.close()
-
-    def first_time(self, name: str) -> bool:
-        """True once for each name."""
-        if name in self._remembered:  # most links repeat recent ones
-            return False
-        if len(self._remembered) >= _MAX_REMEMBERED:
-            self._remembered.clear()
-        if len(name) < 500:
-            self._remembered.add(name)
-        return self.db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (_digest(name),)).rowcount == 1
 
     def add(self, leads: Iterable[Lead]) -> None:
         for lead in leads:
@@ -119,6 +110,8 @@ class Journal:
         task, result, response, stored = visit
         stored = self.results.put(visit) if stored is None else stored
         self.visited += 1
+        if stored and task.role != "image":
+            self._hold(task.order, result)
         if isinstance(result, Problem) or response is None:
             assert isinstance(result, Problem)
             self._note_problem(task.order, result, stored)
@@ -175,15 +168,28 @@ class Journal:
             if stored is None or len(visits) == limit:
                 return visits, task[0] - 1
             if stored:
-                visits.append(self.results.trail(task_of(*task), stored))
+                visits.append(self._trail(task_of(*task), stored))
         return visits, self.last_position
 
     def positions_with_records(self) -> list[int]:
         return [position for (position,) in self.db.execute("SELECT position FROM kept ORDER BY position")]
 
+    def _hold(self, position: int, result: Extraction | Problem) -> None:
+        if isinstance(result, Problem) or len(self._unfollowed) >= _MAX_UNFOLLOWED:
+            return
+        if self._unfollowed_links + _links_in(result) <= _MAX_UNFOLLOWED_LINKS:
+            self._unfollowed[position] = Extraction((), *result[1:])
+            self._unfollowed_links += _links_in(result)
+
+    def _trail(self, task: Task, stored: int) -> Visit:
+        if (result := self._unfollowed.pop(task.order, None)) is None:
+            return self.results.trail(task, stored)
+        self._unfollowed_links -= _links_in(result)
+        return Visit(task, result)
+
     def _queue(self, task: Task) -> None:
         if task.parameters is not None and not (task.page and task.page.chain):
-            digest = _digest(task.request.key)
+            digest = digest_of(task.request.key)
             if first := self.db.execute(
                 "SELECT position FROM first_requests WHERE digest = ?", (digest,)
             ).fetchone():
@@ -225,8 +231,9 @@ class Journal:
         )
 
 
-def _digest(name: str) -> bytes:
-    return hashlib.blake2b(name.encode(), digest_size=16).digest()
+def _links_in(result: Extraction) -> int:
+    """An inlined image counts as the links that its size could hold."""
+    return len(result.links) + sum(map(len, result.images)) // 100
 
 
 def task_of(

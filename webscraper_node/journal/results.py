@@ -4,7 +4,6 @@ A resumed run, a sharded one and an incremental one all start again from the see
 known already. So each gives exactly the records of an undisturbed run.
 """
 
-import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.journal.codec import decode, encode, plain
+from webscraper_node.journal.seen import digest_of
 from webscraper_node.secrets import Secrets
 from webscraper_node.values import (
     Batch,
@@ -38,11 +38,11 @@ CREATE TABLE IF NOT EXISTS inputs (id INTEGER PRIMARY KEY, rows BLOB);
 -- `ending` is 'read', 'settled' (a problem that asking again would not, or must not, change), 'open' (a problem
 -- that a resumed run tries again) or 'stale' (the last run's result, standing in for one that this run lacks).
 CREATE TABLE IF NOT EXISTS results (id INTEGER PRIMARY KEY, key BLOB, ending TEXT, facts BLOB, records BLOB);
-CREATE INDEX IF NOT EXISTS results_by_key ON results (key);
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, data BLOB);
 """
 _KEPT_HEADERS = ("etag", "last-modified", "date")
 _ROWS_AT_ONCE = 1000
+_NOTHING: tuple[object, ...] = (None, (), [])
 
 
 class Results:
@@ -52,6 +52,7 @@ class Results:
         self.db.executescript(_SCHEMA)
         self.secrets = secrets
         self._has_progressed = False
+        self._is_indexed = False
 
     def close(self) -> None:
         """What was not saved is dropped."""
@@ -90,8 +91,7 @@ class Results:
         return Rows(names, (row for (part,) in parts for row in decode(part)))
 
     def key_of(self, task: Task) -> bytes:
-        name = f"{task.role} {self.secrets.mask(task.request.key)}"
-        return hashlib.blake2b(name.encode(), digest_size=16).digest()
+        return digest_of(f"{task.role} {self.secrets.mask(task.request.key)}")
 
     def last_id(self) -> int:
         return int(self.db.execute("SELECT coalesce(max(id), 0) FROM results").fetchone()[0])
@@ -126,6 +126,7 @@ class Results:
 
     def find(self, task: Task, key: bytes | None = None, up_to: int = 1 << 62) -> Visit | None:
         """What the task's request gave, among the results up to an id. The visit's task has the lastmod of then."""
+        self._index_by_key()
         query = (
             "SELECT id, facts, records FROM results WHERE key = ? AND id <= ? "
             # A stale one is what the dataset holds, where a fresh page was withdrawn with its broken chain.
@@ -152,6 +153,7 @@ class Results:
 
     def absorb(self, path: Path, only_read: bool = False) -> None:
         """Add the results of another file. With `only_read`, neither its problems nor its inputs and files."""
+        self._index_by_key()
         self.save()
         self.db.execute("ATTACH ? AS other", (str(path),))
         self.db.execute(
@@ -169,11 +171,17 @@ class Results:
         self.save()
         self.db.execute("DETACH other")
 
+    def _index_by_key(self) -> None:
+        """A run that is neither resumed nor incremental looks nothing up."""
+        if not self._is_indexed:
+            self.db.execute("CREATE INDEX IF NOT EXISTS results_by_key ON results (key)")
+            self._is_indexed = True
+
     def _facts_of(self, task: Task, result: Extraction, response: Response) -> dict[str, Any]:
         found = {
             name: value
             for name, value in zip(result._fields[1:], result[1:], strict=True)
-            if value not in (None, (), [])
+            if value not in _NOTHING
         }
         if result.remark:
             found["remark"] = result.remark._asdict()
