@@ -106,3 +106,10 @@ def test_markup_that_a_page_quotes_stays_as_it_is(engine):
     assert "a <em>b</em> &#160;" in content(
         "<pre>a &lt;em>b&lt;/em> &amp;#160;</pre><h2>x&nbsp;y</h2>", engine
     )
+
+
+def test_spaces_round_a_link_do_not_reach_the_markdown(engine):
+    page = '<a href=" https://a.test/x ">one</a> <a href="\n/y#é z">two</a> <a href=" ">three</a>'
+    one, two, three = content(page, engine).split(") ")
+    assert (one, three) == ("[one](https://a.test/x", "three")
+    assert two.endswith("/y#%C3%A9%20z")

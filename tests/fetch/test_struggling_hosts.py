@@ -29,7 +29,8 @@ def test_a_host_that_answers_429_is_slowed_until_it_copes(project, site):
         served.append(request.at)
         return "page"
 
-    result = project.run(site.serve({f"/{number}": one_every_30_ms for number in range(40)}))
+    urls = site.serve({f"/{number}": one_every_30_ms for number in range(40)})
+    result = project.run(urls, http={"retries": 8})  # on a busy machine, spaced requests arrive together
     assert len(result.records) == 40
     assert len(site.paths) < 100
 

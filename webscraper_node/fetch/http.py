@@ -61,7 +61,7 @@ class _Connector(aiohttp.TCPConnector):
 
 class _Answer(aiohttp.ClientResponse):
     # The transport fails on a reason phrase that is not UTF-8.
-    reason = property(lambda self: None, lambda self, phrase: None)  # type: ignore[assignment]
+    reason = property(lambda self: None, lambda self, phrase: None)
 
 
 class _Target(httpx.URL):
