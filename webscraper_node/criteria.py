@@ -18,7 +18,7 @@ class Criteria(NamedTuple):
     captions: tuple[str, ...] = ()
     selectors: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
-    skipped_rows: int = 0
+    skipped_rows: int | None = None  # None leaves it to be seen whether the first row holds units
     copied_down: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
 
@@ -56,6 +56,7 @@ def parse_criteria(text: str) -> Criteria:
         if squashed(name) not in given:
             raise ValueError(f"{name!r} is not a term; use one of {', '.join(TERMS)}")
         given[squashed(name)].append(value[1:-1] if re.fullmatch(r'"[^"]+"|\'[^\']+\'', value) else value)
+    skipped = [_count("skiprowcount", value, 0) for value in given["skiprowcount"]]
     return Criteria(
         numbers=tuple(
             _count(term, value, 1) for term in ("tableindex", "tablenumber") for value in given[term]
@@ -65,7 +66,7 @@ def parse_criteria(text: str) -> Criteria:
         captions=tuple(map(squashed, given["caption"])),
         selectors=tuple(map(check_css, given["selector"])),
         sheets=tuple(map(squashed, given["sheet"])),
-        skipped_rows=sum(_count("skiprowcount", value, 0) for value in given["skiprowcount"]),
+        skipped_rows=sum(skipped) if skipped else None,
         copied_down=tuple(given["copywhenblank"]),
         excluded=tuple(given["excludecolumns"]),
     )

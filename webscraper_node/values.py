@@ -172,6 +172,7 @@ class Extraction(NamedTuple):
     lastmods: Sequence[str | None] = ()  # one for each link, if a sitemap gives any
     next_page: Any = None  # a URL or a cursor
     remark: Problem | None = None  # why there are no records, though there may be links
+    notice: Sequence[str] = ()  # a reason and a detail, for the ledger line of records that stay
 
 
 class LoginForm(NamedTuple):
@@ -222,8 +223,11 @@ class BrokenChain(NamedTuple):
 Lead = Task | Refusal | Remark | BrokenChain
 
 
+LEFT_OUT = "_left_out"
+
+
 class Rows(NamedTuple):
-    """A table of the user's, read once."""
+    """A table of the user's, read once. A line that is not data is a row of only LEFT_OUT, which says why."""
 
     names: list[str]
     rows: Iterator[Record]

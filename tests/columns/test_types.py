@@ -225,3 +225,15 @@ def test_a_float_joins_a_decimal_column_only_if_it_has_few_places(number):
 def test_the_value_that_does_not_fit_is_found_inside_a_nested_column():
     with pytest.raises(RunError, match=r"page 2: column x holds \[\{'a': 1.5\}\]"):
         typed([[{"a": 1}, None], None, [{"a": 1.5}], []], "json", type="list<struct<a: integer>>")
+
+
+@pytest.mark.parametrize(
+    ("values", "note"),
+    [
+        ([1.5, "#DIV/0!", 2], "'#DIV/0!' is not a number"),
+        ([*map(str, range(300)), "n/a"], "'n/a' is not a number"),
+        (["1\xa0200,5", "71,09999999999999"], "values such as '71,09999999999999'"),
+    ],
+)
+def test_the_note_names_the_value_that_keeps_a_column_text(values, note):
+    assert typed(values)[2].startswith(note)

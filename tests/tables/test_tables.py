@@ -201,10 +201,13 @@ CSV = 'name,note,price\n"Café, black","two\nlines",1.5\ntea,,2\n'
         f"Report,,\nExported:,2026-01-02,\n,,\n{CSV}",
         CSV.replace("name,note,price", "name, note, price").replace("tea", "name,note,price\ntea"),
         xlsx(one=[["Price list"], [], *([None, *row] for row in CLEAN)], merges=["A1:D1"]),
+        f"```csv\n{CSV}```\n",
+        f"{CSV}\n```".replace("\n", "\r\n"),
+        '| name | note | price |\n|---|:---|---:|\n| Café, black | "two\nlines"| 1.5 |\n| tea | | 2 |\n',
         xls(CLEAN),
         ods(CLEAN),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(body):
     assert grid(body, content_type="text/html") == CLEAN
@@ -217,6 +220,9 @@ def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(body):
         ("price\n1,5\n2,5\n", [["price"], ["1,5"], ["2,5"]]),
         ("name\nMMM\nSmith, J\nBA\n", [["name"], ["MMM"], ["Smith, J"], ["BA"]]),
         ("My portfolio\n\nsymbol\nMMM\nBA\n", [["symbol"], ["MMM"], ["BA"]]),
+        ("# Exported: today\nsymbol\nMMM\n", [["symbol"], ["MMM"]]),
+        ("# of items\nfew\nmany\n", [["# of items"], ["few"], ["many"]]),
+        ("```\nsymbol\nMMM\n```", [["symbol"], ["MMM"]]),
         ("1,2\n3,4\n", [["column_1", "column_2"], ["1", "2"], ["3", "4"]]),
         ("Country,2025,2026\nNO,1,2\n", [["Country", "2025", "2026"], ["NO", "1", "2"]]),
         (",a\nx,1\ny,2\n", [["column_1", "a"], ["x", "1"], ["y", "2"]]),

@@ -44,7 +44,9 @@ def show_tables(
     if not url.lstrip().startswith("{") and "://" not in url and Path(url[:255]).is_file():
         url = Path(url).resolve().as_uri()
     call = translate(url, criteria, config, http)
-    page = list_tables(call.node, connections=call.connections, only_picked=bool(criteria or view))
+    page = list_tables(
+        call.node, connections=call.connections, only_picked=bool(criteria or view), as_displayed=bool(view)
+    )
     if not page.tables:
         raise RunError(
             f"{page.url} has no table. If a script draws one, look for the file or the API that it reads"

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, Literal
 
 from webscraper_node.column_types import BOOLEAN, STRING, ColumnType, list_of, map_of, struct_of
 from webscraper_node.columns.fitting import FitColumn, Spelling, column_fitter, nested_fitter
 from webscraper_node.columns.moments import ISO_START, MomentEvidence
-from webscraper_node.columns.numbers import NumberEvidence, looks_like_number, marks_for
+from webscraper_node.columns.numbers import NumberEvidence, is_plain, looks_like_number, marks_for
 
 Strings = Literal["text", "json", "exact"]
 """What a string may stand for: any type, where the source has only text; an ISO date, in JSON; only itself."""
@@ -17,6 +17,7 @@ Strings = Literal["text", "json", "exact"]
 MAX_STRUCT_FIELDS = 200  # an object with more distinct keys is a map
 _MAX_NESTING = 16  # anything deeper stays JSON text
 _NOTE_SAMPLE = 200
+_FEW_WORDS = 3
 _FAMILIES: dict[type, str] = {
     **{str: "text", int: "number", float: "number", Decimal: "number", bool: "boolean"},
     **{date: "moment", datetime: "moment", list: "list", dict: "object"},
@@ -36,6 +37,7 @@ class Evidence:
         self._pinned_marks = {".", ","}
         self._is_boolean = True
         self._sample: list[str] = []
+        self._stray: str | None = None  # the first text that kept the column from being numbers
         self._fields: dict[str, Evidence] = {}
         self._items: Evidence | None = None  # of a list, or of an object that has become a map
 
@@ -76,6 +78,8 @@ class Evidence:
             self._pinned_marks &= marks_for(texts)
         if self._strings == "text":
             self._numbers.add_texts(texts)
+            if self._stray is None and not any(self._numbers.kinds.values()):
+                self._stray = next(filterfalse(is_plain, texts), self._sample[0])
             self._is_boolean = self._is_boolean and all(text.lower() in ("true", "false") for text in texts)
         else:
             self._numbers.kinds.clear()
@@ -169,10 +173,14 @@ class Evidence:
         if (ambiguity := self.ambiguity()) or not self._is_written_out:
             return ambiguity
         others = [text for text in self._sample if not looks_like_number(text)]
-        if self._strings != "text" or len(others) * 2 >= len(self._sample):
+        is_mostly_numbers = len(others) * 2 < len(self._sample) or (
+            "number" in self._families
+            and len(others) <= _FEW_WORDS  # a spreadsheet's are not among the texts
+        )
+        if self._stray is None or not is_mostly_numbers:
             return None
-        if others:
-            return f"{others[0]!r:.40} is not a number; pin a number type, with null_values"
-        if any(not text.isdigit() for text in self._sample):
-            return f"values such as {self._sample[0]!r} are not plain numbers; pin a number type to read them"
+        if others or not looks_like_number(self._stray):
+            return f"{[*others, self._stray][0]!r:.40} is not a number; pin a number type, with null_values"
+        if not all(text.isdigit() for text in (*self._sample, self._stray)):
+            return f"values such as {self._stray!r} are not plain numbers; pin a number type to read them"
         return None

@@ -148,7 +148,16 @@ def marks_for(texts: Collection[str]) -> set[str]:
 
 
 def looks_like_number(text: str) -> bool:
-    return bool(_DRESSED.fullmatch(text))
+    return bool(_DRESSED.fullmatch(" ".join(text.split())))
+
+
+def is_plain(text: str) -> bool:
+    """Whether inference could take it for a number."""
+    return any(
+        pattern.fullmatch(text)
+        and (not _is_long(text, mark) or _holders(Decimal(text.translate(_TO_PYTHON[mark])), text.isdigit()))
+        for mark, pattern in _INFERRED.items()
+    )
 
 
 def read_dressed(text: str, mark: str) -> Decimal:

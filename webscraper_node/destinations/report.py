@@ -101,6 +101,7 @@ class RunReport(BaseModel):
             f"source.{'paging.' * (limit == 'max_pages')}{limit} left out {counted(count, 'URL')}"
             for limit, count in self.cut_off.items()
         ]
+        lines += [str(each) for each in self.reasons if each.reason in ("row_left_out", "doubtful_row")]
         lines += [f"{column} stays text: {why}" for column, why in self.notes.items()]
         if empty := self.records - self.non_empty_records:
             lines.append(f"empty records: {empty:,}; check the selectors")

@@ -48,19 +48,24 @@ def list_tables(
     *,
     first_rows: int = 5,
     only_picked: bool = False,
+    as_displayed: bool = False,
     connections: Connections | None = None,
     replay: Replay | None = None,
 ) -> PageTables:
     """The tables of the node's first page that answers, whatever its output. Raises `RunError` if none does.
 
     With `only_picked`, just the table that `output.criteria` picks, as they leave it.
+    `as_displayed` keeps rows of units and totals, as `layout: cells` does.
     """
     output = node.output if isinstance(node.output, TableOutput) else TableOutput(format="table")
     node = node.model_copy(update={"output": output, "images": Images()})
     connections = connections or Connections(node.folder)
     with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
         lister = TableLister(
-            output.footers, node.http.max_response_bytes, output.criteria if only_picked else None
+            output.footers,
+            as_displayed,
+            node.http.max_response_bytes,
+            output.criteria if only_picked else None,
         )
         pipeline = Pipeline(node, journal, connections, extractor=lister, replay=replay)
         pipeline.seed()

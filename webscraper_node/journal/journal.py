@@ -122,8 +122,15 @@ class Journal:
         else:
             final_url = response.final_url if response.final_url != task.request.url else None
             self.db.execute(
-                "INSERT INTO outcomes VALUES (?, 'scraped', NULL, NULL, ?, ?, ?, ?, NULL)",
-                (task.order, response.status, response.attempts, final_url, stored),
+                "INSERT INTO outcomes VALUES (?, 'scraped', ?, ?, ?, ?, ?, ?, NULL)",
+                (
+                    task.order,
+                    *(result.notice or (None, None)),
+                    response.status,
+                    response.attempts,
+                    final_url,
+                    stored,
+                ),
             )
             self.keep(task, (task.page and task.page.chain) or task.order, result, stored)
 

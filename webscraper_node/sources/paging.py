@@ -131,10 +131,10 @@ class Paged:
         self._scope.first_time(f"chain {page.chain} asked {task.request.key}")
         request = self._pager.next(task, page, result)
         if request is None:
-            yield Remark(task, "last_page", f"page {page.number} names no next page")
+            yield _last(task, result, f"page {page.number} names no next page")
             return
         if not self._scope.first_time(f"chain {page.chain} asked {request.key}"):
-            yield Remark(task, "last_page", f"the page after page {page.number} repeats an earlier page")
+            yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
             return
         following = Task(
             request,
@@ -153,6 +153,12 @@ class Paged:
         yield Refusal(following, problem) if problem else following
         if problem and not (problem.reason == "max_pages" and self._max_pages_ok):
             yield _broken(page._replace(number=page.number + 1), problem)
+
+
+def _last(task: Task, result: Extraction, why: str) -> Remark:
+    """A ledger line has one reason, and what was left out of the page matters more."""
+    reason, *details = result.notice or ["last_page"]
+    return Remark(task, reason, ". ".join([*details, why]))
 
 
 def _end(task: Task, why: str) -> Refusal:

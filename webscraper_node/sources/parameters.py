@@ -8,10 +8,12 @@ from itertools import chain
 from webscraper_node.criteria import Criteria
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.tables.candidates import UNREADABLE, pick, problem_of, tables_of
+from webscraper_node.extract.tables.tidying import contents_of, shown
 from webscraper_node.sources.url_list import MAX_LIST_BYTES
 from webscraper_node.user_files import SPREADSHEET, document_kind
-from webscraper_node.values import Record, Response, Rows
+from webscraper_node.values import LEFT_OUT, Record, Response, Rows
 
+_KINDS = {"title": "a title", "note": "a note", "units": "units", "totals": "totals"}
 _WAY_OUT = "save the parameters as CSV, Excel or Parquet, with a header row"
 
 
@@ -33,9 +35,17 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
         raise ConfigError(f"{name}: {problem_of(error).detail}") from None
     if picked is None:
         raise ConfigError(f"{name} holds no table; {_WAY_OUT}")
-    table = picked[1]
-    names = table.names
-    return Rows(names, (dict(zip(names, row, strict=True)) for row in table.rows if row not in table.header))
+    names, rows, asides = contents_of(picked[1])
+    left_out = []
+    for what, text, is_doubtful in asides:
+        if not is_doubtful:
+            left_out.append({LEFT_OUT: f"{name}: left out as {_KINDS[what]}: {text!r:.80}"})
+        elif what == "units" or text == shown(rows[-1]):  # a request cannot be taken back
+            raise ConfigError(
+                f"{name}: the row {text!r:.80} may hold {what}; delete it, "
+                "or, if it holds parameters, move it in among the other rows"
+            )
+    return Rows(names, chain((dict(zip(names, row, strict=True)) for row in rows), left_out))
 
 
 def _parquet_rows(name: str, data: bytes) -> Rows:

@@ -8,7 +8,7 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.placeholders import PAGE
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
 from webscraper_node.sources.scope import Scope
-from webscraper_node.values import Extraction, Lead, Problem, Refusal, Request, Rows, Task
+from webscraper_node.values import LEFT_OUT, Extraction, Lead, Problem, Refusal, Request, Rows, Task, skipped
 
 
 class Templated:
@@ -34,6 +34,11 @@ class Templated:
             name: _column_for(name, names) for name in self._template.names if name not in self._given
         }
         for row in rows:
+            if LEFT_OUT in row:
+                yield Refusal(
+                    Task(Request(self._template.shown_url)), skipped("not_a_parameter", row[LEFT_OUT])
+                )
+                continue
             try:
                 task = Task(self._fill(row, self._given), parameters=row)
             except Unfillable as error:

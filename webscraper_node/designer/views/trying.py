@@ -13,7 +13,7 @@ from webscraper_node.designer.views.records import grid
 from webscraper_node.engine.inputs import parameter_rows
 from webscraper_node.engine.preview import preview
 from webscraper_node.fetch.exchanges import MAX_EXCHANGES, Exchange
-from webscraper_node.values import Record
+from webscraper_node.values import LEFT_OUT, Record
 
 _ROWS = 20
 
@@ -62,7 +62,9 @@ def _first_rows(
     node: Node, source: TemplateSource, connections: Connections
 ) -> tuple[list[str], list[Record]]:
     names, rows = parameter_rows(node, source.parameters, connections)
-    return names, connections.secrets.mask(list(islice(rows, _ROWS + 1)))
+    return names, connections.secrets.mask(
+        list(islice((row for row in rows if LEFT_OUT not in row), _ROWS + 1))
+    )
 
 
 async def _send(node: Node, connections: Connections, into: ui.element) -> None:

@@ -11,7 +11,7 @@ from webscraper_node.extract.grid import TableTooLarge
 from webscraper_node.extract.media import parse_html, read_text
 from webscraper_node.extract.tables.delimited import delimited_table
 from webscraper_node.extract.tables.html import html_tables
-from webscraper_node.extract.tables.table import BadTable, Row, Table, as_text
+from webscraper_node.extract.tables.table import BadTable, Table, as_text
 from webscraper_node.values import Problem, Response, failed, skipped
 
 UNREADABLE = (BadTable, TableTooLarge, TooLarge, zlib.error)
@@ -97,37 +97,6 @@ def _has_columns(table: Table, criteria: Criteria) -> bool:
     return set(criteria.column_names) <= set(map(squashed, names)) and all(
         any(map(pattern.search, names)) for pattern in criteria.column_patterns
     )
-
-
-def tidied(table: Table, criteria: Criteria, with_footer: bool) -> tuple[list[str], list[Row]] | Problem:
-    """The names and rows that are left once the criteria's other terms have been applied."""
-    names = table.names
-    rows = [row for row in table.rows if row not in table.header]  # long tables repeat their header
-    rows = rows[criteria.skipped_rows :] + (table.footer if with_footer else [])
-    positions = {squashed(name): position for position, name in enumerate(names)}
-    for name in _listed(criteria.copied_down, positions):
-        if squashed(name) not in positions:
-            return failed(
-                "no_column", f"copywhenblank names {name}, but the columns are {', '.join(names):.500}"
-            )
-        position, above = positions[squashed(name)], None
-        for row in rows:
-            above = row[position] = above if row[position] is None else row[position]
-    excluded = {positions.get(squashed(name)) for name in _listed(criteria.excluded, positions)}
-    if excluded - {None}:
-        kept = [position for position in range(len(names)) if position not in excluded]
-        return [names[position] for position in kept], [[row[position] for position in kept] for row in rows]
-    return names, rows
-
-
-def _listed(terms: Sequence[str], positions: dict[str, int]) -> list[str]:
-    """A term lists names with commas between them, unless it is itself one column's name."""
-    return [
-        name.strip()
-        for term in terms
-        for name in ([term] if squashed(term) in positions else term.split(","))
-        if name.strip()
-    ]
 
 
 def describe(tables: Sequence[Table]) -> str:

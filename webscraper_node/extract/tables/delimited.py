@@ -14,11 +14,15 @@ _SEPARATORS = "\t;|,"  # in this order, since values hold commas more often than
 _LINES_JUDGED = 200
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;]*\r?\n', re.IGNORECASE)  # as Excel reads it
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+(?:,\d+)?")
+_OPENING_FENCE = re.compile(r"\s*+```+ ?[\w-]* *[\r\n]+")
+_CLOSING_FENCE = re.compile(r"[\r\n]```+\s*\Z")
+_RULE = re.compile(r" *+(?::?-{3,}+:? *+)++")  # below the header of a Markdown or aligned table
 _ALIGNING_SPACES = re.compile(" {2,}")
 
 
 def delimited_table(text: str) -> Table:
     text = text.rstrip("\x1a")  # DOS's end of file
+    text = _unfenced(text)
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     if stated := _STATED_SEPARATOR.match(text):
         text = text[stated.end() :]
@@ -32,7 +36,17 @@ def delimited_table(text: str) -> Table:
             else text
         )
     rows = _rows(text, separator or "\t")
-    return table_in([[cell.strip() or None for cell in row] for row in rows])
+    grid = [[cell.strip() or None for cell in row] for row in rows]
+    if len(rows) > 1 and _RULE.fullmatch(" ".join(rows[1])):
+        del grid[1]
+    return table_in(grid)
+
+
+def _unfenced(text: str) -> str:
+    """Text that was copied with its Markdown code fence."""
+    start = opening.end() if (opening := _OPENING_FENCE.match(text)) else 0
+    closing = _CLOSING_FENCE.search(text, max(start, len(text) - 100))
+    return text[start : closing.start() if closing else None]
 
 
 def _reader(text: str, separator: str, **dialect: object) -> Iterator[list[str]]:

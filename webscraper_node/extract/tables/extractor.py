@@ -13,12 +13,26 @@ from webscraper_node.extract.tables.candidates import (
     problem_of,
     screen_table,
     tables_of,
-    tidied,
 )
-from webscraper_node.extract.tables.table import as_text
+from webscraper_node.extract.tables.table import Row, as_text
+from webscraper_node.extract.tables.tidying import Aside, tidied
 from webscraper_node.values import Batch, ByColumn, Extraction, Problem, Response, Task
 
 CELL_COLUMNS = {"row": INTEGER, "column": INTEGER, "value": STRING, "_url": STRING}
+
+_TEXTS_SHOWN = 3
+# By the kind of a row, and whether that is in doubt.
+_ACCOUNTS = {
+    ("title", False): "left out as a title: {}",
+    ("note", False): "left out as a note: {}; output.footers keeps it",
+    ("units", False): "left out as units: {}; skiprowcount=0 in output.criteria keeps it",
+    (
+        "units",
+        True,
+    ): "kept, but may be units: {}; in output.criteria, skiprowcount=1 drops it and =0 keeps it",
+    ("totals", False): "left out as totals: {}; output.footers keeps it",
+    ("totals", True): "kept, but may be totals: {}; if that is as it should be, set output.footers",
+}
 
 
 @dataclass(frozen=True)
@@ -44,16 +58,31 @@ class TableExtractor:
             return problem_of(error)
         if picked is None:
             return no_rows("no_table", describe(list(passed)))
-        result = tidied(picked[1], self.criteria, self.with_footer)
+        result = tidied(picked[1], self.criteria, self.with_footer, self.as_cells)
         if isinstance(result, Problem):
             return result
-        names, rows = result
-        if not self.as_cells:
-            return grid_extraction(names, rows, task, response)
-        cells: Batch = {
-            "row": [number for number in range(len(rows)) for _ in names],
-            "column": names * len(rows),  # names, until the pages are put together and their columns aligned
-            "value": [cell if type(cell) is str else as_text(cell) for row in rows for cell in row],
-            "_url": [task.request.url] * (len(names) * len(rows)),
-        }
-        return Extraction(ByColumn(cells), gist=gist_of(repr(rows)) if rows else None)
+        names, rows, asides = result
+        found = _cells(names, rows, task) if self.as_cells else grid_extraction(names, rows, task, response)
+        return found._replace(notice=_notice(asides)) if asides else found
+
+
+def _cells(names: list[str], rows: list[Row], task: Task) -> Extraction:
+    cells: Batch = {
+        "row": [number for number in range(len(rows)) for _ in names],
+        "column": names * len(rows),  # names, until the pages are put together and their columns aligned
+        "value": [cell if type(cell) is str else as_text(cell) for row in rows for cell in row],
+        "_url": [task.request.url] * (len(names) * len(rows)),
+    }
+    return Extraction(ByColumn(cells), gist=gist_of(repr(rows)) if rows else None)
+
+
+def _notice(asides: list[Aside]) -> tuple[str, str]:
+    groups: dict[tuple[str, bool], list[str]] = {}
+    for kind, text, is_doubtful in asides:
+        groups.setdefault((kind, is_doubtful), []).append(f"{text!r:.80}")
+    accounts = []
+    for key, texts in groups.items():
+        more = f" and {len(texts) - _TEXTS_SHOWN:,} more" if len(texts) > _TEXTS_SHOWN else ""
+        accounts.append(_ACCOUNTS[key].format(", ".join(texts[:_TEXTS_SHOWN]) + more))
+    reason = "text_left_out" if all(kind in ("title", "note") for kind, _ in groups) else "row_left_out"
+    return "doubtful_row" if any(aside.is_doubtful for aside in asides) else reason, ". ".join(accounts)

@@ -16,9 +16,9 @@ from webscraper_node.extract.tables.candidates import (
     problem_of,
     screen_table,
     tables_of,
-    tidied,
 )
 from webscraper_node.extract.tables.table import Table
+from webscraper_node.extract.tables.tidying import tidied
 from webscraper_node.values import Extraction, Problem, Response, Task
 
 _CHOSEN_ID = re.compile(r"[A-Za-z][A-Za-z_-]*")  # one with digits was probably made by a program
@@ -31,6 +31,7 @@ class TableLister:
     """Gives one record, which holds the tables."""
 
     with_footer: bool
+    as_displayed: bool
     max_bytes: int
     only: str | None = None  # criteria, if just the table that they pick is wanted
 
@@ -51,11 +52,12 @@ class TableLister:
             chosen = [(number, (table, self.only or chosen[number - 1][1][1]))]
         listed = []
         for number, (table, terms) in chosen:
-            contents = tidied(table, criteria, self.with_footer)
+            contents = tidied(table, criteria, self.with_footer, self.as_displayed)
             if isinstance(contents, Problem):
                 return contents
-            if contents[0]:
-                listed.append([number, table.sheet or table.caption, terms, table.is_layout, *contents])
+            if contents.names:
+                title = table.sheet or table.caption
+                listed.append([number, title, terms, table.is_layout, contents.names, contents.rows])
         return Extraction([{"tables": listed}])
 
 

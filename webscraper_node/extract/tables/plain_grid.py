@@ -52,18 +52,23 @@ def table_in(grid: list[Row], merged: frozenset[tuple[int, int]] = frozenset()) 
     used = [at for at in range(width) if any(row[at] is not None for row in kept)]
     if len(used) < width:
         kept = [[row[at] for at in used] for row in kept]
+    titles = [" ".join(as_text(title.cells[at]) for at in title.filled) for title in top[:start]]
     return Table(
         header=kept[: body - start],
         rows=kept[body - start :],
-        footer=[[note, *[None] * (len(used) - 1)] for note in notes],
-        caption=" ".join(as_text(title.cells[at]) for title in top[:start] for at in title.filled),
+        titles=titles,
+        notes=[[note, *[None] * (len(used) - 1)] for note in notes],
+        caption=" ".join(titles),
     )
 
 
 def _start(lines: list[_Line]) -> int:
     """How many lines are titles."""
     shapes = Counter((len(line.filled), line.filled[-1]) for line in lines if len(line.filled) > 1)
-    if not shapes:  # one column, whose title only an empty row can tell from its header
+    if not shapes:  # one column, whose title only a # or an empty row can tell from its header
+        comments = next((index for index, line in enumerate(lines) if not line.first.startswith("# ")), 0)
+        if comments > 1 or (comments and ":" in lines[0].first):  # "# of items" is a header
+            return comments
         gaps = [index for index, line in enumerate(lines[:-1][:_LONGEST_PREAMBLE]) if line.is_set_off]
         has_title = len(gaps) == 1 and " " in lines[0].first and not looks_like_data(lines[gaps[0]].cells)
         return gaps[0] if has_title else 0

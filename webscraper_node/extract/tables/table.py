@@ -11,7 +11,7 @@ from webscraper_node.extract.rows import RESERVED_NAMES
 Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
 
 _NUMBER = re.compile(r"[-−+(]?[$€£¥]? ?\d[\d.,' ]* ?[%KMB€]?\)?")
-_NO_VALUE = re.compile(r"[-–—?.]*|n[/.]?a\.?|nan|null|none|tb[ad]|unknown|free", re.IGNORECASE)
+NO_VALUE = re.compile(r"[-–—?.]*|n[/.]?a\.?|nan|null|none|tb[ad]|unknown|free", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b")
 
@@ -25,6 +25,8 @@ class Table:
     header: list[Row]
     rows: list[Row]
     footer: list[Row] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)  # these two are guessed, in a file that has no markup
+    notes: list[Row] = field(default_factory=list)
     caption: str = ""
     sheet: str | None = None
     is_layout: bool = False
@@ -83,7 +85,7 @@ def labels_figures(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row has a word above a column that otherwise holds only figures."""
     columns = ([cell for cell in column if cell is not None] for column in zip(*below, strict=True))
     return any(
-        column and all(map(is_figure, column)) and not _NO_VALUE.fullmatch(as_text(label))
+        column and all(map(is_figure, column)) and not NO_VALUE.fullmatch(as_text(label))
         for label, column in zip(row, columns, strict=True)
     )
 
