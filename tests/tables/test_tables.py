@@ -223,6 +223,7 @@ def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(body):
         ("# Exported: today\nsymbol\nMMM\n", [["symbol"], ["MMM"]]),
         ("# of items\nfew\nmany\n", [["# of items"], ["few"], ["many"]]),
         ("```\nsymbol\nMMM\n```", [["symbol"], ["MMM"]]),
+        ("ID;Part\nC;X\n", [["ID", "Part"], ["C", "X"]]),
         ("1,2\n3,4\n", [["column_1", "column_2"], ["1", "2"], ["3", "4"]]),
         ("Country,2025,2026\nNO,1,2\n", [["Country", "2025", "2026"], ["NO", "1", "2"]]),
         (",a\nx,1\ny,2\n", [["column_1", "a"], ["x", "1"], ["y", "2"]]),
@@ -265,10 +266,15 @@ def zip_bomb():
     [
         ('a,b\n"open,1\nx,2\ny,3\n', "bad_table"),
         (xlsx(one=[["a"]])[:-40], "bad_table"),
+        ('ID;PCALCOOO32\r\nC;X1;Y1;K"a"\r\nC;X1;Y2;K1\r\nE', "bad_table"),
+        (
+            '<?xml version="1.0"?>\n<?mso-application progid="Excel.Sheet"?><Workbook xmlns="x"><Table>',
+            "bad_table",
+        ),
         (zip_bomb(), "too_large"),
         (table("<td colspan=1000 rowspan=0>x" * 20, *[""] * 2000), "too_large"),
     ],
-    ids=["open quote", "cut short", "zip bomb", "span bomb"],
+    ids=["open quote", "cut short", "SYLK", "Excel 2003 XML", "zip bomb", "span bomb"],
 )
 def test_a_damaged_or_vast_table_is_a_failure(body, reason):
     result = extract(body)
@@ -395,3 +401,9 @@ def test_a_page_is_parsed_once_for_its_rows_and_its_hidden_links(wrapper, monkey
 def test_a_crawl_reads_a_gzipped_page_that_is_labelled_as_html(project, site):
     urls = site.serve({"/": Reply(gzip.compress(table("<th>a", "<td>1").encode()))})
     assert project.run(urls, "recursive", output={"format": "table"}).column("a") == [1]
+
+
+def test_formulas_without_values_are_told_from_an_empty_column():
+    reason, detail = extract(xlsx(one=[["a", "twice"], [1, "=2*A2"]])).notice
+    assert (reason, detail.startswith("twice came out empty")) == ("uncomputed", True)
+    assert not extract(xlsx(one=[["a", "twice"], [1, None]])).notice

@@ -13,6 +13,7 @@ from webscraper_node.values import Outcome, Role
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"
 LIMITS = ("depth", "max_urls", "max_pages")
+_CAVEATS = ("row_left_out", "doubtful_row", "uncomputed")
 GONE = ("http_404", "http_410")
 
 
@@ -101,7 +102,7 @@ class RunReport(BaseModel):
             f"source.{'paging.' * (limit == 'max_pages')}{limit} left out {counted(count, 'URL')}"
             for limit, count in self.cut_off.items()
         ]
-        lines += [str(each) for each in self.reasons if each.reason in ("row_left_out", "doubtful_row")]
+        lines += [str(each) for each in self.reasons if each.reason in _CAVEATS]
         lines += [f"{column} stays text: {why}" for column, why in self.notes.items()]
         if empty := self.records - self.non_empty_records:
             lines.append(f"empty records: {empty:,}; check the selectors")

@@ -16,7 +16,7 @@ from webscraper_node.journal.journal import Journal
 from webscraper_node.journal.results import Results
 from webscraper_node.values import Problem, Task, Visit
 
-_HARMLESS = (None, "no_table", "last_page", "max_pages", "text_left_out")
+_HARMLESS = (None, "no_table", "last_page", "max_pages", "text_left_out", "uncomputed")
 
 
 class Unavailable(RunError):

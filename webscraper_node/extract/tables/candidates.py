@@ -18,6 +18,12 @@ UNREADABLE = (BadTable, TableTooLarge, TooLarge, zlib.error)
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = re.compile(r"\s*<(?:[!?]|[a-z][\w:-]*[\s>/])|[^\n]{0,200}<(?:html|body|table)[\s>]", re.IGNORECASE)
+_OTHER_SHEETS = {  # some are served as .xls, and would pass for HTML or CSV
+    "SYLK": re.compile(r"\AID;P.*\n(?:[BCF];[XY]\d|P;P)"),
+    "DIF": re.compile(r"\ATABLE\s+0,1\s"),
+    "Excel 2003 XML": re.compile(r"\A\s*(?:<\?[^<>]*>\s*)+<(?:ss:)?Workbook\s"),
+    "flat OpenDocument": re.compile(r"\A\s*<\?xml[^<>]*>\s*<office:document\s"),
+}
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]"\d])')
 _NEVER_TABLES = ("image/", "video/", "audio/", "font/", "application/pdf", "text/css", "text/javascript")
 _LISTED_TABLES, _LISTED_COLUMNS = 10, 12
@@ -39,6 +45,8 @@ def tables_of(response: Response, max_bytes: int, named_sheets: Sequence[str] = 
         yield from workbook_tables(response.body, max_bytes, named_sheets)
         return
     start = read_text(response._replace(body=response.body[:4096]))
+    if kind := next((kind for kind, sign in _OTHER_SHEETS.items() if sign.search(start)), None):
+        raise BadTable(f"it is a spreadsheet saved as {kind}, which is not read; save it as xlsx or CSV")
     if _MARKUP.match(start) or (response.media_type == "text/html" and b"<table" in response.body.lower()):
         yield from html_tables(parse_html(response))
     elif "\0" in start:

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from webscraper_node.extract.grid import MAX_CELLS, TableTooLarge
 
 _PIECE = 1 << 20
-_XLSX_SHEET = re.compile(r"xl/worksheets/.*\.xml")
+XLSX_SHEET = re.compile(r"xl/worksheets/.*\.xml")
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>(?!</)')
 _XLSX_ROUGH_PLACE = re.compile(rb' r="([A-Z]{1,3}(?:\d{1,6}(?=\d\d\d"))?)')
 _LETTERS, _DIGITS = ascii_uppercase.encode(), digits.encode()
@@ -28,12 +28,12 @@ class SheetTooLarge(TableTooLarge):
 def check_extent(archive: ZipFile) -> None:
     for name in archive.namelist():
         if name == "content.xml":
-            _check_ods(_pieces(archive, name))
-        elif _XLSX_SHEET.fullmatch(name) and _rough_xlsx_cells(_pieces(archive, name)) > MAX_CELLS:
-            _check_xlsx(_pieces(archive, name))
+            _check_ods(pieces_of(archive, name))
+        elif XLSX_SHEET.fullmatch(name) and _rough_xlsx_cells(pieces_of(archive, name)) > MAX_CELLS:
+            _check_xlsx(pieces_of(archive, name))
 
 
-def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
+def pieces_of(archive: ZipFile, name: str) -> Iterator[bytes]:
     """Each ends with a whole tag."""
     with archive.open(name) as part:
         rest = b""

@@ -63,7 +63,14 @@ class TableExtractor:
             return result
         names, rows, asides = result
         found = _cells(names, rows, task) if self.as_cells else grid_extraction(names, rows, task, response)
-        return found._replace(notice=_notice(asides)) if asides else found
+        reason, accounts = _reason(asides), _accounts(asides)
+        if uncomputed := [name for name in picked[1].uncomputed if name in names]:
+            reason = "uncomputed"
+            accounts.append(
+                f"{', '.join(uncomputed):.200} came out empty, and the workbook has formulas without values; "
+                "open it in a spreadsheet and save it"
+            )
+        return found._replace(notice=(reason, ". ".join(accounts))) if accounts else found
 
 
 def _cells(names: list[str], rows: list[Row], task: Task) -> Extraction:
@@ -76,7 +83,13 @@ def _cells(names: list[str], rows: list[Row], task: Task) -> Extraction:
     return Extraction(ByColumn(cells), gist=gist_of(repr(rows)) if rows else None)
 
 
-def _notice(asides: list[Aside]) -> tuple[str, str]:
+def _reason(asides: list[Aside]) -> str:
+    if any(aside.is_doubtful for aside in asides):
+        return "doubtful_row"
+    return "text_left_out" if all(aside.kind in ("title", "note") for aside in asides) else "row_left_out"
+
+
+def _accounts(asides: list[Aside]) -> list[str]:
     groups: dict[tuple[str, bool], list[str]] = {}
     for kind, text, is_doubtful in asides:
         groups.setdefault((kind, is_doubtful), []).append(f"{text!r:.80}")
@@ -84,5 +97,4 @@ def _notice(asides: list[Aside]) -> tuple[str, str]:
     for key, texts in groups.items():
         more = f" and {len(texts) - _TEXTS_SHOWN:,} more" if len(texts) > _TEXTS_SHOWN else ""
         accounts.append(_ACCOUNTS[key].format(", ".join(texts[:_TEXTS_SHOWN]) + more))
-    reason = "text_left_out" if all(kind in ("title", "note") for kind, _ in groups) else "row_left_out"
-    return "doubtful_row" if any(aside.is_doubtful for aside in asides) else reason, ". ".join(accounts)
+    return accounts

@@ -29,6 +29,7 @@ class Table:
     notes: list[Row] = field(default_factory=list)
     caption: str = ""
     sheet: str | None = None
+    uncomputed: list[str] = field(default_factory=list)  # empty columns that may be formulas without values
     is_layout: bool = False
     matches: Callable[[str], bool] = lambda selector: False
     element_id: str | None = None
