@@ -1,5 +1,6 @@
 import asyncio
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -7,7 +8,9 @@ import time
 from contextlib import closing
 
 from tests.site import Reply
+from webscraper_node import Node
 from webscraper_node.engine import pool
+from webscraper_node.engine.extractors import build_extractors
 from webscraper_node.values import Extraction, Problem, Request, Response, Task
 
 
@@ -53,3 +56,13 @@ def test_a_slow_host_does_not_hold_up_another(project, site, new_site):
     slow_urls = site.serve({f"/{number}": only_after_the_fast_host for number in range(300)})
     result = project.run(slow_urls + fast_urls, http={"concurrency": 2})
     assert result.column("url") == slow_urls + fast_urls
+
+
+def test_a_worker_starts_without_the_libraries_that_only_the_main_process_needs():
+    node = Node.model_validate({"name": "n", "source": {"method": "recursive", "urls": "http://127.0.0.1/"}})
+    script = "import pickle, sys, webscraper_node.engine.worker; pickle.load(sys.stdin.buffer); print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script], input=pickle.dumps(build_extractors(node))
+    )
+    assert b"turbohtml" in loaded.split()
+    assert {b"pydantic", b"httpx", b"pyarrow", b"PIL"}.isdisjoint(loaded.split())

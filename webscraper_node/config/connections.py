@@ -54,10 +54,12 @@ Connection = Annotated[
 ]
 
 
-class ConnectionsFile(RootModel[dict[str, Connection]]):
+class ConnectionsFile(RootModel):  # type: ignore[type-arg]  # a type argument would be built on import
     """Named connections, which nodes refer to."""
 
     model_config = ConfigDict(title="Connections", defer_build=True, hide_input_in_errors=True)
+
+    root: dict[str, Connection]
 
     @model_validator(mode="before")
     @classmethod

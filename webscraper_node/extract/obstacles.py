@@ -6,17 +6,19 @@ A false alarm loses data, so each needs a page with little text of its own, and 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from turbohtml import Document, Element
 
-from webscraper_node.config.browser import Render
 from webscraper_node.decoding import GZIP_MAGIC
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.look import Look, look_at
 from webscraper_node.extract.media import is_html, parse_html
 from webscraper_node.urls import names_login
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
+
+if TYPE_CHECKING:  # a worker starts in half the time without Pydantic
+    from webscraper_node.config.browser import Render
 
 UNRENDERED = failed("unrendered", "the page is for the browser to render")
 OBSTACLES = ("bot_challenge", "login_wall", "empty_shell", UNRENDERED.reason)
@@ -78,7 +80,7 @@ class Checked:
     """Lets an output read only pages that are the real thing. It hands on the page that it parsed."""
 
     inner: Extractor
-    render: Render
+    render: "Render"
     accepted: Collection[str]
     has_login: bool
     gives_rows: bool
