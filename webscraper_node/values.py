@@ -6,6 +6,7 @@ They are named tuples because several are made, and pickled, for every URL.
 import copyreg
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timezone
 from typing import Any, Literal, NamedTuple
 
@@ -152,12 +153,28 @@ class Packed(Sequence[Record]):
 def packed(records: Sequence[Record]) -> Packed:
     if isinstance(records, Packed):
         return records
-    plain = records.batch if isinstance(records, ByColumn) else list(records)
-    return Packed(pickle.dumps(plain), len(records))
+    if not isinstance(records, ByColumn):
+        return Packed(pickle.dumps(list(records)), len(records))
+    return Packed(
+        pickle.dumps({name: _joined(values) for name, values in records.batch.items()}), len(records)
+    )
 
 
-def as_records(plain: list[Record] | Batch) -> Sequence[Record]:
-    return ByColumn(plain) if isinstance(plain, dict) else plain
+def _joined(values: list[Any]) -> list[Any] | str:
+    """Many different texts are pickled several times faster as one."""
+    if len(set(map(id, values[:64]))) > 32:
+        with suppress(TypeError):
+            if (joined := "\0".join(values)).count("\0") == len(values) - 1:
+                return joined
+    return values
+
+
+def as_records(plain: list[Record] | dict[str, Any]) -> Sequence[Record]:
+    if not isinstance(plain, dict):
+        return plain
+    return ByColumn(
+        {name: each.split("\0") if isinstance(each, str) else each for name, each in plain.items()}
+    )
 
 
 class Extraction(NamedTuple):

@@ -62,3 +62,9 @@ def test_a_payload_is_the_body_as_text(project, site):
         **{"url": site.url(), "status": 200, "content_type": "application/json"},
         **{"fetched_at": None, "payload": '{"a":  "é"}\r\n'},
     }
+
+
+def test_long_columns_of_texts_come_back_as_they_were(project, site):
+    rows = [{"a": f"text {n}", "b": f"with\0nul {n}", "c": f"some {n}" if n else None} for n in range(100)]
+    records = project.run(site.serve({"/": json_reply(rows)}), output={"format": "json"}).records
+    assert [{name: record[name] for name in "abc"} for record in records] == rows
