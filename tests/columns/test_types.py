@@ -1,14 +1,16 @@
 import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webscraper_node import RunError
+from webscraper_node.column_types import SCALAR_KINDS, ColumnType
 from webscraper_node.columns.arrow import arrow_batch, arrow_schema
-from webscraper_node.columns.fitting import to_json
+from webscraper_node.columns.fitting import Spelling, column_fitter, fitter, to_json
 from webscraper_node.columns.schema import Survey
 from webscraper_node.config.columns import Column
 
@@ -237,3 +239,39 @@ def test_the_value_that_does_not_fit_is_found_inside_a_nested_column():
 )
 def test_the_note_names_the_value_that_keeps_a_column_text(values, note):
     assert typed(values)[2].startswith(note)
+
+
+DRESSED = [
+    "",
+    "7",
+    "-0.50",
+    "$1,200.50",
+    "$-3",
+    "-$3",
+    "1.5 €",
+    "12,5 €",
+    "(35)",
+    "007",
+    "1e+3",
+    "0.1234567890123456",
+]
+
+
+@given(
+    st.lists(
+        st.sampled_from([*DRESSED, "2026-01-31", "2026-02-30", "31 Jan 2026", 7, 2**53 + 1, 1.5, True, None]),
+        max_size=3,
+    ),
+    st.sampled_from(SCALAR_KINDS),
+    st.sampled_from(".,"),
+)
+@settings(max_examples=500)
+def test_a_column_is_fitted_as_each_of_its_values_would_be(values, kind, mark):
+    def outcome(fit):
+        try:
+            return [(type(value), value) for value in fit(values)]
+        except ValueError:
+            return None
+
+    how = ColumnType(kind), Spelling(mark)
+    assert outcome(column_fitter(*how)) == outcome(partial(map, fitter(*how)))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from webscraper_node.column_types import ColumnType
-from webscraper_node.columns.moments import as_timestamp, read_moment
+from webscraper_node.columns.moments import ISO_DATE, ISO_START, as_timestamp, read_moment
 from webscraper_node.columns.numbers import fits_decimal, kind_of_number, read_dressed, read_plain
 from webscraper_node.values import records_of
 
@@ -57,9 +57,13 @@ def column_fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> FitColu
         if is_small and (type_.kind == "float" or (type_.kind == "integer" and types == {int})):
             return list(map(float, values)) if type_.kind == "float" else values
         if types == {str}:
+            if "" in values:
+                return _passing_nulls(fit_column)([text or None for text in values])
             if numbers := read_plain(values, type_.kind, spelling.decimal_mark):
                 return numbers
-            fitted = {text: fit(text) for text in set(values)}  # dates, above all, repeat
+            texts = list(set(values))  # dates, above all, repeat
+            is_iso = type_.kind == "date" and not spelling.format and all(map(ISO_DATE, texts))
+            fitted = dict(zip(texts, map(date.fromisoformat if is_iso else fit, texts), strict=True))
             return list(map(fitted.__getitem__, values))
         return list(map(fit, values))
 
@@ -174,11 +178,11 @@ def _boolean(value: Any, spelling: Spelling) -> bool:
 def _moment(value: Any, spelling: Spelling) -> date:
     if isinstance(value, date):
         return value
-    text = " ".join(to_text(value).split())
+    text = " ".join((value if type(value) is str else to_text(value)).split())
     if spelling.format:
         return datetime.strptime(text, spelling.format)
     moment = read_moment(text, bool(spelling.day_first))
-    if spelling.day_first is None and moment != read_moment(text, True):
+    if spelling.day_first is None and not ISO_START(text) and moment != read_moment(text, True):
         raise ValueError
     return moment
 

@@ -26,7 +26,7 @@ _SPELLINGS = [
         rf"{_WEEKDAY}(?P<month>[a-z]{{3,9}})\.? (?P<day>\d\d?){_ORDINAL},? (?P<year>\d{{4}})",
     )
 ]
-_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
+ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
 _ISO_TIME = re.compile(
     r"[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?", re.ASCII
 ).fullmatch
@@ -35,7 +35,7 @@ ISO_START = re.compile(r"\d{4}-\d\d-\d\d").match
 
 def read_moment(text: str, day_first: bool) -> date:
     """A `date`, or a `datetime` if the text has a time. Raises `ValueError`."""
-    if _ISO_DATE(text):
+    if ISO_DATE(text):
         return date.fromisoformat(text)
     if _ISO_TIME(text):
         return datetime.fromisoformat(text)

@@ -50,6 +50,7 @@ _DRESSED = re.compile(
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]{{0,60}}\d)?(?:[eE][-+]?\d{{1,3}})?) ?(?P<scale>%|[kKMBT]|[mb]n|Bn)?"
     rf"(?P<close>\))? ?{_CURRENCY}?(?P<close2>\))?(?P<sign3>-)?"
 )
+_PRICE = re.compile(rf"({_CURRENCY} ?)[\d.,]+|[\d.,]+( ?{_CURRENCY})")
 _SCALES = {"": 0, "%": -2, "k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
 
 
@@ -69,8 +70,8 @@ def fits_decimal(number: Decimal) -> bool:
 class NumberEvidence:
     """Which number types hold every value so far, by decimal mark."""
 
-    def __init__(self, marks: str = ".,") -> None:
-        self.kinds: dict[str, set[str]] = {mark: set(_CONVERTERS) for mark in marks}
+    def __init__(self, marks: str = ".,", kinds: Collection[str] = tuple(_CONVERTERS)) -> None:
+        self.kinds: dict[str, set[str]] = {mark: set(kinds) for mark in marks}
         self.has_marks = False
 
     def add_texts(self, texts: Collection[str]) -> None:
@@ -87,9 +88,15 @@ class NumberEvidence:
             if mark in joined or has_exponents:
                 self.kinds[mark].discard("integer")
             if has_exponents or any(_is_long(shape, mark) for shape in shapes):
-                for text in (text for text in texts if has_exponents or _is_long(text, mark)):
-                    is_whole = mark not in text and not has_exponents
-                    self.kinds[mark] &= _holders(Decimal(text.translate(_TO_PYTHON[mark])), is_whole)
+                self._add_long(
+                    mark, [text for text in texts if has_exponents or _is_long(text, mark)], has_exponents
+                )
+
+    def _add_long(self, mark: str, texts: list[str], has_exponents: bool) -> None:
+        kinds = self.kinds[mark]
+        for text, bare in zip(texts, _bare(texts, mark), strict=True):
+            if kinds and not (kinds == {"float"} and repr(float(bare)) == bare):  # as programs write floats
+                kinds &= _holders(Decimal(bare), mark not in text and not has_exponents)
 
     def add_numbers(self, numbers: Collection[Any]) -> None:
         """They are all of one Python type."""
@@ -112,6 +119,11 @@ class NumberEvidence:
         return next((kind for kind in _CONVERTERS if kind in self.kinds.get(mark, ())), None)
 
 
+def _bare(texts: Collection[str], mark: str) -> list[str]:
+    """Plain numbers as Python writes them."""
+    return "\n".join(texts).translate(_TO_PYTHON[mark]).split("\n")
+
+
 def _is_long(text: str, mark: str) -> bool:
     return len(text) > _SURELY_EXACT_LENGTH or len(text.partition(mark)[2]) > DECIMAL_PLACES
 
@@ -131,13 +143,16 @@ def _holders(number: Decimal, is_whole: bool) -> set[str]:
     return holders | {"decimal"} if fits_decimal(number) else holders
 
 
-def read_plain(texts: Collection[str], kind: str, mark: str) -> list[Any] | None:
-    """All the texts at once, or None unless each is a plain number that this kind holds."""
-    evidence = NumberEvidence(mark)
-    evidence.add_texts(texts)
-    if kind not in evidence.kinds.get(mark, ()):
+def read_plain(texts: list[str], kind: str, mark: str) -> list[Any] | None:
+    """All the texts at once, or None unless each is a plain number that this kind holds, a currency aside."""
+    if kind not in _CONVERTERS:
         return None
-    return list(map(_CONVERTERS[kind], "\n".join(texts).translate(_TO_PYTHON[mark]).split("\n")))
+    if first := _PRICE.fullmatch(texts[0]):
+        before, after = first.groups("")
+        texts = [text.removeprefix(before).removesuffix(after) for text in texts]
+    evidence = NumberEvidence(mark, [kind])
+    evidence.add_texts(texts)
+    return list(map(_CONVERTERS[kind], _bare(texts, mark))) if evidence.kind(mark) else None
 
 
 def marks_for(texts: Collection[str]) -> set[str]:
