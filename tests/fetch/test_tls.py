@@ -1,9 +1,11 @@
+import json
 import ssl
 from datetime import UTC, datetime
 
 import pytest
 import trustme
 
+from tests.programs import webscraper
 from webscraper_node import ConfigError
 
 
@@ -20,6 +22,15 @@ def test_the_bundle_adds_to_the_default_truststore_or_replaces_it(
     urls = secure_site().serve({"/": "private"}) + secure_site(issuer=system).serve({"/": "public"})
     http = {"ca_bundle": ca_bundle if with_bundle else None, "use_default_truststore": with_default}
     assert [line["reason"] for line in project.run(urls, http=http).ledger] == reasons
+
+
+def test_the_command_line_trusts_the_systems_authorities_and_no_others(project, secure_site, monkeypatch):
+    system = trustme.CA()
+    system.cert_pem.write_to_path(project.folder / "system.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(project.folder / "system.pem"))
+    urls = secure_site().serve({"/": "private"}) + secure_site(issuer=system).serve({"/": "public"})
+    ledger = json.loads(webscraper("preview", project.write(urls), "--json").stdout)["ledger"]
+    assert [line["reason"] for line in ledger] == ["tls", None]
 
 
 @pytest.mark.filterwarnings("ignore:ssl.TLSVersion.TLSv1_1 is deprecated")

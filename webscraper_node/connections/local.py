@@ -60,9 +60,15 @@ class LocalFolder:
             move_together(files, self.root / subfolder, self.root / DRAFTS / uuid4().hex)
 
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
-        for name, data in files:
-            with self._draft(name) as file:
-                file.write(data)
+        draft, folders = str(self._new_draft()), set()
+        with disk_errors(self.root):
+            for name, data in files:  # without pathlib, which takes as long as writing a small image
+                if (folder := name.rpartition("/")[0]) not in folders:
+                    (self.root / folder).mkdir(parents=True, exist_ok=True)
+                    folders.add(folder)
+                with open(draft, "wb") as file:  # noqa: PTH123
+                    file.write(data)
+                os.replace(draft, f"{self.root}/{name}")  # noqa: PTH105
 
     def delete(self, names: Iterable[str]) -> None:
         with disk_errors(self.root):
@@ -86,11 +92,15 @@ class LocalFolder:
                 (self.root / LOCK).unlink()
             lock.release()
 
+    def _new_draft(self) -> Path:
+        with disk_errors(self.root):
+            (self.root / DRAFTS).mkdir(exist_ok=True)
+        return self.root / DRAFTS / uuid4().hex
+
     @contextmanager
     def _draft(self, name: str) -> Iterator[IO[bytes]]:
-        draft, target = self.root / DRAFTS / uuid4().hex, self.root / name
+        draft, target = self._new_draft(), self.root / name
         with disk_errors(target):
-            draft.parent.mkdir(exist_ok=True)
             with draft.open("wb") as file:
                 yield file
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from webscraper_node.extract.page_images import image_format
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
 
 MAX_PIXELS = 100_000_000
+_JPEG_END = b"\xff\xd9"  # it cannot occur inside the picture, and a cut is all that decoding would show
 _READERS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF", "ICO")  # Pillow has others that run programs
 
 
@@ -38,7 +39,7 @@ class ImageExtractor:
                     return too_large
                 if format_ == "png":
                     image.verify()  # its checksums show damage without decoding it
-                else:
+                elif not (format_ == "jpeg" and response.body.endswith(_JPEG_END)):
                     image.draft(None, (1, 1))  # a JPEG is then decoded at an eighth of its size
                     image.load()
         except Image.DecompressionBombError:
