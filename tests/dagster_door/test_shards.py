@@ -118,7 +118,8 @@ def launch(project, home, executor, **environment):
 def test_on_the_multiprocess_executor_a_killed_shard_is_retried_alone(project, site, stalling, dagster_home):
     urls, _ = stalling
     path = project.write(urls, dagster={"shards": 2}, http={"timeout_s": 600}, preview={"max_records": 1})
-    with launch(project, dagster_home, "executor = dg.multiprocess_executor") as job:
+    forking = {"start_method": {"forkserver": {"preload_modules": ["webscraper_node.dagster"]}}}  # for speed
+    with launch(project, dagster_home, f"executor = dg.multiprocess_executor.configured({forking})") as job:
         wait_until(lambda: job.poll() is not None or len(set(site.paths)) == 40, 90)
         threading.Event().wait(1.5)  # for its work to be saved
         step = process_that_waits_for(site)

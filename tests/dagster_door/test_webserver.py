@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import time
 from contextlib import closing
@@ -84,6 +85,7 @@ def webserver(tmp_path_factory, dagster_home):
     environment = os.environ | {"DAGSTER_HOME": str(dagster_home), "SITE_TOKEN": "never-shown"}
     with closing(site), running(command, port, cwd=folder, env=environment) as process:
         yield Webserver(folder, site, port, process.pid)
+        os.killpg(process.pid, signal.SIGKILL)  # its own shutdown takes many seconds
 
 
 @pytest.fixture

@@ -132,25 +132,33 @@ def test_runs_at_the_same_time_leave_one_whole_result(project, site):
     assert [f"images/{name}" for name in listing(project.output / "images")] == [record["images"][0]["path"]]
 
 
+# For each number that it is given, a child runs the node and dies at that rename. Forking spares it the imports.
 DIE_AT_RENAME = """
-import os, sys, webscraper_node as w
-renames = iter(range(int(sys.argv[2]), -1, -1))
-sys.addaudithook(lambda event, args: event == "os.rename" and "output" in str(args[1]) and not next(renames) and os._exit(9))
-w.run(w.load_node(sys.argv[1]), start="fresh")
+import os, sys, webscraper_node as w, webscraper_node.engine.run, webscraper_node.destinations.formats
+node = w.load_node(sys.argv[1])
+for line in sys.stdin:
+    if not os.fork():
+        renames = iter(range(int(line), -1, -1))
+        sys.addaudithook(lambda event, args: event == "os.rename" and "output" in str(args[1]) and not next(renames) and os._exit(9))
+        w.run(node, start="fresh")
+        os._exit(0)
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
 
 
 def test_a_death_at_any_step_of_publishing_leaves_the_old_dataset_or_the_new(project, site):
     path = project.write([site.url()], images={"include": True}, destination={"format": "jsonl"})
     seen = []
-    for step in range(9):
-        site.serve({"/": f"<title>{step}</title><img src=a.png>", "/a.png": picture(colour=(step, 0, 0))})
-        death = 99 if step in (0, 8) else step - 1
-        ended = subprocess.run([sys.executable, "-c", DIE_AT_RENAME, path, str(death)])
-        assert ended.returncode == (0 if death == 99 else 9)
-        record = json.loads((project.output / "data/records.jsonl").read_text())
-        assert (project.output / record["images"][0]["path"]).exists()
-        seen.append(int(record["title"]))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", DIE_AT_RENAME, path], **pipes) as runner:
+        for step in range(9):
+            site.serve({"/": f"<title>{step}</title><img src=a.png>", "/a.png": picture(colour=(step, 0, 0))})
+            death = 99 if step in (0, 8) else step - 1
+            print(death, file=runner.stdin, flush=True)
+            assert int(runner.stdout.readline()) == (0 if death == 99 else 9)
+            record = json.loads((project.output / "data/records.jsonl").read_text())
+            assert (project.output / record["images"][0]["path"]).exists()
+            seen.append(int(record["title"]))
     assert seen == [0, 0, 0, 0, 0, 0, 6, 7, 8]
     assert len(listing(project.output / "images")) == 1
     assert not list(project.folder.glob(".webscraper/**/*.sqlite"))
