@@ -155,3 +155,12 @@ def test_the_example_reads_the_members_pages(tmp_path, monkeypatch):
     with running([sys.executable, folder / "server.py", port], port):
         report = run(load_node(path))
     assert report.dataset.to_arrow()["title"].to_pylist() == ["Your account", "Orders", "Refills"]
+
+
+def test_the_button_may_say_where_and_how_the_form_is_sent(project, site, monkeypatch):
+    monkeypatch.setenv("PASS", PASSWORD)
+    forms = FORMS.replace('<form method="post" action="{action}">', '<form action="/elsewhere">')
+    monkeypatch.setitem(
+        globals(), "FORMS", forms.replace("<button", "<button formaction=/session formmethod=post")
+    )
+    assert project.run([site.url("/a")], http={"auth": Members(site).auth}).column("content") == ["Page /a"]

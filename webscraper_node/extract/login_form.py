@@ -48,12 +48,16 @@ def _login_form(form: Element, resolver: Resolver, url: str) -> tuple[tuple[bool
     values = list(form.form_data())
     if (button := form.select_one(_SUBMIT)) and (name := button.attr("name")):
         values.append((name, button.attr("value") or ""))
-    action = (form.attr("action") or "").strip()
+
+    def setting(name: str) -> str:  # the button's own wins
+        return ((button.attr(f"form{name}") if button else None) or form.attr(name) or "").strip()
+
+    action = setting("action")
     purpose = f"{action} {form.attr('id')} {form.attr('class')} {button.text if button else ''}"
     signs_up = _SAYS_SIGN_UP.search(purpose) or passwords[0].attr("autocomplete") == "new-password"
     return (bool(signs_up), len(typed)), LoginForm(
         resolver[action].partition("#")[0] if action else url,
-        (form.attr("method") or "").lower() == "post",
+        setting("method").lower() == "post",
         values,
         next(iter(likely or names), None),
         passwords[0].attr("name") or "",
