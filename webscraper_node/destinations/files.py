@@ -108,9 +108,8 @@ class FileDestination:
                 report = attempt
             else:
                 is_repeat = report.resumed or attempt is not None
-                with self._store.writing(
-                    delivery, report, previous, is_repeat
-                ):  # its end is the commit point
+                # The end of this block is the commit point.
+                with self._store.writing(delivery, report, previous, is_repeat):
                     self._write_run(report.model_copy(update={"status": "publishing"}), delivery.ledger)
                     self._write_images(run, delivery)
                 report.finished_at = datetime.now(UTC)

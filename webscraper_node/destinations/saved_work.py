@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import IO
 
 from webscraper_node.connections.folder import Folder
+from webscraper_node.destinations.report import RUN_ID
 from webscraper_node.errors import StorageError
 
-_SHARD_FILE = re.compile(r"work/(\d{8})T\d{12}Z-[0-9a-f]{6}/[\w-]+\.sqlite\.zst")
+_SHARD_FILE = re.compile(rf"work/({RUN_ID})/[\w-]+\.sqlite\.zst")
 _ABANDONED_AFTER = timedelta(days=7)
 
 

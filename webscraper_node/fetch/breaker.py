@@ -11,9 +11,8 @@ from webscraper_node.values import Problem, Request, Response, failed
 FAILURES_IN_A_ROW = 20
 PROBE_EVERY_S = 30.0
 
-_URLS_AT_ONCE = (
-    3  # times a host's concurrency; the rest wait here, where they can still be spared their retries
-)
+# Times a host's concurrency. The rest wait here, where they can still be spared their retries.
+_URLS_AT_ONCE = 3
 _SIGNS_OF_OUTAGE = (None, 429, 502, 503, 504)
 
 

@@ -34,5 +34,5 @@ class Assets:
 
 
 def _may_be_kept(response: Response) -> bool:
-    control = response.headers.get("cache-control", "")
+    control = response.headers.get("cache-control", "").lower()
     return response.status == 200 and "no-store" not in control and "set-cookie" not in response.headers
