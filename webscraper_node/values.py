@@ -15,6 +15,8 @@ Batch = dict[str, list[Any]]  # records, column by column
 Role = Literal["page", "sitemap", "robots", "image"]
 Outcome = Literal["scraped", "skipped", "failed"]
 
+GONE_STATUSES = (404, 410)
+
 # The same pickle as by default, without the search for slots that takes longer than the rest of a small record.
 copyreg.pickle(timezone, lambda zone: (timezone, zone.__getinitargs__()))  # type: ignore[attr-defined]
 
@@ -92,7 +94,7 @@ class Problem(NamedTuple):
 
     @property
     def is_gone(self) -> bool:
-        return self.status in (404, 410)
+        return self.status in GONE_STATUSES
 
 
 def records_of(batch: Batch) -> list[Record]:

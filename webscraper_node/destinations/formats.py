@@ -75,7 +75,10 @@ def _write_csv(file: IO[bytes], columns: Columns, batches: Batches) -> None:
     schema = arrow_schema({_defused(name): STRING if t.fields else t for name, t in columns.items()})
     with csv.CSVWriter(file, schema) as writer:
         for batch in batches:
-            cells = [list(map(cell, values)) for values in batch.values()]
+            cells = [
+                list(map(cell, values)) if field.type == pa.string() else values
+                for field, values in zip(schema, batch.values(), strict=True)
+            ]
             writer.write_batch(pa.record_batch(cells, schema))
 
 

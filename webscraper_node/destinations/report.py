@@ -8,13 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 from webscraper_node.config.delivery import FileFormat
 from webscraper_node.destinations.dataset import Dataset
 from webscraper_node.plurals import counted
-from webscraper_node.values import Outcome, Role
+from webscraper_node.values import GONE_STATUSES, Outcome, Role
 
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"
 LIMITS = ("depth", "max_urls", "max_pages")
 _CAVEATS = ("row_left_out", "doubtful_row", "uncomputed")
-GONE = ("http_404", "http_410")
+GONE = tuple(f"http_{status}" for status in GONE_STATUSES)
 
 
 class Reason(BaseModel, defer_build=True):

@@ -15,7 +15,8 @@ from webscraper_node.fetch.fetcher import Fetcher, Screen
 from webscraper_node.fetch.form_login import FormLogin
 from webscraper_node.fetch.gate import Gated
 from webscraper_node.fetch.history import RememberingRobots
-from webscraper_node.fetch.http import Client, HttpFetcher
+from webscraper_node.fetch.http.attempt import HttpFetcher
+from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.local import OrLocal
 from webscraper_node.fetch.oauth import OAuth2
 from webscraper_node.fetch.redirects import Redirecting

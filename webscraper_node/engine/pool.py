@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, NamedTuple, cast
 
-from webscraper_node.engine.worker import allowed_seconds, extract_here
+from webscraper_node.engine.worker import allowed_seconds, extract_here, receive, send
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.json_rows import JsonExtractor, PayloadExtractor
 from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed
@@ -39,16 +39,15 @@ class _Job(NamedTuple):
 
 
 class _Worker:
-    def __init__(self, setup: bytes) -> None:
-        self._setup = setup
+    def __init__(self, extractors: Mapping[Role, Extractor]) -> None:
+        self._extractors = extractors
         self._start()
 
     def call(self, batch: list[tuple[Task, Response]]) -> list[Extraction | Problem] | None:
         """The results, or None if the process died."""
         try:
-            self._input.write(pickle.dumps(batch))
-            self._input.flush()
-            results: list[Extraction | Problem] = pickle.load(self._output)
+            send(self._input, batch)
+            results: list[Extraction | Problem] = receive(self._output)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             return None
         return results
@@ -88,19 +87,17 @@ class _Worker:
         if sys.platform == "linux":
             import fcntl
 
+            # A whole batch then passes without waking the other side again and again.
             for pipe in (self._input, self._output):
-                with suppress(
-                    OSError
-                ):  # a whole batch then passes without waking the other side again and again
+                with suppress(OSError):
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _BATCH_BYTES)
-        self._input.write(self._setup)
-        self._input.flush()
+        send(self._input, self._extractors)
 
 
 class WorkerPool:
     def __init__(self, extractors: Mapping[Role, Extractor], has_room: asyncio.Event) -> None:
         self._has_room = has_room
-        self._setup = pickle.dumps(extractors)
+        self._extractors = extractors
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._size = min(cores, _MAX_WORKERS)
         self._threads = ThreadPoolExecutor(self._size)
@@ -110,7 +107,7 @@ class WorkerPool:
             if isinstance(each, JsonExtractor | PayloadExtractor)
         }
         # The first starts up while the first request is under way.
-        self._workers = [] if self._light else [_Worker(self._setup)]
+        self._workers = [] if self._light else [_Worker(self._extractors)]
         self._idle = list(self._workers)
         self._busy: set[asyncio.Task[None]] = set()
         self._backlog: deque[_Job] = deque()
@@ -126,7 +123,7 @@ class WorkerPool:
             self._has_room.clear()
         is_behind = len(self._backlog) > _PAGES_WORTH_A_WORKER or self._backlog_bytes > _BATCH_BYTES
         if not self._idle and (is_behind or not self._workers) and len(self._workers) < self._size:
-            self._workers.append(_Worker(self._setup))
+            self._workers.append(_Worker(self._extractors))
             self._idle.append(self._workers[-1])
         if self._idle:
             self._busy.add(draining := asyncio.create_task(self._drain(self._idle.pop())))

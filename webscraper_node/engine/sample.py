@@ -54,10 +54,8 @@ class SampleOnly:
         if self._running:
             return []
         for position, role in self._journal.positions(self._listed_up_to):
-            if (
-                self._is_paged and self._listed_up_to and role == "page"
-            ):  # a next page comes before the next URL
-                self._waiting[role].appendleft(position)
+            if self._is_paged and self._listed_up_to and role == "page":
+                self._waiting[role].appendleft(position)  # a next page comes before the next URL
             else:
                 self._waiting["sitemap" if role == "robots" else role].append(position)
         self._listed_up_to = self._journal.last_position

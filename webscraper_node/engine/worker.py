@@ -7,11 +7,13 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO, Any
 
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed, packed
 
 _RECURSION_LIMIT = 10_000  # pages nest up to the parser's 512 levels, and converters recurse on each
+_LENGTH_BYTES = 8
 _BASE_S, _S_PER_MB = 10, 10
 
 
@@ -24,6 +26,18 @@ def allowed_seconds(size: int) -> float:
     return _BASE_S + _S_PER_MB * size / 1e6
 
 
+def send(pipe: IO[bytes], value: object) -> None:
+    """With its length first, so that the reader takes it in one call and not a frame at a time."""
+    data = pickle.dumps(value)
+    pipe.writelines((len(data).to_bytes(_LENGTH_BYTES), data))
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """Raises `EOFError` or `UnpicklingError` if the other side has died."""
+    return pickle.loads(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))))
+
+
 def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not reach the answers
@@ -31,15 +45,12 @@ def serve() -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGVTALRM, _out_of_time)
     try:
-        extractors: dict[Role, Extractor] = pickle.load(sys.stdin.buffer)
+        extractors: dict[Role, Extractor] = receive(sys.stdin.buffer)
         gc.freeze()
         gc.set_threshold(20_000)
         while True:
-            batch: list[tuple[Task, Response]] = pickle.load(sys.stdin.buffer)
-            answers.write(
-                pickle.dumps([_extract(extractors[task.role], task, response) for task, response in batch])
-            )
-            answers.flush()
+            batch: list[tuple[Task, Response]] = receive(sys.stdin.buffer)
+            send(answers, [_extract(extractors[task.role], task, response) for task, response in batch])
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)  # the run has ended, or died
 

@@ -28,7 +28,7 @@ def records_extraction(records: list[Record], task: Task, response: Response) ->
     rows = list(map(list, map(dict.values, records)))
     layouts = dict.fromkeys(map(tuple, records))
     names = list(dict.fromkeys(chain.from_iterable(layouts)))
-    if len(layouts) == 1:
+    if len(layouts) == 1 and len(records) > 1:
         return grid_extraction(names, rows, task, response)
     url, fetched_at = task.request.url, response.fetched_at
     stamped = [

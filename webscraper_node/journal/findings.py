@@ -7,7 +7,7 @@ from typing import NamedTuple
 from webscraper_node.journal.journal import TASK, Journal, task_of
 from webscraper_node.journal.state import Listed
 from webscraper_node.urls import shortened
-from webscraper_node.values import LedgerLine, Outcome, Record, Staged, Tally, Task
+from webscraper_node.values import GONE_STATUSES, LedgerLine, Outcome, Record, Staged, Tally, Task
 
 # Each row of parameters, or listed URL, with the responses of the chain that it asked for.
 _ASKED = "tasks AS asker CROSS JOIN kept INDEXED BY chains ON chain = coalesce(asker.shares, asker.position)"
@@ -122,7 +122,7 @@ class Findings:
         self._db.execute("UPDATE outcomes SET change = ? WHERE position = ?", (change, position))
 
     def failed_images(self) -> list[Task]:
-        query = f"SELECT {TASK} FROM tasks JOIN outcomes USING (position) WHERE role = 'image' AND outcome = 'failed' AND coalesce(status, 0) NOT IN (404, 410)"
+        query = f"SELECT {TASK} FROM tasks JOIN outcomes USING (position) WHERE role = 'image' AND outcome = 'failed' AND coalesce(status, 0) NOT IN {GONE_STATUSES}"
         return [task_of(*row) for row in self._db.execute(query)]
 
     def listing(self) -> Iterator[Listed]:

@@ -1,0 +1,1 @@
+"""httpx on the aiohttp transport. Only this package knows either."""

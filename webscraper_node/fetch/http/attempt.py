@@ -1,0 +1,115 @@
+"""One attempt at one request."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from string import punctuation
+from typing import cast
+from urllib.parse import quote_from_bytes
+
+import httpx
+
+from webscraper_node.decoding import TooLarge, inflate
+from webscraper_node.errors import ConfigError
+from webscraper_node.fetch.fetcher import Screen
+from webscraper_node.fetch.http.client import Client
+from webscraper_node.fetch.http.failures import problem_of
+from webscraper_node.fetch.redirects import REDIRECT_STATUSES
+from webscraper_node.fetch.statuses import is_unasked_part, status_problem
+from webscraper_node.values import Problem, Request, Response, failed, media_type_of
+
+_SINGLE_HEADERS = ("location", "retry-after", "date")  # they hold one value, even when sent twice
+_READ_BYTES = 1 << 18
+_INFLATED_ON_THE_LOOP = 1 << 15  # more could expand for long enough to time other requests out
+
+
+class HttpFetcher:
+    def __init__(self, client: Client, screen: Screen | None = None, reads_errors: bool = False) -> None:
+        self._reads_errors = reads_errors
+        self._client = client
+        self._screen = screen
+        self._settings = client.settings
+        self._limit = client.settings.max_response_bytes
+
+    async def fetch(self, request: Request) -> Response | Problem:
+        status = None
+        try:
+            async with asyncio.timeout(self._settings.timeout_s):
+                response = await self._client.send(request)
+                status = response.status_code
+                try:
+                    result = await self._read(request, response)
+                finally:
+                    await response.aclose()
+        except ConfigError:
+            raise
+        except Exception as error:  # whatever one server provokes costs one URL
+            result = problem_of(error, request, self._settings)
+        return result._replace(status=status, attempts=1) if isinstance(result, Problem) else result
+
+    async def _read(self, request: Request, response: httpx.Response) -> Response | Problem:
+        status, headers = response.status_code, _headers_of(response)
+        if status in REDIRECT_STATUSES and "location" in headers:
+            return Response(request.url, status, headers, b"", datetime.now(UTC))
+        if status == 206 and is_unasked_part(request, headers):
+            return failed("truncated", "the server sent only a part of the body (206)", transient=True)
+        if 200 <= status < 300:
+            return await self._read_body(request, response, headers)
+        page = await self._read_body(request, response, headers) if self._reads_errors else None
+        return status_problem(status, headers)._replace(body=page.body[:_READ_BYTES] if page else b"")
+
+    async def _read_body(
+        self, request: Request, response: httpx.Response, headers: dict[str, str]
+    ) -> Response | Problem:
+        media_type = media_type_of(headers.get("content-type", ""))
+        coding = headers.get("content-encoding", "").strip().lower()
+        is_compressed = coding in ("gzip", "x-gzip", "deflate")
+        if coding in ("br", "zstd", "compress") or "," in coding:
+            return failed(
+                "bad_encoding", f"the server sent Content-Encoding {coding}, which was not asked for"
+            )
+        if self._screen and (problem := self._screen(media_type, b"")):
+            return problem
+        chunks: list[bytes] = []
+        size = 0
+        response.stream.CHUNK_SIZE = _READ_BYTES  # type: ignore[union-attr]  # its 16 KB would slice every body
+        async for chunk in cast(AsyncIterator[bytes], response.stream):
+            if (
+                not chunks
+                and self._screen
+                and not is_compressed
+                and (problem := self._screen(media_type, chunk))
+            ):
+                return problem
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > self._limit or (
+                len(chunks) == 1 and int(headers.get("content-length", 0)) > self._limit
+            ):
+                raise TooLarge
+        body = b"".join(chunks)
+        if is_compressed and body:
+            is_small = len(body) <= _INFLATED_ON_THE_LOOP
+            body = (
+                inflate(body, self._limit)
+                if is_small
+                else await asyncio.to_thread(inflate, body, self._limit)
+            )
+        return Response(request.url, response.status_code, headers, body, datetime.now(UTC))
+
+
+def _headers_of(response: httpx.Response) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in response.headers.raw:
+        name = raw_name.lower().decode("latin-1")
+        is_ascii = raw_value.isascii()
+        value = raw_value.decode() if is_ascii else raw_value.decode(response.headers.encoding)
+        if name not in headers:
+            # Like browsers, keep the bytes of a Location.
+            is_exact = is_ascii or name != "location"
+            headers[name] = value if is_exact else quote_from_bytes(raw_value, f"{punctuation} ")
+        elif name == "set-cookie":  # the one header whose values a comma cannot join
+            headers[name] += f"\n{value}"
+        elif name not in _SINGLE_HEADERS:
+            headers[name] += f", {value}"
+    return headers
