@@ -4,14 +4,10 @@ Half of the kills fall in the crawl, and half just after the last page, while th
 reader checks that it sees one whole edition of the site. Exits with 1 at the first dataset that is not exact.
 """
 
-import argparse
 import io
-import os
 import random
-import socket
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -20,14 +16,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import boto3
 import pyarrow.parquet as pq
 
-from benchmarks.scale import WEBSCRAPER, write_crawl
+from benchmarks import moto, options
+from benchmarks.nodes import WEBSCRAPER, crawl_from, unpaced, write_database, write_node
 from benchmarks.synthetic import SyntheticSite, serve
 
 COLUMNS = ["url", "title", "depth", "content"]
-HTTP = {"timeout_s": 1, "retry_delay_ms": 20}
+HTTP = unpaced() | {"timeout_s": 1, "retry_delay_ms": 20}
 
 Reader = Callable[[], list[tuple[Any, ...]]]
 Place = tuple[dict[str, Any], Reader]
@@ -44,21 +40,9 @@ def local(folder: Path) -> Iterator[Place]:
 
 @contextmanager
 def s3(folder: Path) -> Iterator[Place]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [str(Path(sys.executable).with_name("moto_server")), "-H", "127.0.0.1", "-p", str(port)]
-    os.environ.update(
-        AWS_ACCESS_KEY_ID="testing", AWS_SECRET_ACCESS_KEY="testing", AWS_DEFAULT_REGION="us-east-1"
-    )
-    os.environ.update(AWS_ENDPOINT_URL=f"http://127.0.0.1:{port}", AWS_EC2_METADATA_DISABLED="true")
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            client = boto3.client("s3", config=boto3.session.Config(retries={"max_attempts": 10}))
-            client.create_bucket(Bucket="lake")
-            key = {"Bucket": "lake", "Key": "pages/data/records.parquet"}
-            yield {"path": "s3://lake/pages"}, lambda: rows_of(client.get_object(**key)["Body"].read())
-        finally:
-            server.terminate()
+    with moto.serve() as client:
+        key = {"Bucket": moto.BUCKET, "Key": "pages/data/records.parquet"}
+        yield {"path": f"s3://{moto.BUCKET}/pages"}, lambda: rows_of(client.get_object(**key)["Body"].read())
 
 
 @contextmanager
@@ -67,7 +51,7 @@ def sql(folder: Path) -> Iterator[Place]:
         with closing(sqlite3.connect(folder / "pages.db", timeout=60)) as database:
             return database.execute(f"SELECT {', '.join(COLUMNS)} FROM pages").fetchall()
 
-    (folder / "connections.yaml").write_text("db: {type: sql, url: 'sqlite:///pages.db'}")
+    write_database(folder, "sqlite:///pages.db")
     yield {"path": "sql", "table": {"connection": "db", "name": "pages"}}, read
 
 
@@ -76,7 +60,8 @@ PLACES = {place.__name__: place for place in (local, s3, sql)}
 
 def trial(folder: Path, place: Place, site: SyntheticSite, kills: int, chance: random.Random) -> str:
     destination, read = place
-    command = [WEBSCRAPER, "run", write_crawl(folder, site.origins, destination=destination, http=HTTP)]
+    node = write_node(folder, source=crawl_from(*site.start_urls), destination=destination, http=HTTP)
+    command = [WEBSCRAPER, "run", node]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     undisturbed = read()
     site.fault_share = 0.2
@@ -117,11 +102,9 @@ def trial(folder: Path, place: Place, site: SyntheticSite, kills: int, chance: r
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.faults", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PLACES, default=list(PLACES))
-    parser.add_argument("--kills", type=int, default=20, help="for each destination (default: %(default)s)")
-    parser.add_argument("--pages", type=int, default=300)
-    arguments = parser.parse_args()
+    arguments = options.parser(
+        PLACES, kills=(20, "for each destination"), pages=(300, "of the site")
+    ).parse_args()
     for name in arguments.only:
         with (
             tempfile.TemporaryDirectory() as folder,

@@ -13,7 +13,7 @@ START_PAGE = "start.html"
 
 def build_site(root: Path, manuals: Sequence[Path], min_pages: int) -> int:
     """Link copies of the manuals below `root`, under one start page, and return the number of copies."""
-    copies = max(1, math.ceil(min_pages / sum(_read_pages(manual) for manual in manuals)))
+    copies = max(1, math.ceil(min_pages / sum(len(pages_of(manual)) for manual in manuals)))
     items = []
     for copy in range(copies):
         for number, manual in enumerate(manuals):
@@ -26,8 +26,8 @@ def build_site(root: Path, manuals: Sequence[Path], min_pages: int) -> int:
     return copies
 
 
-def _read_pages(manual: Path) -> int:
-    """Count the manual's pages, reading each so that the first crawler does not pay for a cold disk."""
+def pages_of(manual: Path) -> list[Path]:
+    """Each is read, so that the first crawler does not pay for a cold disk."""
     if not (manual / "index.html").is_file():
         way_out = (
             "install it with `sudo apt-get install postgresql-doc-15 python3.11-doc`, or name other manuals"
@@ -35,7 +35,7 @@ def _read_pages(manual: Path) -> int:
             else "name a folder of HTML pages that has one"
         )
         raise SystemExit(f"{manual} has no index.html; {way_out}")
-    pages = [page for page in manual.rglob("*.html") if page.is_file()]
+    pages = sorted(page for page in manual.rglob("*.html") if page.is_file())
     for page in pages:
         page.read_bytes()
-    return len(pages)
+    return pages

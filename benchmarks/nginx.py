@@ -1,13 +1,14 @@
 """Serves a folder on loopback, fast enough that the server is never what is measured."""
 
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from tests.programs import free_port
 
 HOST = "127.0.0.1"
 STARTUP_S = 10
@@ -49,7 +50,7 @@ def serve(root: Path) -> Iterator[str]:
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if program is None:
         raise SystemExit("nginx was not found; install it with `sudo apt-get install nginx-light`")
-    port = _free_port()
+    port = free_port()
     with tempfile.TemporaryDirectory(prefix="nginx-") as prefix:
         config = Path(prefix, "nginx.conf")
         config.write_text(CONFIG.format(host=HOST, port=port, root=root))
@@ -59,11 +60,6 @@ def serve(root: Path) -> Iterator[str]:
                 yield f"http://{HOST}:{port}"
             finally:
                 server.terminate()
-
-
-def _free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 def _wait_until_listening(server: subprocess.Popen[bytes], pid_file: Path) -> None:

@@ -5,7 +5,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing import STDOUT, Measurement, time_command
+import pyarrow as pa
+
+from benchmarks.timing import STDOUT, Measurement, Timing, time_command
+from webscraper_node import load_node, open_dataset
+from webscraper_node.journal.workspace import new_run_id
 
 US = "webscraper"
 WEBSCRAPER = Path(sys.executable).with_name("webscraper")
@@ -40,3 +44,24 @@ def write_database(folder: Path, url: str) -> None:
 def run_node(folder: Path, **sections: Any) -> Measurement:
     timing = time_command([WEBSCRAPER, "run", write_node(folder, **sections), "--json"], folder)
     return Measurement(json.loads((folder / STDOUT).read_bytes())["records"], timing)
+
+
+def preview_node(folder: Path, **sections: Any) -> Measurement:
+    timing = time_command([WEBSCRAPER, "preview", write_node(folder, **sections), "--json"], folder)
+    return Measurement(len(json.loads((folder / STDOUT).read_bytes())["records"]), timing)
+
+
+def run_in_shards(folder: Path, shards: int, **sections: Any) -> list[Timing]:
+    """The plan, each shard and the merge, one after another, each in a process of its own."""
+    write_node(folder, **sections)
+    start = (
+        "from webscraper_node import load_node; from webscraper_node.engine import shards; "
+        f"step = load_node({NODE_FILE!r}), shards.Plan({new_run_id()!r}, {shards})"
+    )
+    calls = ["prepare(*step)", *(f"scrape_shard(*step, {index})" for index in range(shards)), "merge(*step)"]
+    return [time_command([sys.executable, "-c", f"{start}; shards.{call}"], folder) for call in calls]
+
+
+def published(folder: Path) -> pa.Table:
+    """What the folder's node has published, read back from its destination."""
+    return open_dataset(load_node(folder / NODE_FILE)).to_arrow()

@@ -26,9 +26,13 @@ PEERS = {
 SLOW = {"dlt-rest"}
 
 
+def symbols(calls: int) -> list[str]:
+    return [f"S{number:06}" for number in range(calls)]
+
+
 def build_api(root: Path, calls: int) -> dict[str, float]:
     """Gives the price of each symbol."""
-    prices = {f"S{number:06}": round(10 + number * 0.37 % 900, 2) for number in range(calls)}
+    prices = {symbol: round(10 + number * 0.37 % 900, 2) for number, symbol in enumerate(symbols(calls))}
     (root / "quotes").mkdir(parents=True)
     for number, (symbol, price) in enumerate(prices.items()):
         quote = {"symbol": symbol, "name": f"Company {number}", "price": price, "change": number % 41 / 8 - 2}
@@ -37,11 +41,11 @@ def build_api(root: Path, calls: int) -> dict[str, float]:
     return prices
 
 
-def portfolio_source(folder: Path, origin: str, symbols: list[str]) -> Settings:
+def portfolio_source(folder: Path, origin: str, calls: int) -> Settings:
     """Make the database, and give the source that polls its symbols."""
     with duckdb.connect(folder / DATABASE) as database:
         database.execute("CREATE SCHEMA polled")
-        database.execute("CREATE TABLE portfolio AS SELECT unnest(?) AS stock_symbol", [symbols])
+        database.execute("CREATE TABLE portfolio AS SELECT unnest(?) AS stock_symbol", [symbols(calls)])
     write_database(folder, f"duckdb:///{DATABASE}")
     return {
         "method": "template",
@@ -51,7 +55,7 @@ def portfolio_source(folder: Path, origin: str, symbols: list[str]) -> Settings:
 
 
 def poll(name: str, origin: str, concurrency: int, prices: dict[str, float], folder: Path) -> Measurement:
-    source = portfolio_source(folder, origin, list(prices))
+    source = portfolio_source(folder, origin, len(prices))
     if name == US:
         destination = {"table": {"connection": "db", "name": "polled.quotes"}, "mode": "append"}
         timing = run_node(

@@ -4,7 +4,7 @@ import asyncio
 import random
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,24 +13,17 @@ from aiohttp import web
 
 FAULTS = ("reset", "stall", "truncate", "429", "503")
 
-_WORDS = [
-    "tea",
-    "leaf",
-    "water",
-    "steep",
-    "kettle",
-    "harbour",
-    "blend",
-    "malt",
-    "copper",
-    "season",
-    "garden",
-    "picked",
-    "rolled",
-    "dried",
-    "bright",
-]
+_WORDS = "tea leaf water steep kettle harbour blend malt copper season garden picked rolled dried bright"
 _MOST_FAULTS_IN_A_ROW = 2  # fewer than the default retries, so that every page can be had
+
+
+def words(count: int, seed: int) -> str:
+    return " ".join(random.Random(seed).choices(_WORDS.split(), k=count))
+
+
+def sitemap_of(urls: Iterable[str]) -> bytes:
+    entries = "".join(f"<url><loc>{url}</loc><lastmod>2026-01-01</lastmod></url>" for url in urls)
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'.encode()
 
 
 @dataclass
@@ -47,11 +40,19 @@ class SyntheticSite:
     faults: Counter[str] = field(default_factory=Counter)
     _in_a_row: Counter[int] = field(default_factory=Counter)
     _chance: random.Random = field(default_factory=lambda: random.Random(0))
-    _text: str = "".join(f"<p>{' '.join(random.Random(n).choices(_WORDS, k=60))}</p>" for n in range(30))
+    _text: str = "".join(f"<p>{words(60, seed)}</p>" for seed in range(30))
+
+    @property
+    def start_urls(self) -> list[str]:
+        return [f"{origin}/0.html" for origin in self.origins]
+
+    @property
+    def sitemap_url(self) -> str:
+        return f"{self.origins[0]}/sitemap.xml"
 
     def body(self, number: int) -> bytes:
         targets = [0, *range(8 * number + 1, min(8 * number + 9, self.pages))]
-        links = "".join(f'<a href="/{target}.html">{target}</a> ' for target in targets)
+        links = "".join(f'<a href="{target}.html">{target}</a> ' for target in targets)
         return f"<title>{self.edition} {number}</title><h1>Page {number}</h1>{self._text}{links}".encode()
 
     async def answer(self, request: web.BaseRequest) -> web.StreamResponse:
@@ -97,8 +98,7 @@ class SyntheticSite:
 
 @cache
 def _sitemap(origin: str, pages: int) -> bytes:
-    entries = (f"<url><loc>{origin}/{n}.html</loc><lastmod>2026-01-01</lastmod></url>" for n in range(pages))
-    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{"".join(entries)}</urlset>'.encode()
+    return sitemap_of(f"{origin}/{number}.html" for number in range(pages))
 
 
 @contextmanager

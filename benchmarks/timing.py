@@ -23,6 +23,9 @@ class Timing:
     wall_s: float
     cpu_s: float
 
+    def __add__(self, other: "Timing") -> "Timing":
+        return Timing(self.wall_s + other.wall_s, self.cpu_s + other.cpu_s)
+
 
 @dataclass(frozen=True)
 class Measurement:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from benchmarks.timing import Measurement
 
+GROWTH = 10  # a large input is so many times a small one
+
 # Does the job in the folder that it is given.
 Contender = Callable[[Path], Measurement]
 

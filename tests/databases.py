@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -46,8 +46,8 @@ class Warehouse:
             return list(cursor.fetchall()) if cursor.description else None
 
 
-@pytest.fixture(scope="session")
-def postgres_server():
+@contextmanager
+def running_postgres():
     import psycopg
 
     debians = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")), reverse=True)
@@ -91,6 +91,12 @@ def mariadb_server(tmp_path_factory):
     ]
     with running(command, port, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         yield Warehouse("mysql", f"mysql://etl@127.0.0.1:{port}/")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with running_postgres() as server:
+        yield server
 
 
 def _connected(kind, project, request):
