@@ -167,7 +167,7 @@ FEATURES = {
     "json": of_rows(),
     "payload": Feature(partial(template, format="payload"), 500, "calls"),
     "images": Feature(images, 400, "images"),
-    "browser": Feature(browser, 5),
+    "browser": Feature(browser, 3),
     "jsonl": Feature(partial(pages, destination={"format": "jsonl"})),
     "csv": of_rows(destination={"format": "csv"}),
     "append": Feature(append),

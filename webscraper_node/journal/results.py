@@ -128,9 +128,9 @@ class Results:
         """What the task's request gave, among the results up to an id. The visit's task has the lastmod of then."""
         self._index_by_key()
         query = (
-            "SELECT id, facts, records FROM results WHERE key = ? AND id <= ? "
+            "SELECT id, facts, records FROM results WHERE id = (SELECT id FROM results WHERE key = ? AND id <= ? "
             # A stale one is what the dataset holds, where a fresh page was withdrawn with its broken chain.
-            "ORDER BY ending != 'stale', ending = 'open', id LIMIT 1"
+            "ORDER BY ending != 'stale', ending = 'open', id LIMIT 1)"
         )
         row = self.db.execute(query, (key or self.key_of(task), up_to)).fetchone()
         return self._visit(task, *row) if row else None
@@ -156,12 +156,18 @@ class Results:
         self._index_by_key()
         self.save()
         self.db.execute("ATTACH ? AS other", (str(path),))
+        # In two steps, as SQLite stages every row of an INSERT that reads its own table.
         self.db.execute(
-            "INSERT INTO results SELECT NULL, key, ending, facts, records FROM other.results AS theirs "
+            "CREATE TEMP TABLE wanted AS SELECT id FROM other.results AS theirs "
             "WHERE (ending IN ('read', 'stale') OR NOT ?) "
-            "AND NOT EXISTS (SELECT 1 FROM main.results WHERE key = theirs.key)",
+            "AND NOT EXISTS (SELECT 1 FROM main.results WHERE key = theirs.key) ORDER BY id",
             (only_read,),
         )
+        self.db.execute(
+            "INSERT INTO main.results SELECT NULL, key, ending, facts, records "
+            "FROM wanted CROSS JOIN other.results USING (id)"
+        )
+        self.db.execute("DROP TABLE wanted")
         if not only_read:
             self.db.execute("INSERT OR IGNORE INTO files SELECT * FROM other.files")
             self.db.execute("INSERT OR IGNORE INTO inputs SELECT * FROM other.inputs")
