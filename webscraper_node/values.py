@@ -214,7 +214,7 @@ class Visit(NamedTuple):
     task: Task
     result: Extraction | Problem
     response: Response | None = None
-    stored: int | None = None  # its id, if it is among the saved results already; 0 if it is not to be saved
+    stored: int | None = None  # its id, if it is among the saved results already
 
 
 class Refusal(NamedTuple):

@@ -83,3 +83,12 @@ def test_shards_revalidate_against_the_state_of_the_last_run(project, site):
     site["/4"] = "edited"
     report, _ = in_shards(node)
     assert (report.changes["unchanged"], report.changes["changed"], len(site.paths)) == (8, 1, 18)
+
+
+def test_a_shard_queues_only_its_own_pages(project, site):
+    node = project.node(site.serve({f"/{number}": "page" for number in range(20)}))
+    shards.prepare(node, plan := shards.Plan(new_run_id(), 2))
+    progress = []
+    count = shards.scrape_shard(node, plan, 0, on_progress=progress.append)
+    assert 0 < count < 20
+    assert {now.queued for now in progress} == {count}

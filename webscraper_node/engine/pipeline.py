@@ -50,11 +50,11 @@ class Pipeline:
         self._on_progress = on_progress
         self._extractor = extractor
         self.access = Access(node, connections.secrets)
-        self._source, self._scope = build_source(node, journal, self.access.trust, connections)
+        self.source, self._scope = build_source(node, journal, self.access.trust, connections)
 
     def seed(self) -> None:
         """Read the URLs or the parameters. After this, every configuration error has been found."""
-        self._journal.add(self._source.seeds())
+        self._journal.add(self.source.seeds())
         self.access.check_credentials_have_a_home()
 
     def collect(
@@ -87,7 +87,7 @@ class Pipeline:
         async with aclosing(Fetchers(self.access, screen, exchanges)) as fetchers:
             visit = self._replay.around(visitor, refusal, pool, screen) if self._replay else visitor(refusal)
             await collect(
-                self._source,
+                self.source,
                 self._journal,
                 schedule,
                 reduce(lambda inner, layer: layer(inner), layers, visit),

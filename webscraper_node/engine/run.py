@@ -110,12 +110,13 @@ class Run:
         run_pre_actions(self.node, self.connections, self.workspace.results)
         self.destination.rehearse()
 
-    def collect(self, *layers: Layer) -> None:
+    def collect(self) -> None:
         self.pipeline.seed()
+        layers: list[Layer] = []
         if self.node.incremental:
             self._incremental = Incremental(self.node, self.workspace, self.destination)
             self._stack.callback(self._incremental.close)
-            layers = (self._incremental.revalidating, *layers)
+            layers.append(self._incremental.revalidating)
         if self.workspace.is_resumed:
             self.pipeline.report("resuming")
         schedule = EveryTask(

@@ -44,7 +44,7 @@ class EveryTask:
                 yield from tasks
 
     def ended(self, visit: Visit) -> None:
-        if self._is_paged and visit.task.page and visit.stored != 0:
+        if self._is_paged and visit.task.page:
             self._ended.append(visit)
         host = host_of(visit.task.request.url)
         self._open_total -= 1

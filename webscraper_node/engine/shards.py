@@ -1,26 +1,25 @@
 """A run in steps that share nothing but the destination's storage: plan, shards, merge.
 
-Every step walks the same source from its seeds. A shard fetches only its own pages. The merge is an ordinary
+Every step walks the same source from its seeds. A shard queues only its own pages. The merge is an ordinary
 run that finds the shards' results already there, and fetches whatever none of them could know of.
 """
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from webscraper_node.config.http import Http
 from webscraper_node.config.node import Node
 from webscraper_node.config.source import RecursiveSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.saved_work import ShardFiles
-from webscraper_node.engine.collect import Visitor
-from webscraper_node.engine.pipeline import Layer, OnProgress
+from webscraper_node.engine.pipeline import OnProgress
 from webscraper_node.engine.run import Run, opened
+from webscraper_node.sources.source import Source
 from webscraper_node.urls import host_of, site_of
-from webscraper_node.values import Task, Visit, skipped
-
-_ELSEWHERE = skipped("other_shard", "another step fetches it")
+from webscraper_node.values import Extraction, Lead, Problem, Task
 
 
 class Plan(NamedTuple):
@@ -34,8 +33,7 @@ def prepare(
     """Run the pre-actions, and read the parameters and the sitemaps, once for all the shards."""
     with _step(node, plan, "plan", [], on_progress, connections) as step:
         step.prepare()
-        step.collect(_only(lambda task: task.role != "page"))
-        _files(step).put("plan", step.workspace.results_path)
+        _collect_share(step, "plan", lambda task: task.role != "page")
 
 
 def scrape_shard(
@@ -48,35 +46,26 @@ def scrape_shard(
 ) -> int:
     """Gives the number of records. It can be repeated alone, and carries on where it stopped."""
     is_crawl = isinstance(node.source, RecursiveSource)
-    limit = node.http.rate_limit
-    # No host is shared by more shards than it allows requests at once.
-    sharers = (
-        1
-        if is_crawl
-        else min(plan.shards, node.http.per_host_concurrency, limit.max_requests if limit else plan.shards)
-    )
+    sharers = 1 if is_crawl else min(plan.shards, _most_at_once(node.http))
 
     def is_own(task: Task) -> bool:
         if task.role != "page" or (task.page and task.page.chain):
             return True
         home = (site_of if is_crawl else host_of)(task.request.url)
-        return (
-            zlib.crc32(home.encode()) + zlib.crc32(task.request.key.encode()) % sharers
-        ) % plan.shards == index
+        turn = zlib.crc32(task.request.key.encode()) % sharers
+        return (zlib.crc32(home.encode()) + turn) % plan.shards == index
 
     with _step(node, plan, f"shard-{index}", ["plan"], on_progress, connections) as step:
         step.pipeline.access.gate.share_with(sharers)
-        step.collect(_only(is_own))
-        _files(step).put(f"shard-{index}", step.workspace.results_path)
+        _collect_share(step, f"shard-{index}", is_own)
         return step.workspace.journal.record_count
 
 
 def merge(
     node: Node, plan: Plan, *, on_progress: OnProgress | None = None, connections: Connections | None = None
 ) -> RunReport:
-    with _step(
-        node, plan, "merge", [f"shard-{index}" for index in range(plan.shards)], on_progress, connections
-    ) as step:
+    shards = [f"shard-{index}" for index in range(plan.shards)]
+    with _step(node, plan, "merge", shards, on_progress, connections) as step:
         report = step.complete()
         _files(step).remove()
         return report
@@ -103,11 +92,30 @@ def _files(step: Run) -> ShardFiles:
     return ShardFiles(step.destination.folder, step.workspace.run_id)
 
 
-def _only(is_own: Callable[[Task], bool]) -> Layer:
-    def layer(inner: Visitor) -> Visitor:
-        async def visit(task: Task) -> Visit:
-            return await inner(task) if is_own(task) else Visit(task, _ELSEWHERE, stored=0)
+def _most_at_once(http: Http) -> int:
+    """No host is shared by more shards than it allows requests at once."""
+    limit = http.rate_limit
+    return min(http.per_host_concurrency, limit.max_requests) if limit else http.per_host_concurrency
 
-        return visit
 
-    return layer
+def _collect_share(step: Run, name: str, is_own: Callable[[Task], bool]) -> None:
+    step.pipeline.source = _Share(step.pipeline.source, is_own)
+    step.collect()
+    _files(step).put(name, step.workspace.results_path)
+
+
+class _Share:
+    """A source without the tasks that are another step's."""
+
+    def __init__(self, whole: Source, is_own: Callable[[Task], bool]) -> None:
+        self._whole = whole
+        self._is_own = is_own
+
+    def seeds(self) -> Iterator[Lead]:
+        return self._own(self._whole.seeds())
+
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+        return self._own(self._whole.follow(task, result))
+
+    def _own(self, leads: Iterable[Lead]) -> Iterator[Lead]:
+        return (lead for lead in leads if not isinstance(lead, Task) or self._is_own(lead))

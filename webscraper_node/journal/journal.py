@@ -174,8 +174,7 @@ class Journal:
         ):
             if stored is None or len(visits) == limit:
                 return visits, task[0] - 1
-            if stored:
-                visits.append(self._trail(task_of(*task), stored))
+            visits.append(self._trail(task_of(*task), stored))
         return visits, self.last_position
 
     def positions_with_records(self) -> list[int]:
