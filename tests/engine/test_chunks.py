@@ -93,3 +93,14 @@ def test_chunks_fit_their_size_lose_nothing_and_have_ids_of_their_own(pieces, si
 def test_mistakes_are_named(project, output, message):
     with pytest.raises(ConfigError, match=message):
         project.node(["https://example.test/"], output=output)
+
+
+@pytest.mark.parametrize("engine", ["turbohtml", "markdownify"])
+def test_an_image_goes_to_the_chunk_that_shows_it_however_its_url_is_written(project, site, engine):
+    names = ["a.png.png", "a.png", "b_(1).png", "b_(2.png", "c.png?size=1|2"]
+    site.serve({f"/{name}": picture() for name in [*names, "c.png"]})
+    page = "<p>None here.</p>" + "".join(f'<h2>Part</h2><img src="{name}" title=T>' for name in names)
+    output = {"engine": engine, "chunk": {}}
+    result = project.run(site.serve({"/": page}), output=output, images={"include": True})
+    shown = [[image["url"] for image in images] for images in result.column("images")]
+    assert shown == [[], *([site.url(f"/{name}")] for name in names)]

@@ -6,7 +6,9 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from webscraper_node.column_types import INTEGER, STRING, list_of
 from webscraper_node.config.output import Chunk
@@ -14,11 +16,17 @@ from webscraper_node.extract.outline import OUTLINE, Part, parts_of
 from webscraper_node.journal.findings import Substance
 from webscraper_node.values import Record, Staged
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 CHUNK_COLUMNS = {"chunk_id": STRING, "chunk_index": INTEGER, "headings": list_of(STRING)}
 
 _MAX_HEADING = 300  # it is copied into every chunk below it
 _CHUNKS_AT_ONCE = 8
 _PERMALINK = re.compile(r"\[[¶#§🔗\\\u200b ]*\]\([^()]*\)|¶")
+_MARKUP = re.compile(r"[\\`*_\[<&]")
+_TARGET = re.compile(r"\]\(<?((?:[^\s()<>\\]|\\.|\([^\s()]*\))+)")
+_ESCAPE = re.compile(r"\\(.)")
 _WORD_START = re.compile(r"(?<=\s)\S")
 _VERBATIM_LINE = re.compile(r"```|~~~|\|$", re.MULTILINE)
 
@@ -65,10 +73,7 @@ class Chunks:
             own = {"chunk_id": _hash(f"{name} {met[name]}")[:32], "chunk_index": index, "headings": path}
             chunks.append(page | {"content": text, "content_hash": content_hash} | own)
         if "images" in page:
-            for chunk in chunks:
-                chunk["images"] = []
-            for image in page["images"]:
-                next((c for c in chunks if image["url"] in c["content"]), chunks[0])["images"].append(image)
+            _hand_out(page["images"], chunks)
         return chunks
 
     def _sections(self, parts: list[Part]) -> Iterator[_Section]:
@@ -76,25 +81,31 @@ class Chunks:
         head: list[str] = []
         body: list[str] = []
         for part in parts:
-            if part.level and body:
+            if not (level := part.level):
+                body.append(part.text)
+                continue
+            if body:
                 yield _Section(list(path.values()), "".join(head), "".join(body))
                 head, body = [], []
-            if part.level:
-                path = {level: title for level, title in path.items() if level < part.level}
-                path[part.level] = self._title(part.text[: 10 * _MAX_HEADING])
-            (head if part.level else body).append(part.text)
+            path = {outer: title for outer, title in path.items() if outer < level}
+            path[level] = self._title(part.text[: 10 * _MAX_HEADING])
+            head.append(part.text)
         yield _Section(list(path.values()), "".join(head), "".join(body))
 
     def _title(self, heading: str) -> str:
         title = _PERMALINK.sub("", heading)
         if self._is_markdown:
-            from markdown_it import MarkdownIt
-
             title = title.lstrip("#")
-            if re.search(r"[\\`*_\[<&]", title):
-                tokens = MarkdownIt().parseInline(title)[0].children or []
+            if _MARKUP.search(title):
+                tokens = self._markdown.parseInline(title)[0].children or []
                 title = "".join(token.content for token in tokens if token.type != "html_inline")
         return " ".join(title.split())[:_MAX_HEADING]
+
+    @cached_property
+    def _markdown(self) -> "MarkdownIt":
+        from markdown_it import MarkdownIt
+
+        return MarkdownIt()
 
     def _texts(self, section: _Section) -> Iterator[str]:
         _, head, body = section
@@ -126,6 +137,17 @@ class Chunks:
         word = _WORD_START.search(body, earliest, start)
         lead_in = body[word.start() if word else earliest : start].lstrip()
         return "" if self._is_markdown and _VERBATIM_LINE.search(lead_in) else lead_in
+
+
+def _hand_out(images: list[Record], chunks: list[Record]) -> None:
+    """Each goes to the first chunk that shows it, or else to the first of all."""
+    homes: dict[str, Record] = {}
+    for chunk in chunks:
+        chunk["images"] = []
+        for target in _TARGET.findall(chunk["content"]) if images else ():
+            homes.setdefault(unquote(_ESCAPE.sub(r"\1", target)), chunk)
+    for image in images:
+        homes.get(unquote(image["url"]), chunks[0])["images"].append(image)
 
 
 def _gist(chunk: Record) -> int:
