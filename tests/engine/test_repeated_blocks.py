@@ -1,5 +1,9 @@
 import pytest
 
+from webscraper_node.engine.repeated_blocks import RepeatedBlocks
+from webscraper_node.extract.outline import OUTLINE
+from webscraper_node.values import Staged
+
 BANNER = "Our spring sale ends on Sunday, and every order over twenty pounds ships free of charge."
 SHARED = "This function is experimental, and its arguments may change in any release without notice."
 MAIN = {"main_only": True}
@@ -65,3 +69,19 @@ def test_unchanged_records_stay_the_same_as_the_repeated_blocks_come_and_go(proj
     for _ in range(2):  # the banner is now on too few pages
         fewer = run(urls[:4])
         assert contents(fewer) == many.column("content")[: len(fewer.records)]
+
+
+@pytest.mark.parametrize("spread", [False, True])
+@pytest.mark.parametrize(("having", "excerpts"), [(99, []), (100, [BANNER])])
+def test_the_share_is_of_all_of_a_large_site_wherever_the_block_stands(spread, having, excerpts):
+    def responses():
+        for number in range(250):
+            has_it = (number * 7 % 250 if spread else 249 - number) < having
+            content = f"The text of page {number}." + f"\n{BANNER}" * has_it
+            record = {"final_url": f"http://site.test/{number}", "content": content, OUTLINE: "pp"}
+            yield Staged(number, number, "", 0, [record], None, False, 0)
+
+    blocks = RepeatedBlocks(responses(), None)
+    contents = [staged.records[0]["content"] for staged in blocks.dropped(responses())]
+    assert blocks.excerpts == excerpts
+    assert sum(BANNER in content for content in contents) == (0 if excerpts else having)

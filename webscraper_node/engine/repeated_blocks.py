@@ -1,12 +1,16 @@
 """With `main_only`: a pass that drops the blocks that repeat across a site, which no single page gives away."""
 
-import hashlib
 import re
 import sqlite3
+import struct
+from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import groupby
+from functools import partial
+from hashlib import blake2b
+from itertools import chain, groupby, islice
 
 from webscraper_node.engine.changes import Changes
 from webscraper_node.extract.outline import OUTLINE, PROSE, VERBATIM, Part, outline_of_parts, parts_of
@@ -21,30 +25,14 @@ _ALWAYS = datetime.min.replace(tzinfo=UTC)
 _PROSE_TAGS = ("p", "div", "section", "aside", "header", "footer", "form", "span", "a", "button")
 _WORD = re.compile(r"[\u2e80-\u9fff]{1,2}|[^\W_\u2e80-\u9fff]+")  # CJK has no spaces
 _LINK_TARGET = re.compile(r"\]\([^()]*\)")
+_PAGES_AT_ONCE = 100
 _EXCERPTS = 20
 _EXCERPT_LENGTH = 100
 
 
 class RepeatedBlocks:
     def __init__(self, responses: Iterable[Staged], changes: Changes | None) -> None:
-        """Counts on disk. Pages that say the same count once, or one page at many URLs would lose it all."""
-        with closing(sqlite3.connect("")) as db:
-            db.execute("CREATE TABLE pages (site, hash, PRIMARY KEY (site, hash)) WITHOUT ROWID")
-            db.execute("CREATE TABLE blocks (key INTEGER PRIMARY KEY, site, pages)")
-            for record in (record for staged in responses for record in staged.records):
-                site = site_of(record["final_url"])
-                own = frozenset(map(_keys_on(record), _parts(record)))
-                if db.execute("INSERT OR IGNORE INTO pages VALUES (?, ?)", (site, hash(own))).rowcount:
-                    db.executemany(
-                        "INSERT INTO blocks VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET pages = pages + 1",
-                        ((key, site) for key in own),
-                    )
-            rows = db.execute(
-                "SELECT key FROM blocks JOIN (SELECT site, count(*) AS total FROM pages GROUP BY site) "
-                "USING (site) WHERE pages >= max(?, total * ?)",
-                (MIN_PAGES, MIN_SHARE),
-            )
-            keys = [key for (key,) in rows]
+        keys = _repeated_keys(record for staged in responses for record in staged.records)
         # A page loses only what was known to repeat when it last changed, so an unchanged one stays the same.
         earlier = changes.earlier.recall(_NOTE) if changes else None
         now = changes.now if changes and earlier is not None else _ALWAYS
@@ -67,20 +55,18 @@ class RepeatedBlocks:
             self._following.note(_NOTE, self._since)
 
     def _drop_from(self, record: Record) -> None:
-        key_of = _keys_on(record)
-
-        def repeats(part: Part) -> bool:
-            if (key := key_of(part)) in self._earlier:  # it is remembered as long as a page has it
-                self._since[key] = self._earlier[key]
-            is_known = key in self._since and self._since[key] <= record.get("_changed_at", _ALWAYS)
-            return is_known and part.kind != VERBATIM
-
         parts = _parts(record)
-        is_text = isinstance(record["content"], str)
-        marks = list(map(repeats, parts))
+        keys = _keys_of(parts, record["final_url"])
+        # A block is remembered as long as a page has it.
+        self._since |= {key: self._earlier[key] for key in self._earlier.keys() & keys}
+        changed_at = record.get("_changed_at", _ALWAYS)
+        known = {key for key in self._since.keys() & keys if self._since[key] <= changed_at}
+        if not known:
+            return
+        marks = [key in known and part.kind != VERBATIM for key, part in zip(keys, parts, strict=True)]
         if all(marks[index] or part.level for index, part in enumerate(parts)):
             return  # what repeats is all that the page has to say
-        if is_text:
+        if isinstance(record["content"], str):
             gone = _boilerplate(parts, marks)
             kept = [part for index, part in enumerate(parts) if index not in gone]
             if gone:
@@ -93,6 +79,36 @@ class RepeatedBlocks:
                 record["content"][tag] = [text for text in record["content"][tag] if text not in unwanted]
         self._excerpts.update(" ".join(parts[index].text.split())[:_EXCERPT_LENGTH] for index in gone)
         self._excerpts = set(self.excerpts[:_EXCERPTS])
+
+
+def _repeated_keys(records: Iterable[Record]) -> list[int]:
+    """Pages that say the same count once, or one page at many URLs would lose it all."""
+    with closing(sqlite3.connect("")) as db:  # spills to a temporary file
+        db.execute("CREATE TABLE pages (site, hash, keys, UNIQUE (site, hash))")
+        for record in records:
+            own = frozenset(_keys_of(_parts(record), record["final_url"]))
+            row = (site_of(record["final_url"]), hash(own), array("q", own))
+            db.execute("INSERT OR IGNORE INTO pages VALUES (?, ?, ?)", row)
+
+        def pages_of(site: str) -> Iterator[Iterable[int]]:
+            rows = db.execute("SELECT keys FROM pages WHERE site = ?", (site,))
+            return (array("q", keys) for (keys,) in rows)
+
+        sites = db.execute(
+            "SELECT site, count(*) FROM pages GROUP BY site HAVING count(*) >= ?", (MIN_PAGES,)
+        )
+        return [key for site, total in sites for key in _common(partial(pages_of, site), total)]
+
+
+def _common(pages: Callable[[], Iterator[Iterable[int]]], total: int) -> list[int]:
+    """What has its share of all the pages has it in some batch of them, so only those few keys are counted."""
+    candidates: set[int] = set()
+    unread = pages()
+    while batch := list(islice(unread, _PAGES_AT_ONCE)):
+        least = int(len(batch) * MIN_SHARE)
+        candidates.update(key for key, count in Counter(chain(*batch)).items() if count >= least)
+    counts = Counter(chain.from_iterable(map(candidates.intersection, pages())))
+    return [key for key, count in counts.items() if count >= max(MIN_PAGES, total * MIN_SHARE)]
 
 
 def _boilerplate(parts: list[Part], repeats: list[bool]) -> set[int]:
@@ -127,13 +143,15 @@ def _parts(record: Record) -> list[Part]:
     return [Part(PROSE if tag in _PROSE_TAGS else VERBATIM, text) for tag in content for text in content[tag]]
 
 
-def _keys_on(record: Record) -> Callable[[Part], int]:
-    """A link to the page itself, as `#feedback` has become, is the same link on every page."""
-    url = record["final_url"]
-    site = site_of(url)
+def _keys_of(parts: list[Part], url: str) -> list[int]:
+    """A link to the page itself, as `#feedback` has become, is the same link on every page.
 
-    def key_of(part: Part) -> int:
-        text = part.text.strip().replace(f"({url}#", "(#").replace(f"({url}?", "(?")
-        return int.from_bytes(hashlib.blake2b(f"{site} {text}".encode(), digest_size=8).digest(), signed=True)
-
-    return key_of
+    Incremental state holds these keys, so they must stay as they are.
+    """
+    site, own_link = site_of(url), f"({url}"
+    texts = (text.strip() for _, text in parts)
+    texts = (
+        t.replace(f"{own_link}#", "(#").replace(f"{own_link}?", "(?") if own_link in t else t for t in texts
+    )
+    digests = b"".join([blake2b(f"{site} {text}".encode(), digest_size=8).digest() for text in texts])
+    return list(struct.unpack(f">{len(parts)}q", digests))

@@ -5,7 +5,7 @@ An outline has one character for each line of the content, so it still fits once
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 from webscraper_node.extract.text import HEADINGS, Block
@@ -14,6 +14,8 @@ OUTLINE = "_outline"  # its key in a staged record; never a column
 PROSE, VERBATIM = "p", "v"  # the latter is code or a table; a heading is its level, "1" to "6"
 
 _CONTINUED = "+"
+_BEGINS = re.compile(r"[^+]")
+_LEVELS = {str(level): level for level in range(1, 7)}
 _HEADING = re.compile(r"(#{1,6}) +\S")
 _FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 
@@ -25,16 +27,14 @@ class Part(NamedTuple):
     @property
     def level(self) -> int:
         """0 unless it is a heading."""
-        return int(self.kind) if self.kind.isdigit() else 0
+        return _LEVELS.get(self.kind, 0)
 
 
 def parts_of(content: str, outline: str) -> list[Part]:
-    groups: list[tuple[str, list[str]]] = []
-    for line, kind in zip(content.split("\n"), chain(outline, repeat(_CONTINUED)), strict=False):
-        if kind != _CONTINUED or not groups:
-            groups.append((kind, []))
-        groups[-1][1].append(line)
-    return [Part(kind, "\n".join(lines) + "\n") for kind, lines in groups]
+    lines = content.split("\n")
+    starts = [0, *(mark.start() for mark in _BEGINS.finditer(outline, 1, len(lines))), len(lines)]
+    kinds = outline or _CONTINUED
+    return [Part(kinds[start], "\n".join(lines[start:end]) + "\n") for start, end in pairwise(starts)]
 
 
 def outline_of_parts(parts: Iterable[Part]) -> str:
