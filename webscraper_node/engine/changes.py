@@ -17,6 +17,7 @@ CHANGE_COLUMNS = {"_change": STRING, "_changed_at": TIMESTAMP}
 # What says nothing of the content. A page's `content` is stood for by its hash.
 _BESIDE_A_ROW = frozenset(("_fetched_at", "_row", "_url"))
 _BESIDE_A_RESPONSE = _BESIDE_A_ROW | {"fetched_at", "status", "depth", "content"}
+_as_json = json.JSONEncoder(sort_keys=True, default=repr, check_circular=False).encode
 
 
 class Changes:
@@ -49,8 +50,7 @@ class Changes:
                 identity, content = self._identity(record), _content_of(record, staged.parameters)
                 marks.append(Mark(identity, content, since.get(content, self.now)))
                 change = "unchanged" if content in since else "changed" if identity in identities else "new"
-                record["_change"] = "stale" if staged.is_stale else change
-                record["_changed_at"] = marks[-1].changed_at
+                _stamp(record, staged, change, marks[-1])
             self._note(staged, head, marks)
             yield staged
 
@@ -66,10 +66,7 @@ class Changes:
             for record in staged.records:
                 identity = int(record["chunk_id"][:16], 16)
                 marks.append(Mark(identity, identity, since.get(identity, self.now)))
-                record["_change"] = (
-                    "stale" if staged.is_stale else "unchanged" if identity in since else "new"
-                )
-                record["_changed_at"] = marks[-1].changed_at
+                _stamp(record, staged, "unchanged" if identity in since else "new", marks[-1])
                 counts[record["_change"]] += 1
                 survivors += identity in since
             self.following.add_marks(head, marks)
@@ -88,14 +85,18 @@ class Changes:
 
     def _identity(self, record: Record) -> int:
         """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
-        named: list[Any] = [record[name] for name in self._key if name in record]
-        if "column" in record and "row" in record:
-            named = [record["row"], record["column"]]
+        key = ("row", "column") if "column" in record and "row" in record else self._key
+        named = key and [record[name] for name in key if name in record]
         return gist_of(repr(named or next(iter(record.values()))))
+
+
+def _stamp(record: Record, staged: Staged, change: str, mark: Mark) -> None:
+    record["_change"] = "stale" if staged.is_stale else change
+    record["_changed_at"] = mark.changed_at
 
 
 def _content_of(record: Record, parameters: Mapping[str, Any] | None) -> int:
     """The parameters become columns too. The order of an object's keys does not reach the dataset."""
     ignored = _BESIDE_A_ROW if "_row" in record else _BESIDE_A_RESPONSE
     content = {name: value for name, value in record.items() if name not in ignored}
-    return gist_of(json.dumps([content, parameters], sort_keys=True, default=repr))
+    return gist_of(_as_json([content, parameters]))
