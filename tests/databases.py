@@ -77,7 +77,10 @@ def running_postgres():
 
 @pytest.fixture(scope="session")
 def mariadb_server(tmp_path_factory):
-    program, port = require("/usr/sbin/mariadbd", "mariadbd", package="mariadb-server-core"), free_port()
+    program, port = (
+        require("/usr/sbin/mariadbd", "mariadbd", package="mariadb-server-core mariadb-client-core"),
+        free_port(),
+    )
     options = [
         "--no-defaults",
         f"--datadir={tmp_path_factory.mktemp('mariadb')}",

@@ -30,6 +30,12 @@ def test_odd_but_real_responses_are_pages(project, site):
         "/early-hints": lambda request: request.connection.sendall(b"HTTP/1.1 103 Hints\r\n\r\n") or PAGE,
         "/chunked": raw(HTML, b"Transfer-Encoding: chunked", body=b"c\r\n" + PAGE + b"\r\n0\r\n\r\n"),
         "/gzip": encoded(gzip.compress(PAGE), "GZip"),
+        "/identity-and-gzip": encoded(gzip.compress(PAGE), "identity, gzip"),
+        "/gzip-in-transfer": raw(
+            HTML,
+            b"Transfer-Encoding: gzip, chunked",
+            body=b"%x\r\n%b\r\n0\r\n\r\n" % (len(gzip.compress(PAGE)), gzip.compress(PAGE)),
+        ),
         "/deflate": encoded(zlib.compress(PAGE), "deflate"),
         "/raw-deflate": encoded(zlib.compress(PAGE, wbits=-15), "deflate"),
         "/charset-as-coding": encoded(PAGE, "UTF-8"),
@@ -51,12 +57,14 @@ def test_an_unusable_answer_is_named_and_not_retried(project, site):
         "/endless-header": endless(site, OK + b"X-Long: ", b"x" * 4096),
         "/endless-headers": endless(site, OK, b"X-More: x\r\n" * 100),
         "/brotli": encoded(b"\x0b\x00\x80", "br"),
+        "/dictionary": encoded(b"\xffDCB", "dcb"),
         "/304": raw(status=b"304 Not Modified"),
         "/404": raw(status=b"404 Non trouv\xe9"),
     }
     assert endings(project.run(site.serve(routes))) == {
         **dict.fromkeys(["/not-http", "/endless-header", "/endless-headers"], ("bad_response", 1)),
-        **{"/brotli": ("bad_encoding", 1), "/304": ("http_304", 1), "/404": ("http_404", 1)},
+        **dict.fromkeys(["/brotli", "/dictionary"], ("bad_encoding", 1)),
+        **{"/304": ("http_304", 1), "/404": ("http_404", 1)},
     }
 
 

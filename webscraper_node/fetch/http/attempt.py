@@ -19,6 +19,8 @@ from webscraper_node.fetch.statuses import is_unasked_part, status_problem
 from webscraper_node.values import Problem, Request, Response, failed, media_type_of
 
 _SINGLE_HEADERS = ("location", "retry-after", "date")  # they hold one value, even when sent twice
+_OFFERED_CODINGS = ("gzip", "x-gzip", "deflate")
+_COMPRESSIONS = frozenset((*_OFFERED_CODINGS, "br", "zstd", "compress", "x-compress", "dcb", "dcz"))
 _READ_BYTES = 1 << 18
 _INFLATED_ON_THE_LOOP = 1 << 15  # more could expand for long enough to time other requests out
 
@@ -62,11 +64,11 @@ class HttpFetcher:
         self, request: Request, response: httpx.Response, headers: dict[str, str]
     ) -> Response | Problem:
         media_type = media_type_of(headers.get("content-type", ""))
-        coding = headers.get("content-encoding", "").strip().lower()
-        is_compressed = coding in ("gzip", "x-gzip", "deflate")
-        if coding in ("br", "zstd", "compress") or "," in coding:
+        codings = _codings_of(headers)
+        is_compressed = bool(codings)
+        if codings and (len(codings) > 1 or codings[0] not in _OFFERED_CODINGS):
             return failed(
-                "bad_encoding", f"the server sent Content-Encoding {coding}, which was not asked for"
+                "bad_encoding", f"the body is sent as {', '.join(codings):.100}, which was not asked for"
             )
         if self._screen and (problem := self._screen(media_type, b"")):
             return problem
@@ -96,6 +98,12 @@ class HttpFetcher:
                 else await asyncio.to_thread(inflate, body, self._limit)
             )
         return Response(request.url, response.status_code, headers, body, datetime.now(UTC))
+
+
+def _codings_of(headers: dict[str, str]) -> list[str]:
+    """Like browsers, ignore a name that is no compression, such as `identity`, `none` or a charset."""
+    names = f"{headers.get('content-encoding', '')},{headers.get('transfer-encoding', '')}".lower().split(",")
+    return [name for name in map(str.strip, names) if name in _COMPRESSIONS]
 
 
 def _headers_of(response: httpx.Response) -> dict[str, str]:
