@@ -6,7 +6,7 @@ from tests.site import picture
 from webscraper_node import ConfigError, RunError
 from webscraper_node.config.output import Chunk
 from webscraper_node.engine.chunks import Chunks
-from webscraper_node.extract.outline import OUTLINE, outline_of_markdown
+from webscraper_node.extract.outline import OUTLINE, outline_of
 from webscraper_node.values import Staged
 
 GUIDE = """<h1>Tea</h1><h2>Green <code>tea_1</code><a href=#green>¶</a></h2><p>Steep briefly.</p>
@@ -14,7 +14,7 @@ GUIDE = """<h1>Tea</h1><h2>Green <code>tea_1</code><a href=#green>¶</a></h2><p>
 
 
 def chunks_of(markdown, **chunk):
-    page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: outline_of_markdown(markdown)}
+    page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: outline_of(markdown)}
     (staged,) = Chunks(Chunk(**chunk), True).split([Staged(1, 1, "u", 0, [page], None, False, 0)])
     return staged.records
 

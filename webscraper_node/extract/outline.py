@@ -52,8 +52,9 @@ def outline_of_blocks(blocks: Iterable[Block]) -> str:
     return "".join(kinds)
 
 
-def outline_of_markdown(markdown: str) -> str:
-    return "".join(_kinds(markdown.split("\n")))
+def outline_of(content: object) -> str:
+    """Of Markdown or plain text. In `tags_json` the keys say it all."""
+    return "".join(_kinds(content.split("\n"))) if isinstance(content, str) else ""
 
 
 def _kinds(lines: list[str]) -> Iterator[str]:

@@ -3,11 +3,9 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
-
-from turbohtml import Document
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns, list_of, struct_of
 from webscraper_node.extract.grid import TableTooLarge
@@ -16,7 +14,7 @@ from webscraper_node.extract.lookup import root_of
 from webscraper_node.extract.main.subject import subject_of
 from webscraper_node.extract.media import is_html, parse_html, read_text, screen_page
 from webscraper_node.extract.metadata import METADATA_COLUMNS, Metadata, language_of, metadata_of
-from webscraper_node.extract.outline import OUTLINE
+from webscraper_node.extract.outline import OUTLINE, outline_of
 from webscraper_node.extract.page_images import choose_sources, images_in
 from webscraper_node.extract.pdf import is_pdf, read_pdf, screen_pdf
 from webscraper_node.extract.renderers import Renderer
@@ -43,7 +41,7 @@ class _Page(NamedTuple):
     links: Sequence[str] = ()
     images: dict[str, str] | None = None
     metadata: Metadata | None = None
-    document: Document | None = None
+    outline: Callable[[], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ class PageExtractor:
                 response.headers.get("content-language", "")
             )
         if self.with_outline:
-            record[OUTLINE] = self.renderer.outline(page.content, page.document)
+            record[OUTLINE] = page.outline() if page.outline else outline_of(page.content)
         images = page.images or {}
         if self.with_images:
             record["images"] = [{"url": url, "alt": alt} for url, alt in images.items()]
@@ -140,8 +138,8 @@ class PageExtractor:
         if self.renderer.shows_links:
             links.make_absolute()
         images = images_in(document, ", ".join(include)) if self.with_images else None
-        content, wording = self.renderer.render(document, include)
-        return _Page(title_text or None, content, wording, followable, images, metadata, document)
+        content, wording, outline = self.renderer.render(document, include)
+        return _Page(title_text or None, content, wording, followable, images, metadata, outline)
 
     def _read_plain(self, response: Response) -> _Page:
         text = read_text(response).replace("\r\n", "\n")

@@ -1,20 +1,26 @@
 """The page formats. Each turns the parts of a page that are kept into a record's `content`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from turbohtml import Document, Element
 
 from webscraper_node.column_types import STRING, ColumnType, list_of, map_of, struct_of
 from webscraper_node.extract import turbohtml_engine
 from webscraper_node.extract.lookup import root_of
-from webscraper_node.extract.outline import outline_of_blocks, outline_of_markdown
+from webscraper_node.extract.outline import outline_of_blocks
 from webscraper_node.extract.page_tables import tables_to_lines
 from webscraper_node.extract.tag_filters import keep_only
 from webscraper_node.extract.text import blocks_of, text_of
 from webscraper_node.extract.tidy import note_code_languages, tidy_for_markdown
+
+
+class Rendered(NamedTuple):
+    content: Any
+    wording: str  # its text alone
+    outline: Callable[[], str] | None = None  # where the content itself does not show it
 
 
 class Renderer(Protocol):
@@ -24,14 +30,11 @@ class Renderer(Protocol):
     @property
     def shows_links(self) -> bool: ...
 
-    def render(self, document: Document, include: Sequence[str]) -> tuple[Any, str]:
-        """The content, and its text alone. `include` has a selector for each included tag, in their order."""
+    def render(self, document: Document, include: Sequence[str]) -> Rendered:
+        """`include` has a selector for each included tag, in their order."""
 
     def render_plain(self, text: str) -> Any:
         """The content of a plain-text or Markdown response, which has no tags to filter."""
-
-    def outline(self, content: Any, rendered: Document | None) -> str:
-        """The outline of what was just rendered, from a document or from plain text."""
 
 
 class _AsString:
@@ -40,23 +43,16 @@ class _AsString:
     def render_plain(self, text: str) -> str:
         return text
 
-    def outline(self, content: str, rendered: Document | None) -> str:
-        return outline_of_markdown(content)
-
 
 class AsText(_AsString):
     shows_links = False
 
-    def outline(self, content: str, rendered: Document | None) -> str:
-        if rendered is None:
-            return outline_of_markdown(content)
-        return outline_of_blocks(blocks_of(root_of(rendered)))
-
-    def render(self, document: Document, include: Sequence[str]) -> tuple[str, str]:
+    def render(self, document: Document, include: Sequence[str]) -> Rendered:
         keep_only(document, include)
         tables_to_lines(document.select("table"))
-        text = text_of(root_of(document))
-        return text, text
+        blocks = blocks_of(root_of(document))
+        text = "\n".join(block.text for block in blocks)
+        return Rendered(text, text, lambda: outline_of_blocks(blocks))
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ class AsMarkdown(_AsString):
     engine: str = "turbohtml"
     shows_links = True
 
-    def render(self, document: Document, include: Sequence[str]) -> tuple[str, str]:
+    def render(self, document: Document, include: Sequence[str]) -> Rendered:
         note_code_languages(document)
         keep_only(document, include)
         tidy_for_markdown(document)
@@ -72,8 +68,8 @@ class AsMarkdown(_AsString):
         if self.engine == "markdownify":
             from webscraper_node.extract import markdownify_engine
 
-            return markdownify_engine.to_markdown(document), text
-        return turbohtml_engine.to_markdown(document, text), text
+            return Rendered(markdownify_engine.to_markdown(document), text)
+        return Rendered(turbohtml_engine.to_markdown(document, text), text)
 
 
 @dataclass(frozen=True)
@@ -86,20 +82,17 @@ class AsTagsJson:
         texts = list_of(STRING)
         return struct_of(dict.fromkeys(self.tags, texts)) if self.tags else map_of(texts)
 
-    def render(self, document: Document, include: Sequence[str]) -> tuple[dict[str, list[str]], str]:
+    def render(self, document: Document, include: Sequence[str]) -> Rendered:
         content = {tag: _texts(document.select(each)) for tag, each in zip(self.tags, include, strict=True)}
         for block in () if include else blocks_of(root_of(document)):
             content.setdefault(block.element.tag, []).append(block.text)
-        return content, repr(content)
+        return Rendered(content, repr(content))
 
     def render_plain(self, text: str) -> dict[str, list[str]]:
         """Its paragraphs go under `p`, or under the first tag where `p` is not among them."""
         home = "p" if "p" in self.tags or not self.tags else self.tags[0]
         paragraphs = [part.strip() for part in re.split(r"\n[ \t\r]*\n", text) if part.strip()]
         return {tag: [] for tag in self.tags} | {home: paragraphs}
-
-    def outline(self, content: Any, rendered: Document | None) -> str:
-        return ""  # the keys say it all
 
 
 def _texts(matches: list[Element]) -> list[str]:
