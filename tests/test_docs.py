@@ -1,19 +1,23 @@
-"""The manual's examples are valid, its links lead somewhere, and its tutorial runs."""
+"""The manual's examples are valid, its links lead somewhere, and its tutorial and its jobs run."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.programs import ROOT, SCRIPTS, free_port, running
+from webscraper_node import load_node, open_dataset, run
 from webscraper_node.config.connections import ConnectionsFile
 from webscraper_node.config.loading import parse_node
 from webscraper_node.config.node import Node
 from webscraper_node.config.yaml_file import YamlDocument, parse_yaml
 
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SMALLEST_NODE = {"name": "pages", "source": {"urls": ["https://example.com/"]}}
 DAGSTERS_OWN = {"ops", "execution", "type"}
@@ -51,18 +55,78 @@ def test_links_lead_to_files_and_headings_that_exist(page):
             ]
 
 
-def test_the_tutorial_runs_as_written(tmp_path):
-    port = free_port()
-    server = [sys.executable, "-m", "http.server", port, "-b", "127.0.0.1", "-d", ROOT / "examples/site"]
-    environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
-    with running(server, port, stderr=subprocess.DEVNULL):
-        for language, text in BLOCK.findall(
-            (ROOT / "docs/tutorial.md").read_text().replace("8765", str(port))
-        ):
+class Reader:
+    """Follows a page: saves each YAML block under the name in its first line, and runs the others."""
+
+    def __init__(self, folder, port):
+        self.folder = folder
+        self.site = folder / "site"
+        self.port = port
+
+    def follow(self, page, *replacement):
+        """Gives all that was printed."""
+        text, printed = (ROOT / page).read_text().replace("8765", str(self.port)), ""
+        environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+        for language, block in BLOCK.findall(text.replace(*replacement) if replacement else text):
             if language == "yaml":
-                (tmp_path / "tea/brewing.yaml").write_text(text)
+                (self.folder / block.splitlines()[0].removeprefix("# ")).write_text(block)
             else:
                 command = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
-                subprocess.run([*command, text], cwd=tmp_path, env=environment, check=True, timeout=120)
+                printed += subprocess.check_output(
+                    [*command, block], cwd=self.folder, env=environment, text=True, timeout=180
+                )
+        return printed
+
+
+@pytest.fixture
+def reader(tmp_path):
+    made = Reader(tmp_path, free_port())
+    shutil.copytree(ROOT / "examples/site", made.site)
+    server = [sys.executable, "-m", "http.server", made.port, "-b", "127.0.0.1", "-d", made.site]
+    with running(server, made.port, stderr=subprocess.DEVNULL):
+        yield made
+
+
+def test_the_tutorial_runs_as_written(reader, tmp_path):
+    reader.follow("docs/tutorial.md")
     assert len((tmp_path / "tea/output/brewing/data/records.csv").read_text().splitlines()) == 6
     assert (tmp_path / "tea/output/pages/data/records.parquet").exists()
+
+
+def test_the_manual_is_chunked_and_follows_edited_deleted_and_unlinked_pages(reader):
+    printed = reader.follow("docs/jobs/manual-to-chunks.md")
+    node = load_node(reader.folder / "search/manual.yaml")
+    assert printed.endswith(f"to embed: {open_dataset(node).to_arrow().num_rows}\nto delete: 1\n")
+    pages = reader.site / "help"
+    (pages / "gifts.html").unlink()
+    for page in pages.glob("*.html"):
+        text = page.read_text().replace("teapots.html", "index.html")
+        page.write_text(text.replace("</h1>", "</h1><p>Edited.</p>") if page.stem == "water" else text)
+    report = run(node)
+    ledger = map(json.loads, Path(report.ledger).read_text().splitlines())
+    changes = {line["url"].rpartition("/")[2]: line["change"] for line in ledger}
+    assert [changes[f"{name}.html"] for name in ("water", "gifts", "teapots")] == [
+        "changed",
+        *["removed"] * 2,
+    ]
+    chunks = report.dataset.to_arrow().to_pylist()
+    assert not any(re.search("gifts|teapots", chunk["url"]) for chunk in chunks)
+    assert [
+        "Edited." in chunk["content"]
+        for chunk in chunks
+        if chunk["_change"] == "new" and "water" in chunk["url"]
+    ] == [True]
+
+
+def test_the_prices_reach_postgresql_once_and_as_the_page_says(reader, postgres):
+    page = "docs/jobs/prices-to-postgresql.md"
+    printed = reader.follow(page, "127.0.0.1:5432/analytics", postgres.address.partition("@")[2])
+    assert ("6 unchanged" in printed, "  ! " in printed) == (True, False)
+    rows = postgres("SELECT sku, price_as_listed, price FROM prices ORDER BY sku")
+    assert (len(rows), rows[0]) == (6, ("00101", "£6.50", 6.5))
+    for _, listed, price in rows[1:]:
+        assert f"| {listed} | {'null' if price is None else f'{price:.2f}'} |" in (ROOT / page).read_text()
+
+
+def test_the_portfolio_is_polled(reader):
+    assert re.search(r"MMM +101\.25 .*\nBA ", reader.follow("docs/jobs/portfolio-poll.md"))
