@@ -3,6 +3,7 @@
 import re
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -13,9 +14,10 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.programs import is_listening
+from tests.programs import ROOT, SCRIPTS, is_listening, running
 from tests.site import Reply, json_reply, links, picture
-from webscraper_node import load_node, open_dataset
+from webscraper_node import load_node, open_dataset, run
+from webscraper_node.config.yaml_file import parse_yaml, read_yaml
 
 HOSTILE = "<img src=x onerror=top.pwned=1>"
 SHOP = """<title>Shop</title><link rel=stylesheet href=/shop.css><script>top.pwned = 1</script>
@@ -37,8 +39,8 @@ def setting(page, dotted):
     return page.locator(f"[data-setting='{dotted}']").first
 
 
-def choose(page, name, option):
-    page.locator(f".q-select:has([aria-label='{name}'])").click()
+def choose(page, name, option, within=None):
+    (within or page).locator(f".q-select:has([aria-label='{name}'])").click()
     page.get_by_role("option", name=option, exact=True).click()
     expect(page.get_by_role("listbox")).to_have_count(0)
 
@@ -87,15 +89,25 @@ def save(page):
     expect(page.locator(".top-bar .pill")).to_have_text("Saved")
 
 
-def reopen_and_run(page, designer, name):
-    """Gives the records that Dagster's run has published."""
+def reopen(page, name):
     save(page)
     page.goto("/")
     page.get_by_role("link", name=name, exact=True).click()
-    expect(field(page, "Name")).to_have_value(name)
+    expect(field(setting(page, "name"), "Name")).to_have_value(name)
+
+
+def records_of_saved(page, designer, name):
+    """Run here, as Dagster takes many seconds to load a new node."""
+    reopen(page, name)
+    return run(load_node(designer.folder / f"{name}.yaml")).dataset.to_arrow().to_pylist()
+
+
+def reopen_and_run(page, designer, name):
+    """Gives the records that Dagster's run has published."""
+    reopen(page, name)
     connected(page)
     button(page, "Run").click()
-    outcome = page.get_by_role("tabpanel", name="Run").locator(".pill.good, .banner.bad").first
+    outcome = page.get_by_role("tabpanel", name="Run").locator(".fill .pill.good, .banner.bad").first
     expect(outcome).to_have_text("Materialized", timeout=180_000)
     return open_dataset(load_node(designer.folder / f"{name}.yaml")).to_arrow().to_pylist()
 
@@ -255,7 +267,7 @@ def test_an_uploaded_rtf_list_is_run(page, designer, site):
     expect(field(page, "File")).to_have_value("uploads/my_list.rtf")
     button(page, "Preview").click()
     expect_records(page, 2)
-    assert [record["url"] for record in reopen_and_run(page, designer, "listed")] == urls
+    assert [record["url"] for record in records_of_saved(page, designer, "listed")] == urls
 
 
 def test_a_sitemap_on_s3_is_run_through_a_connection_made_in_place(page, designer, site, s3_endpoint):
@@ -293,7 +305,7 @@ def test_a_picked_table_is_run_with_a_pinned_type(page, designer, site):
     choose(page, "Type of Days", "string")
     expect(button(page, "Unpin Days")).to_be_visible()
     assert site.paths == ["/"]
-    records = reopen_and_run(page, designer, "rates")
+    records = records_of_saved(page, designer, "rates")
     assert [(record["Zone"], record["Days"]) for record in records] == [("Town", "1"), ("Abroad", "8")]
 
 
@@ -314,7 +326,7 @@ def test_fields_picked_by_mouse_and_by_keyboard_are_run(page, designer, site):
     page.keyboard.press("Enter")
     expect(tab(page, "Records")).to_contain_text("12.4")
     assert page.evaluate("window.pwned") is None
-    records = reopen_and_run(page, designer, "teas")
+    records = records_of_saved(page, designer, "teas")
     assert [(each["name"], float(each["price"])) for each in records] == [
         ("Assam", 6.5),
         ("Sencha", 9.8),
@@ -322,28 +334,132 @@ def test_fields_picked_by_mouse_and_by_keyboard_are_run(page, designer, site):
     ]
 
 
-def test_a_template_fed_by_sql_is_tested_and_run(page, designer, site):
-    site.fallback = lambda request: json_reply({"length": len(request.path)})
+def test_the_portfolio_poll_is_built_as_its_page_says_run_and_scheduled(page, designer, site):
+    site.fallback = lambda request: (
+        json_reply({"length": len(request.path)})
+        if request.headers["X-API-Key"] == "the-right-key" and "GONE" not in request.path
+        else Reply(status=404)
+    )
     with closing(sqlite3.connect(designer.folder / "stocks.db")) as database:
-        database.executescript("CREATE TABLE held (symbol); INSERT INTO held VALUES ('MMM'), ('BA')")
-    new_node(page, site.url("/quote/{symbol}"), "An API", "quotes")
+        database.executescript(
+            "CREATE TABLE portfolio (symbol); INSERT INTO portfolio VALUES ('MMM'), ('BA'), ('GONE')"
+        )
+    new_node(page, site.url("/api/quotes/{symbol}.json"), "An API", "quotes")
     choose(page, "Parameters", "SQL query")
     button(page, "New connection").click()
-    field(page, "Connection name").fill("stocks")
+    field(page, "Connection name").fill("warehouse")
     page.get_by_role("dialog").get_by_role("textbox", name="URL").fill("sqlite:///stocks.db")
     button(page, "Test connection").click()
     expect(page.get_by_role("dialog")).to_contain_text("Connected.")
     button(page, "Save connection").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
-    setting(page, "source.parameters.query").get_by_role("textbox").fill("SELECT symbol FROM held")
-    button(page, "Test").click()
+    setting(page, "source.parameters.query").get_by_role("textbox").fill("SELECT symbol FROM portfolio")
+    choose(page, "Authentication", "API key")
+    field(page, "Key").fill("${API_KEY}")
     request = page.get_by_role("tabpanel", name="Request")
-    expect(request.get_by_role("cell")).to_have_text(["MMM", "BA"])
-    expect(request.locator(".exchange", has_text=site.url("/quote/MMM"))).to_contain_text('{"length": 10}')
+    for key, shown in (
+        (None, "write API_KEY=... in"),
+        ("mistyped", "3 failed"),
+        ("the-right-key", "1 failed"),
+    ):
+        (designer.folder / ".env").write_text(f"API_KEY={key}" if key else "")
+        button(page, "Test").click()
+        expect(request.get_by_role("alert")).to_contain_text(shown)
+    expect(request.get_by_role("cell")).to_have_text(["MMM", "BA", "GONE"])
+    expect(request.locator(".exchange", has_text="/MMM.json")).to_contain_text('{"length": 20}')
     button(page, "Preview").click()
     expect_records(page, 2)
+
+    section(page, "Destination")
+    page.get_by_role("switch", name="SQL table").click()
+    expect(setting(page, "destination.format")).to_be_hidden()
+    choose(page, "Connection", "warehouse", setting(page, "destination.table"))
+    field(setting(page, "destination.table"), "Name").fill("quotes")
+    choose(page, "Mode", "Append")
+    section(page, "Schedule")
+    field(page, "Schedule").fill("30 16 * * 1-5")
+    button(page, "More settings of Schedule").click()
+    field(page, "Time zone").fill("America/New_York")
     records = reopen_and_run(page, designer, "quotes")
-    assert [(record["symbol"], record["length"]) for record in records] == [("MMM", 10), ("BA", 9)]
+    assert [(record["symbol"], record["length"]) for record in records] == [("MMM", 20), ("BA", 19)]
+    manual = (ROOT / "docs/jobs/portfolio-poll.md").read_text().replace("127.0.0.1:8765", site.host)
+    documented = parse_yaml(re.search("```yaml(.*?)```", manual, re.DOTALL)[1], "")
+    assert read_yaml(designer.folder / "quotes.yaml").data == documented.data
+    panel = page.get_by_role("tabpanel", name="Run")
+    expect(panel).to_contain_text(re.compile(r"quotes in warehouse.*1 failed \(http_404\)"))
+
+    button(page, "Switch on").click()
+    expect(panel).to_contain_text("Schedule on")
+    page.reload()
+    connected(page)
+    expect(tab(page, "Run")).to_contain_text("Schedule on")
+    button(page, "Switch off").click()
+    expect(panel).to_contain_text("Schedule off")
+
+
+def stoppable_node(site, name, more=""):
+    """Its second page hangs until the test serves it anew."""
+    urls = site.serve({"/quick": "quick", "/slow": Reply("slow", delay=600)})
+    return f"name: {name}\nsource: {{urls: {urls}}}\nhttp: {{timeout_s: 600}}\n{more}"
+
+
+def expect_stopped(page):
+    expect(page.get_by_role("tabpanel", name="Run")).to_contain_text("The run was stopped", timeout=180_000)
+
+
+def test_a_run_is_stopped_while_it_starts(page, designer, site):
+    open_file(page, designer, "unwanted.yaml", stoppable_node(site, "unwanted"))
+    button(page, "Run").click()
+    button(page, "Stop").click(timeout=180_000)
+    expect_stopped(page)
+    assert not (designer.folder / "output/unwanted/data").exists()
+
+
+def test_a_run_is_found_again_stopped_in_spite_of_its_retries_and_carried_on(page, designer, site):
+    open_file(page, designer, "halted.yaml", stoppable_node(site, "halted", "dagster: {retries: 2}"))
+    button(page, "Run").click()
+    expect(page.locator(".run-card")).to_contain_text("1 of 2 URLs", timeout=180_000)
+    page.reload()
+    connected(page)
+    tab(page, "Run")
+    button(page, "Stop").click()
+    expect_stopped(page)
+    site["/slow"] = "slow"
+    assert [record["content"] for record in reopen_and_run(page, designer, "halted")] == ["quick", "slow"]
+    assert sorted(site.paths) == ["/quick", "/slow", "/slow"]
+
+
+@pytest.fixture
+def guest(browser, designer, tmp_path):
+    """A page of a second designer, on another folder, which is given the first one's Dagster."""
+    (tmp_path / "definitions.py").touch()
+    command = [SCRIPTS / "webscraper", "ui", tmp_path, "--port", 0, "--dagster-url", f"{designer.dagster}/"]
+    with (
+        running(command, stdout=subprocess.PIPE, text=True) as process,
+        process.stdout,
+        browser.new_page() as page,
+    ):
+        page.goto(process.stdout.readline().split()[-1])
+        yield page
+
+
+def test_a_running_dagster_is_used_and_must_run_the_same_node(guest, designer, site, tmp_path):
+    def outcome():
+        button(guest, "Run").click()
+        return expect(guest.get_by_role("tabpanel", name="Run"))
+
+    text = (
+        f"name: lent\nsource: {{urls: {site.serve({'/': 'Tea'})}}}\ndestination: {{path: {tmp_path}/out}}\n"
+    )
+    (tmp_path / "lent.yaml").write_text(text)
+    guest.goto(f"{guest.url}node?file=lent.yaml")
+    connected(guest)
+    outcome().to_contain_text("has no asset lent. Its definitions must load this folder", timeout=180_000)
+    (designer.folder / "lent.yaml").write_text(text)
+    outcome().to_contain_text("1 record in", timeout=180_000)
+    (designer.folder / "lent.yaml").write_text(text.replace("/out}", "/elsewhere}"))
+    outcome().to_contain_text("nothing arrived at this node's destination", timeout=180_000)
+    assert not (tmp_path / ".webscraper/.dagster").exists()
 
 
 def test_a_failed_run_of_a_partitioned_node_says_why(page, designer, site):

@@ -27,7 +27,9 @@ class BearerAuth(Settings, title="Bearer token"):
 class ApiKeyAuth(Settings, title="API key"):
     method: Annotated[Literal["api_key"], _METHOD]
     key: Secret = Field(min_length=1, title="Key", description=_FROM_ENVIRONMENT)
-    name: HeaderName = Field("X-API-Key", title="Name", description="Of the header or the query parameter.")
+    name: HeaderName = Field(
+        "X-API-Key", title="Sent as", description="The name of the header or the query parameter."
+    )
     location: Literal["header", "query"] = Field(
         "header", title="Location", description="Where the key is sent."
     )

@@ -31,13 +31,14 @@ _TAKE_S3_CONNECTIONS = ("S3", "Destination")  # by title; any other group's `con
 _CATCH_ALL = "More configurations"  # takes the top-level settings that no section names
 _SECTIONS = {
     "Schema type": ["preview", "columns"],
-    "Data source": ["name", "source"],
+    "Data source": ["name", "source", "http.auth"],
     "Tags": ["output.include_tags", "output.exclude_tags", "output.main_only"],
     "Images": ["images"],
     "Output": ["output"],
     "Add configuration": ["extra"],
     _CATCH_ALL: ["http", "browser"],
-    "Destination": ["destination", "schedule", "incremental", "partitions", "expect", "dagster", "work_dir"],
+    "Destination": ["destination", "expect", "dagster", "work_dir"],
+    "Schedule": ["schedule", "incremental", "partitions"],
     "Pre-actions": ["pre_actions"],
     "Notes": ["notes"],
 }
@@ -69,6 +70,7 @@ _APPLIES_IF = {
     ),
     "http.ca_bundle": ("http.use_default_truststore", "false"),
     "destination.connection": ("destination.path", "s3://.*"),
+    "destination.format": ("destination.table", "none"),
     "destination.key": ("destination.mode", "merge"),
 }
 

@@ -90,7 +90,10 @@ class Node(Settings, title="Web scraper node"):
         description="Holds a run's work. Resuming needs it to outlive the process.",
     )
     schedule: CronOrSchedule | None = Field(
-        None, title="Schedule", description="A cron expression, for a schedule to switch on in Dagster's UI."
+        None,
+        title="Schedule",
+        description="A cron expression, such as `0 3 * * *`, in UTC unless a time zone is set. "
+        "Switch it on in the designer's Run tab or in Dagster's UI.",
     )
     partitions: Partitions | None = Field(
         None, title="Partitions", description="One run for each date, which fills `{partition:%Y-%m-%d}`."

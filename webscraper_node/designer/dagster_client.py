@@ -1,6 +1,7 @@
 """Launching a node's asset and following it, through Dagster's GraphQL API."""
 
 import asyncio
+import re
 import time
 from collections.abc import AsyncIterator, Callable
 from typing import Any, NamedTuple
@@ -34,13 +35,31 @@ _FOLLOW = """query($id: ID!, $after: String) {
     __typename
     ... on LogMessageEvent { message level }
     ... on ExecutionStepFailureEvent { error { message causes { message } } failureMetadata { description } }
-    ... on RunFailureEvent { message }
+    ... on EngineEvent { error { message causes { message } } }
+    ... on RunFailureEvent { message error { message causes { message } } }
   } } }
 }"""
-_TERMINATE = "mutation($id: String!) { terminateRun(runId: $id) { __typename } }"
+_UNFINISHED = """query($key: AssetKeyInput!) {
+  assetsLatestInfo(assetKeys: [$key]) { inProgressRunIds unstartedRunIds }
+}"""
+_TERMINATE = """mutation($id: String!) { terminateRun(runId: $id) {
+  ... on TerminateRunFailure { message run { status } }
+  ... on Error { message }
+} }"""
+_SCHEDULES = """query($key: AssetKeyInput!) { assetNodeOrError(assetKey: $key) { ... on AssetNode {
+  targetingInstigators { ... on Schedule { scheduleState { id name status repositoryName repositoryLocationName } } }
+} } }"""
+_START_SCHEDULE = """mutation($schedule: ScheduleSelector!) {
+  switched: startSchedule(scheduleSelector: $schedule) { ... on Error { message } }
+}"""
+_STOP_SCHEDULE = """mutation($id: String!) {
+  switched: stopRunningSchedule(id: $id) { ... on Error { message } }
+}"""
 
 _IN_PROCESS: dict[str, Any] = {"execution": {"config": {"in_process": {}}}}
-ENDINGS = ("SUCCESS", "FAILURE", "CANCELED")
+_STOPPABLE = ("QUEUED", "STARTED")
+_ENDINGS = ("SUCCESS", "FAILURE", "CANCELED")
+_LOAD_THIS_FOLDER = "Its definitions must load this folder, as with load_definitions(folder)."
 _STARTUP_S = 120
 _POLL_S = 0.7
 
@@ -81,7 +100,8 @@ class Dagster:
                 raise RunError("partitions.start: no partition is complete yet; choose an earlier date")
             run["executionMetadata"] = {"tags": [{"key": "dagster/partition", "value": keys[-1]}]}
         # One step needs no second process, which would take seconds to start. A custom executor refuses this.
-        is_one_step = self._why_stopped and (node.settings()["dagster"].get("shards") or 1) == 1
+        # In one process, though, Dagster would answer Stop with a retry.
+        is_one_step = self._why_stopped and node.dagster.shards == 1 and not node.dagster.retries
         for config in (_IN_PROCESS, {}) if is_one_step else ({},):
             answer = (await self._ask(_LAUNCH, run=run | {"runConfigData": config}))["launchRun"]
             if "run" in answer:
@@ -91,8 +111,14 @@ class Dagster:
         reasons = (each.get("message", answer["__typename"]) for each in answer.get("errors", [answer]))
         raise RunError(f"Dagster did not start the run: {'; '.join(reasons)}")
 
-    async def follow(self, run_id: str) -> AsyncIterator[RunState]:
-        cursor, message, failure = None, "", ""
+    async def unfinished_run(self, node: Node) -> str | None:
+        infos = (await self._ask(_UNFINISHED, key={"path": _key(node)}))["assetsLatestInfo"]
+        ids = (run for info in infos for run in info["inProgressRunIds"] + info["unstartedRunIds"])
+        return next(ids, None)
+
+    async def follow(self, run_id: str, stop: asyncio.Event) -> AsyncIterator[RunState]:
+        """Dagster cannot stop a run while it is starting, so `stop` is acted on as soon as it can."""
+        cursor, message, failure, trouble = None, "", "", ""
         while True:
             answer = await self._ask(_FOLLOW, id=run_id, after=cursor)
             if "status" not in answer["runOrError"]:
@@ -100,20 +126,52 @@ class Dagster:
             status, log = answer["runOrError"]["status"], answer["logsForRun"]
             cursor = log["cursor"]
             for event in log["events"]:
-                if "error" in event:
+                if "failureMetadata" in event:
                     failure = (event["failureMetadata"] or {}).get("description") or _text(event["error"])
                 elif event["__typename"] == "RunFailureEvent":
-                    failure = failure or event["message"]
+                    cause = _text(event["error"]) if event["error"] else trouble
+                    failure = failure or f"{event['message']}\n{cause}".strip()
+                elif event.get("error"):
+                    trouble = _text(event["error"])
                 elif event.get("level") == "INFO":
                     message = event["message"]
             if not log["hasMore"]:
                 yield RunState(status, failure if status == "FAILURE" else message)
-                if status in ENDINGS:
+                if status in _ENDINGS:
                     return
+                if stop.is_set() and status in _STOPPABLE:
+                    await self._terminate(run_id, status)
                 await asyncio.sleep(_POLL_S)
 
-    async def terminate(self, run_id: str) -> None:
-        await self._ask(_TERMINATE, id=run_id)
+    async def is_scheduled(self, node: Node) -> bool:
+        state = await self._schedule_state(node)
+        return state is not None and state["status"] == "RUNNING"
+
+    async def switch_schedule(self, node: Node, version: object, is_on: bool) -> None:
+        await self._reloaded(node, version)
+        if (state := await self._schedule_state(node)) is None:
+            raise RunError(f"Dagster at {self.url} has no schedule for {node.name}. {_LOAD_THIS_FOLDER}")
+        selector = {key: state[key] for key in ("repositoryName", "repositoryLocationName")}
+        answer = await (
+            self._ask(_START_SCHEDULE, schedule=selector | {"scheduleName": state["name"]})
+            if is_on
+            else self._ask(_STOP_SCHEDULE, id=state["id"])
+        )
+        if refusal := answer["switched"].get("message"):
+            raise RunError(f"Dagster did not switch the schedule: {refusal}")
+
+    async def _schedule_state(self, node: Node) -> dict[str, Any] | None:
+        """The node's own. A schedule of the user's may include the asset too."""
+        asset = (await self._ask(_SCHEDULES, key={"path": _key(node)}))["assetNodeOrError"]
+        states = (each["scheduleState"] for each in asset.get("targetingInstigators", ()) if each)
+        own = re.compile(rf"(\w+__)?{node.name.replace('-', '_')}_?_schedule")
+        return next((state for state in states if own.fullmatch(state["name"])), None)
+
+    async def _terminate(self, run_id: str, status: str) -> None:
+        answer = (await self._ask(_TERMINATE, id=run_id))["terminateRun"]
+        has_moved_on = "run" in answer and answer["run"]["status"] != status
+        if "message" in answer and not has_moved_on:
+            raise RunError(f"Dagster did not stop the run, which goes on: {answer['message']}")
 
     async def _reloaded(self, node: Node, version: object) -> dict[str, Any]:
         async with self._reloading:
@@ -130,7 +188,7 @@ class Dagster:
         errors = [_text(error) for error in _locations(workspace).values() if error]
         raise RunError(
             "\n".join([f"Dagster at {self.url} has no asset {'/'.join(_key(node))}.", *errors])
-            + ("" if errors else " Its definitions must load this folder, as with load_definitions(folder).")
+            + ("" if errors else f" {_LOAD_THIS_FOLDER}")
         )
 
     async def _ask(self, query: str, **variables: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from webscraper_node.config.env_file import load_env_file
 from webscraper_node.config.loading import refuse_twins
 from webscraper_node.config.messages import Mistake, explain
 from webscraper_node.config.node import Node
@@ -68,6 +69,10 @@ class NodeFile:
 
     def connections(self) -> Connections:
         """With these, the engine masks the passwords that were typed into the node as it does `${VAR}`."""
+        load_env_file(self.folder)
+        return self._masking()
+
+    def _masking(self) -> Connections:
         connections = Connections(self.folder)
         for secret in typed_secrets(self.draft.settings):
             connections.secrets.hide(secret, HIDDEN)
@@ -75,7 +80,7 @@ class NodeFile:
 
     def readable(self, message: str) -> str:
         """With paths that start at the project, and no typed password."""
-        return self.connections().secrets.mask(self.project.shortened(message))
+        return self._masking().secrets.mask(self.project.shortened(message))
 
     def save(self, overwrite: bool = False) -> None:
         if self.node is None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.config.connections import ConnectionsFile
+from webscraper_node.config.env_file import load_env_file
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.errors import StorageError
 
@@ -21,6 +22,7 @@ def probe(name: str, settings: dict[str, Any], folder: Path) -> str:
     """Says what was found, or raises."""
     from botocore.exceptions import BotoCoreError, ClientError
 
+    load_env_file(folder)
     connection = ConnectionsFile.model_validate({name: settings}).root[name]
     connections = _Unsaved(folder, connection)
     if settings["type"] != "s3":

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from webscraper_node.config.connections import CONNECTIONS_FILES
+from webscraper_node.config.env_file import load_env_file
 from webscraper_node.config.loading import find_connections_file, find_node_files, survey_project
 from webscraper_node.config.node import Node
 from webscraper_node.config.yaml_file import parse_yaml, read_text
@@ -39,6 +40,7 @@ class Project:
         self.folder = folder.resolve()
 
     def survey(self) -> tuple[dict[Path, Node], dict[Path, str]]:
+        load_env_file(self.folder)
         nodes, mistakes = survey_project(self.folder)
         return nodes, {path: self.shortened(mistake) for path, mistake in mistakes.items()}
 
@@ -47,6 +49,7 @@ class Project:
         paths = [
             *find_node_files(self.folder),
             *self.folder.glob("*.py"),
+            *self.folder.glob(".env"),
             *self.folder.glob("connections.y*ml"),
         ]
         return [(path, path.stat().st_mtime_ns) for path in paths]

@@ -65,7 +65,7 @@ class Editor:
         change = self._sections.change
         self._previewing = Previewing(self._file, change, self._status, self._panels)
         self._picking = Picking(self._file, change, self._previewing, self._panels["Pick"])
-        self._running = Running(self._file, dagster, self._panels["Run"])
+        self._running = Running(self._file, dagster, self._panels["Run"], self._save)
         with self._panels["Request"]:
             show_template_test(self._file)
         with self._panels["YAML"]:

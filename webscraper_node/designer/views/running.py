@@ -1,11 +1,13 @@
 """The Run tab: a run in Dagster as it goes, then its data and its ledger."""
 
+import asyncio
 import re
+from contextlib import suppress
 
 from nicegui import run, ui
 
 from webscraper_node.config.node import Node
-from webscraper_node.designer.dagster_client import Dagster
+from webscraper_node.designer.dagster_client import Dagster, RunState
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.ledger import show_ledger
@@ -19,74 +21,114 @@ from webscraper_node.designer.views.parts import (
     pill,
 )
 from webscraper_node.designer.views.records import show_records
+from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
+from webscraper_node.errors import RunError
 from webscraper_node.plurals import counted
 
 _RECORDS = 100
 _PROGRESS = re.compile(r"([\d,]+) of ([\d,]+) URLs")
-_STAGES = {"STARTED": "Running in Dagster", "CANCELING": "Stopping"}
+_STAGES = {"QUEUED": "Waiting in Dagster's queue", "STARTED": "Running in Dagster"}
+_ENDINGS = {
+    "CANCELED": "The run was stopped. The next one carries on from what it has fetched.",
+    "SUCCESS": "Dagster ran an asset of this name, but nothing arrived at this node's destination. "
+    "Its definitions must load this folder, and not a copy.",
+}
+
+
+class _Card:
+    """A run's progress."""
+
+    def __init__(self) -> None:
+        self.stop = asyncio.Event()
+        with box("run-card stack").props("role=status"):
+            with box("line") as self.line:
+                ui.spinner(size="20px")
+                self._stage = heading("Loading the node into Dagster", 3).classes("grow")
+            self._bar = ui.linear_progress(show_value=False, size="6px").props("indeterminate rounded")
+            self._detail = ui.label("The first run waits for Dagster to start.").classes("muted")
+
+    def offer_stop(self) -> None:
+        def ask_to_stop() -> None:
+            self.stop.set()
+            self._stage.text = "Stopping"
+            stopper.disable()
+
+        stopper = button("Stop", ask_to_stop, "stop")
+
+    def show(self, state: RunState) -> None:
+        is_stopping = self.stop.is_set() or state.status == "CANCELING"
+        self._stage.text = "Stopping" if is_stopping else _STAGES.get(state.status, "Starting the run")
+        self._detail.text = state.message or "You can close this page: the run goes on."
+        if progress := _PROGRESS.search(state.message):
+            done, known = (int(number.replace(",", "")) for number in progress.groups())
+            self._bar.props(remove="indeterminate").value = done / max(known, 1)
 
 
 class Running:
-    def __init__(self, file: NodeFile, dagster: Dagster, panel: ui.element) -> None:
+    def __init__(self, file: NodeFile, dagster: Dagster, panel: ui.element, save: Save) -> None:
         self._file = file
         self._dagster = dagster
-        self._panel = panel
+        with panel:
+            self._schedule = ScheduleSwitch(file, dagster, save)
+            self._body = box("stack fill")
         self._is_drawn = False
         self.is_busy = False
 
     async def open(self) -> None:
+        """Shows the last run, and then follows one that is still going."""
+        node, going = self._file.node, None
         if not self._is_drawn:
             self._is_drawn = True
-            with self._panel.clear(), box("stack fill"), errors_shown(self._file.readable):
-                await self._show_last(self._file.node, None)
+            with self._body.clear(), box("stack fill"), errors_shown(self._file.readable):
+                await self._show_last(node, None)
+            with suppress(RunError):  # what is stored can be seen without Dagster
+                going = await self._dagster.unfinished_run(node) if node else None
+        await self._schedule.look()
+        if node and going and not self.is_busy:
+            await self.start(node, going)
 
-    async def start(self, node: Node) -> None:
+    async def start(self, node: Node, going: str | None = None) -> None:
         self.is_busy = self._is_drawn = True
-        with self._panel.clear(), errors_shown(self._file.readable):
+        with self._body.clear(), errors_shown(self._file.readable):
             try:
-                run_id, status, message = await self._follow(node)
+                card = _Card()
+                if not going and (going := await self._dagster.unfinished_run(node)):
+                    banner("An earlier run is still going. When it has ended, press Run again.", "warn")
+                before = None if going else await self._last_run(node)
+                run_id = going or await self._dagster.launch(node, self._file.project.version())
+                status, message = await self._follow(run_id, card)
             finally:
                 self.is_busy = False
-                self._panel.clear()
-            if status == "SUCCESS":
+                self._body.clear()
+            last = await self._last_run(node)
+            report = last.report if last and not (before and before.report == last.report) else None
+            if status == "SUCCESS" and report:
                 await self._show_last(node, run_id)
                 return
             with banner(
-                self._file.readable(message)
-                if status == "FAILURE"
-                else "The run was stopped. Nothing was published.",
-                "bad" if status == "FAILURE" else "warn",
+                self._file.readable(_ENDINGS.get(status, message)), "bad" if status == "FAILURE" else "warn"
             ):
                 self._link(run_id)
-            last = await run.io_bound(LastRun, node, self._file.connections())
-            if last and last.report and last.report.error and last.report.error in message:
+            if last and report and report.error and report.error in message:
                 await show_ledger(last.ledger)
 
-    async def _follow(self, node: Node) -> tuple[str, str, str]:
-        with box("run-card stack").props("role=status"):
-            with box("line") as line:
-                ui.spinner(size="20px")
-                stage = heading("Loading the node into Dagster", 3).classes("grow")
-            bar = ui.linear_progress(show_value=False, size="6px").props("indeterminate rounded")
-            detail = ui.label("The first run waits for Dagster to start.").classes("muted")
-        run_id = await self._dagster.launch(node, self._file.project.version())
-        with line:
+    async def _last_run(self, node: Node) -> LastRun | None:
+        return await run.io_bound(LastRun, node, self._file.connections())
+
+    async def _follow(self, run_id: str, card: _Card) -> RunState:
+        with card.line:
             self._link(run_id)
-            button("Stop", lambda: self._dagster.terminate(run_id), "stop")
-        async for state in self._dagster.follow(run_id):
-            stage.text = _STAGES.get(state.status, "Starting the run")
-            detail.text = state.message or "You can close this page: the run goes on."
-            if progress := _PROGRESS.search(state.message):
-                done, known = (int(number.replace(",", "")) for number in progress.groups())
-                bar.props(remove="indeterminate").value = done / max(known, 1)
-        return run_id, *state
+            card.offer_stop()
+        async for state in self._dagster.follow(run_id, card.stop):
+            card.show(state)
+        return state
 
     def _link(self, run_id: str) -> None:
         ui.link("Open the run in Dagster", self._dagster.run_url(run_id), new_tab=True).classes("nowrap")
 
     async def _show_last(self, node: Node | None, run_id: str | None) -> None:
         body = ui.context.slot.parent
-        last = await run.io_bound(LastRun, node, self._file.connections()) if node else None
+        last = await self._last_run(node) if node else None
         is_published = last and last.report and last.report.status != "failed"
         records = await run.io_bound(last.records, _RECORDS) if last and is_published else None
         if body.is_deleted:
@@ -97,13 +139,14 @@ class Running:
         with box("line"):
             pill("Materialized" if is_published else "Failed", "good" if is_published else "bad")
             heading(f"{counted(report.records, 'record')} in {report.seconds:.1f} s", 3).classes("nowrap")
-            ui.label(self._file.readable(report.location)).classes("muted mono clip grow")
+            ui.label(self._file.readable(report.table or report.location)).classes("muted mono clip grow")
             if run_id:
                 self._link(run_id)
             ui.link("Open the asset", self._dagster.asset_url(node), new_tab=True).classes("nowrap")
         if report.error:
             banner(self._file.readable(report.error), "bad")
-        for warning in report.warnings()[:5]:
+        failures = [str(reason) for reason in report.reasons if reason.outcome == "failed" and is_published]
+        for warning in failures[:3] + report.warnings()[:5]:
             banner(warning, "warn")
         with ui.tabs().props("no-caps dense align=left").classes("subtabs") as tabs:
             ui.tab(
