@@ -19,6 +19,11 @@ def decode_text(data: bytes) -> str:
     return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")
 
 
+def join_surrogates(text: str) -> str:
+    """JSON and RTF spell an emoji as two UTF-16 units."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def inflate(data: bytes, limit: int) -> bytes:
     """Expand gzip or deflate data. Raises `zlib.error` if it is damaged or cut short."""
     size = 0

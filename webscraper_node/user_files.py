@@ -1,8 +1,11 @@
-"""The files that a node names, and what to call one that is not what it should be."""
+"""The files that users write and bring, and what to call one that is not what it should be."""
 
 import re
+import shutil
+from contextlib import suppress
 from glob import escape
 from pathlib import Path
+from uuid import uuid4
 
 from webscraper_node.errors import ConfigError
 
@@ -38,3 +41,13 @@ def read_file(path: Path, label: str, max_bytes: int = 1 << 30) -> bytes:
         longer = min(path.parent.glob(f"{escape(path.name)}.*"), default=None) if is_missing else None
         way_out = f"there is {longer.name}, so check the ending" if longer else "check the path"
         raise ConfigError(f"{label} cannot be read ({error.strerror}); {way_out}") from None
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """At one stroke. A link is followed, and the permissions stay."""
+    target = path.resolve()
+    draft = target.with_name(f".{uuid4().hex}.part")
+    draft.write_bytes(content)
+    with suppress(FileNotFoundError):
+        shutil.copymode(target, draft)
+    draft.replace(target)

@@ -11,7 +11,7 @@ from webscraper_node.config.pinning import pin_columns
 
 NODE = "# top\nname: docs  # side\nsource:\n  urls: [a.test]\n"
 COLUMNS = {"url": STRING, "content": map_of(STRING)}
-BLOCK = 'columns:\n  url: string\n  content: "map<string, string>"\n'
+BLOCK = "columns:\n  url: string\n  content: map<string, string>\n"
 
 
 @pytest.fixture
@@ -36,6 +36,7 @@ def pinned(path, text, columns=COLUMNS):
         NODE + "notes: |\n  🍵\n  # text\n\n# end\n",
         NODE + "notes: >+\n  a\n\n",
         NODE + "http:\n",
+        NODE + "<<: {notes: inherited}\n",
         NODE + "notes: &a x\ndestination:\n  path: *a\n",
         *(
             NODE + f"columns:{empty}  # none\n# next\nnotes: a\n"

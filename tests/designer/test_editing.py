@@ -1,18 +1,20 @@
 """What the form does to a node's settings and to its file."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webscraper_node.config.documents import form_layouts
 from webscraper_node.config.yaml_file import parse_yaml
-from webscraper_node.designer.model.draft import Draft
+from webscraper_node.config.yaml_text import rewritten
+from webscraper_node.designer.model.draft import Draft, as_typed
 from webscraper_node.designer.model.masking import masked, unmasked
 from webscraper_node.designer.model.node_file import ChangedOnDisk, NodeFile
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape, read_shape
 from webscraper_node.designer.model.starters import EXAMPLES, from_example
-from webscraper_node.designer.model.yaml_text import rewritten
 from webscraper_node.engine.preview import preview
 from webscraper_node.errors import ConfigError
 
@@ -68,6 +70,22 @@ def test_only_the_lines_that_changed_are_touched(tmp_path, newline):
     file.save()
     expected = BY_HAND.replace("depth: 3", "depth: null").replace("five\n", "five\n      - https://c.test/\n")
     assert file.path.read_bytes().decode() == expected.replace("\n", newline)
+
+
+def test_settings_in_braces_stay_in_braces(tmp_path):
+    file = opened(tmp_path)
+    file.draft.set("output.main_only", as_typed(True))
+    file.draft.set("output.include_tags", ["h1"])
+    file.save()
+    assert file.path.read_text() == BY_HAND.replace("['#main']", "[h1], main_only: true")
+
+
+def test_a_file_in_json_stays_json_and_its_numbers_numbers(tmp_path):
+    node = {"name": "shop", "source": {"urls": ["a.test"]}}
+    file = opened(tmp_path, json.dumps(node, indent=2))
+    file.draft.set("http.retries", as_typed(5))
+    file.save()
+    assert json.loads(file.path.read_text()) == node | {"http": {"retries": 5}}
 
 
 def test_a_default_is_not_written_down():

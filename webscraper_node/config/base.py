@@ -4,7 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    model_validator,
+)
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
@@ -131,6 +139,15 @@ def chosen_by(key: str, choices: tuple[str, ...], default: str | None) -> Discri
         custom_error_message="{key} must be one of {choices}",
         custom_error_context=_Hashable(key=key, choices=", ".join(choices)),
     )
+
+
+def matching(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{text!r} will not do; {advice}")
+        return text
+
+    return AfterValidator(check)
 
 
 def or_one_text(split: Callable[[str], list[str]]) -> BeforeValidator:

@@ -2,13 +2,12 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from webscraper_node.config.base import COMMA_SEPARATED, SHAPES_DATA, Settings, setting_error
-from webscraper_node.selectors import check_selector
+from webscraper_node.config.rows import Selector
 
 Render = Literal["never", "auto", "always"]
-Selector = Annotated[str, AfterValidator(check_selector)]
 
 
 class Browser(Settings, title="Browser"):

@@ -4,9 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, RootModel, Tag, model_validator
 
-from webscraper_node.config.base import Settings, chosen_by, setting_error, variant_tag
-from webscraper_node.config.delivery import matching
-from webscraper_node.config.node import expand_plain
+from webscraper_node.config.base import Settings, chosen_by, matching, setting_error, variant_tag
+from webscraper_node.config.plain_variables import expand_plain
 
 CONNECTIONS_FILES = ("connections.yaml", "connections.yml")
 

@@ -4,18 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from webscraper_node.config.base import COMMA_SEPARATED, Settings, Words, setting_error
-
-
-def matching(pattern: str, advice: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"{text!r} will not do; {advice}")
-        return text
-
-    return AfterValidator(check)
+from webscraper_node.config.base import COMMA_SEPARATED, Settings, Words, matching, setting_error
 
 
 class Sample(Settings, title="Schema type"):

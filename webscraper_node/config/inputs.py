@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator, Field, Tag
 
-from webscraper_node.config.base import Settings, variant_tag
-from webscraper_node.config.delivery import matching
+from webscraper_node.config.base import Settings, matching, variant_tag
 from webscraper_node.config.typed_urls import TypedUrls
 
 _Bucket = Annotated[str, matching(r"[^/\s]+", "give the name alone, and the rest as path")]

@@ -18,24 +18,25 @@ from webscraper_node.config.base import (
     SettingPath,
     Settings,
     is_marked,
+    matching,
     setting_error,
 )
 from webscraper_node.config.browser import Browser
 from webscraper_node.config.columns import PinnedColumn
-from webscraper_node.config.delivery import DagsterSettings, Destination, Expect, Sample, matching
+from webscraper_node.config.delivery import DagsterSettings, Destination, Expect, Sample
 from webscraper_node.config.headers import is_sensitive
 from webscraper_node.config.http import Http
 from webscraper_node.config.output import Images, MarkdownOutput, Output, PageOutput
 from webscraper_node.config.overrides import apply_overrides
 from webscraper_node.config.partition_filling import FILLED_SECTIONS, names_partition, with_partition
+from webscraper_node.config.plain_variables import expand_plain
 from webscraper_node.config.pre_actions import PreAction
 from webscraper_node.config.source import Source
 from webscraper_node.config.timing import CronOrSchedule, Partitions
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import HIDDEN, PLAIN, SECRET, not_set
+from webscraper_node.secrets import HIDDEN, SECRET
 
 _PASSWORD_IN_URL = re.compile(r"^((?:\w+://)?[^/:@]*:)(?!\$\{)[^/]+@")
-_MISSPELT_VARIABLE = re.compile(r"\$\{(?!(?:plain:)?[A-Za-z_]\w*\})[^{}]*\}")
 
 
 class Node(Settings, title="Web scraper node"):
@@ -248,24 +249,6 @@ class Node(Settings, title="Web scraper node"):
         shaping = _shaping(self, self.shown())
         chosen = {name: shaping[name] for name in shaping if name in sections or not sections}
         return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def expand_plain(value: Any, path: SettingPath = ()) -> Any:
-    """Fill in every `${plain:VAR}`."""
-    if isinstance(value, dict):
-        return {key: expand_plain(item, (*path, key)) for key, item in value.items()}
-    if isinstance(value, list):
-        return [expand_plain(item, (*path, index)) for index, item in enumerate(value)]
-    if not isinstance(value, str) or path == ("notes",):
-        return value
-    if _MISSPELT_VARIABLE.search(value):
-        raise setting_error(path, "has a ${...} that names no variable; write ${VAR} or ${plain:VAR}")
-    if not PLAIN.search(value):
-        return value
-    try:
-        return PLAIN.sub(lambda match: os.environ[match[1]], value)
-    except KeyError as error:
-        raise setting_error(path, not_set(error.args[0])) from None
 
 
 def hide_url_password(url: str) -> str:

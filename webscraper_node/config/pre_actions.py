@@ -4,8 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from webscraper_node.config.base import Settings, setting_error
-from webscraper_node.config.delivery import matching
+from webscraper_node.config.base import Settings, matching, setting_error
 
 _NAME = r'(?:[^\W\d][\w$]*|"[^":]+")'
 

@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from webscraper_node.config.base import Bare, SettingPath
-from webscraper_node.decoding import decode_text
+from webscraper_node.decoding import decode_text, join_surrogates
 from webscraper_node.errors import ConfigError
 from webscraper_node.user_files import document_kind, read_file
 
@@ -96,11 +96,6 @@ def _mistake(document: YamlDocument, path: SettingPath, message: str) -> ConfigE
     return ConfigError(f"{document.label}:{document.lines[path]} {setting}: {message}")
 
 
-def _unescaped(text: str) -> str:
-    """JSON spells an emoji as two UTF-16 units."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
 def _convert(node: Any, path: SettingPath, document: YamlDocument) -> Any:
     document.lines.setdefault(path, node.start_mark.line + 1)
     if len(document.lines) > _MAX_VALUES:
@@ -116,7 +111,7 @@ def _convert(node: Any, path: SettingPath, document: YamlDocument) -> Any:
     if "\0" in node.value:
         raise _mistake(document, path, "holds \\0; use single quotes round a value that holds a backslash")
     if node.style:
-        return _unescaped(node.value)
+        return join_surrogates(node.value)
     text = node.value.strip()
     if text[:1] + text[-1:] in _CURLY_QUOTES:  # as a word processor types them
         return text[1:-1]
@@ -132,7 +127,7 @@ def _convert_mapping(node: Any, path: SettingPath, document: YamlDocument) -> di
             raise ConfigError(
                 f"{document.label}:{line} has braces where a name belongs; put quotes round them"
             )
-        key = _unescaped(key)
+        key = join_surrogates(key)
         if key.startswith("\xa0"):
             raise ConfigError(f"{document.label}:{line} is indented with no-break spaces; use plain spaces")
         if key in mapping:

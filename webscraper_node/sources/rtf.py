@@ -2,6 +2,8 @@
 
 import re
 
+from webscraper_node.decoding import join_surrogates
+
 _INSTRUCTION = re.compile(r"\x01([^\x01\x02\n]*)\x02?")
 _TARGET = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]+))', re.IGNORECASE)
 _REWRITES = {
@@ -30,8 +32,7 @@ def rtf_text(rtf: str) -> str:
         text: str = rtf_to_text(rtf, errors="replace")
     except (LookupError, OverflowError, TypeError, ValueError):
         raise BadRtf("it holds a malformed control word") from None
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF spells UTF-16 units
-    return _INSTRUCTION.sub(_target_as_cell, text).replace("\u2011", "-")
+    return _INSTRUCTION.sub(_target_as_cell, join_surrogates(text)).replace("\u2011", "-")
 
 
 def _target_as_cell(instruction: re.Match[str]) -> str:

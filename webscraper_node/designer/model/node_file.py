@@ -10,12 +10,12 @@ from webscraper_node.config.loading import refuse_twins
 from webscraper_node.config.messages import Mistake, explain
 from webscraper_node.config.node import Node
 from webscraper_node.config.yaml_file import parse_yaml, read_text
+from webscraper_node.config.yaml_text import rewritten
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.draft import Draft
 from webscraper_node.designer.model.masking import masked, typed_secrets
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
-from webscraper_node.designer.model.yaml_text import rewritten
 from webscraper_node.errors import ConfigError
 from webscraper_node.secrets import HIDDEN
 
@@ -91,7 +91,6 @@ class NodeFile:
         others = {other: node for other, node in self.project.survey()[0].items() if other != path}
         refuse_twins(path, self.node, others)
         text = rewritten(self._text, self._settings)
-        text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
         self.project.write(path, text)
         self.path, self._text, self._saved = path, text, self._settings
 

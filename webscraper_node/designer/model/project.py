@@ -1,21 +1,19 @@
 """The files of the project. Whatever is read or written here is inside its folder."""
 
 import re
-import shutil
-from contextlib import suppress
-from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
-from uuid import uuid4
 
 from webscraper_node.config.connections import CONNECTIONS_FILES
 from webscraper_node.config.env_file import load_env_file
 from webscraper_node.config.loading import find_connections_file, find_node_files, survey_project
 from webscraper_node.config.node import Node
 from webscraper_node.config.yaml_file import parse_yaml, read_text
+from webscraper_node.config.yaml_text import rewritten
 from webscraper_node.connections.local import disk_errors
-from webscraper_node.designer.model.yaml_text import rewritten
+from webscraper_node.designer.model.naming import first_free
 from webscraper_node.errors import ConfigError
+from webscraper_node.user_files import replace_file
 
 # Nothing that Dagster or the designer would go on to load as code or as settings.
 UPLOADS = (
@@ -81,23 +79,18 @@ class Project:
         stem = re.sub(r"[^A-Za-z0-9]+", "_", wish).strip("_")[:60] or "pages"
         nodes, mistakes = self.survey()
         taken = {path.stem for path in (*nodes, *mistakes)} | {node.name for node in nodes.values()}
-        return next(name for n in count(1) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken)
+        return first_free(stem, taken.__contains__)
 
     def free_path(self, folder: Path, name: str) -> Path:
-        wish = Path(name)
-        paths = (folder / (f"{wish.stem}_{n}{wish.suffix}" if n > 1 else name) for n in count(1))
-        reserved = (*CONNECTIONS_FILES, "defs.yaml")
-        return next(path for path in paths if not path.exists() and path.name not in reserved)
+        wish, reserved = Path(name), (*CONNECTIONS_FILES, "defs.yaml")
+        return folder / first_free(
+            wish.stem, lambda each: each in reserved or (folder / each).exists(), wish.suffix
+        )
 
     def write(self, path: Path, content: str | bytes) -> None:
-        target = self.inside(path).resolve()
-        part = target.with_name(f".{uuid4().hex}.part")
-        with disk_errors(path):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            part.write_bytes(content.encode() if isinstance(content, str) else content)
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, part)
-            part.replace(target)
+        with disk_errors(self.inside(path)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(path, content.encode() if isinstance(content, str) else content)
 
     def upload(self, name: str, content: bytes, beside: Path) -> str:
         """Gives the path that a node in the folder `beside` knows the file by. No file is overwritten."""

@@ -105,13 +105,9 @@ class Editor:
     def _update(self) -> None:
         file = self._file
         self._title.text = str(file.draft.value("name") or "Unnamed")
-        state, tone = (
-            ("Needs attention", "bad")
-            if file.mistakes
-            else ("Saved", "good")
-            if file.is_saved
-            else ("Unsaved", "warn")
-        )
+        state, tone = ("Saved", "good") if file.is_saved else ("Unsaved", "warn")
+        if file.mistakes:
+            state, tone = "Needs attention", "bad"
         self._state.text = state
         self._state.classes(replace=f"pill {tone}").props.set_bool("data-unsaved", not file.is_saved)
         self._tab["Pick"].set_visibility(self._picking.what is not None)

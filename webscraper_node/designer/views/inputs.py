@@ -7,8 +7,8 @@ from nicegui import ui
 
 from webscraper_node.config.base import COMMA_SEPARATED, Bare
 from webscraper_node.config.yaml_file import parse_yaml
+from webscraper_node.config.yaml_text import on_one_line
 from webscraper_node.designer.model.draft import Place, as_typed, is_true
-from webscraper_node.designer.model.yaml_text import on_one_line
 from webscraper_node.designer.views.parts import FIELD, named
 from webscraper_node.errors import ConfigError
 
@@ -90,13 +90,9 @@ def _radio(place: Place) -> ui.radio:
 
 def _words(place: Place) -> list[str]:
     shown = place.shown
-    return (
-        [str(word) for word in shown if word is not None]
-        if isinstance(shown, list)
-        else [str(shown)]
-        if shown
-        else []
-    )
+    if isinstance(shown, list):
+        return [str(word) for word in shown if word is not None]
+    return [str(shown)] if shown else []
 
 
 def _chips(place: Place) -> ui.input_chips:

@@ -1,13 +1,13 @@
 """Point and click for tags and fields."""
 
 import re
-from itertools import count
 from typing import Any
 
 from nicegui import events, ui
 from turbohtml import Element
 
 from webscraper_node.config.base import COMMA_SEPARATED
+from webscraper_node.designer.model.naming import first_free
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.pointing import Page, column_name
 from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named
@@ -141,10 +141,8 @@ class PagePicker:
         self._frame.client.run_javascript(f"getHtmlElement({self._frame.id}).contentWindow.focus()")
 
     def _free_name(self, wish: str) -> str:
-        stem = re.sub(r"_\d+$", "", wish)
-        return next(
-            name for n in count(1) if (name := f"{stem}_{n}" if n > 1 else wish) not in self._fields()
-        )
+        taken = self._fields()
+        return first_free(re.sub(r"_\d+$", "", wish), taken.__contains__) if wish in taken else wish
 
     def _fields(self) -> dict[str, Any]:
         fields = self._draft.value("output.fields")

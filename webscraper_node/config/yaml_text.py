@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any
 
 from ruamel.yaml import MappingNode, ScalarNode, SequenceNode
@@ -16,30 +17,51 @@ Splice = tuple[int, int, str]
 
 _PLAIN = re.compile(r"(?:[\w/]|[.-]\w|\.+/)(?:[^#:]|:(?=\S)|(?<=\S)#)*(?<!\s)")
 _LITERAL = re.compile(r"true|false|-?[\d.]+")
+_KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
 _LINE_WIDTH = 70
 
 
 def rewritten(text: str, settings: dict[str, Any]) -> str:
     """`text`, changed to say `settings`. No comment is lost."""
-    text = re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
-    root, old = compose(text, ""), parse_yaml(text, "").data
-    if old == settings:
-        return text
+    if (result := spliced(text, settings)) is not None:
+        return result
+    lines = _with_line_feeds(text)
+    root = compose(lines, "")
+    return _with_endings_of(
+        text, _comments(lines, 0, len(lines), [root] if root else [], "") + _block(settings, "")
+    )
+
+
+def spliced(text: str, settings: dict[str, Any]) -> str | None:
+    """None where only writing it anew would do: anchors and merge keys can defeat the splicing."""
+    result = _with_line_feeds(text)
+    root, old = compose(result, ""), parse_yaml(result, "").data
     if _is_block(root, MappingNode):
-        result = text
-        for start, end, new in reversed(list(_mapping_splices(text, root, old, settings))):
-            result = result[:start] + new + result[end:]
-        if _says(result, settings):  # anchors and merge keys can defeat the splicing
-            return result
-    return _comments(text, 0, len(text), [root] if root else [], "") + _block(settings, "")
+        splices = list(_mapping_splices(result, root, old, settings))
+    else:
+        splices = _flow_splices(result, root, old, settings) or []
+    for start, end, new in reversed(splices):
+        result = result[:start] + new + result[end:]
+    return _with_endings_of(text, result) if _says(result, settings) else None
 
 
-def on_one_line(value: Any) -> str:
+def on_one_line(value: Any, as_json: bool = False) -> str:
+    inner = partial(on_one_line, as_json=as_json)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_key(key)}: {on_one_line(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{inner(key)}: {inner(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(on_one_line, value))}]"
+        return f"[{', '.join(map(inner, value))}]"
+    if as_json and not (isinstance(value, Bare) and _LITERAL.fullmatch(value)):
+        return json.dumps(value)
     return _scalar(value, in_brackets=True)
+
+
+def _with_line_feeds(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
+
+
+def _with_endings_of(original: str, text: str) -> str:
+    return text.replace("\n", next((ending for ending in ("\r\n", "\r") if ending in original), "\n"))
 
 
 def _says(text: str, settings: dict[str, Any]) -> bool:
@@ -53,18 +75,44 @@ def _mapping_splices(text: str, node: Any, old: dict[str, Any], new: dict[str, A
     indent = " " * node.value[0][0].start_mark.column
     for key_node, value_node in node.value:
         key, start = key_node.value, key_node.start_mark.index
-        if key in new and old.get(key) == new[key]:
+        if key == "<<" or (key in new and old.get(key) == new[key]):
             continue
         before, after = old.get(key), new.get(key)
         if after and isinstance(after, dict) and _is_block(value_node, MappingNode):
             yield from _mapping_splices(text, value_node, before or {}, after)
         elif after and isinstance(after, list) and _is_block(value_node, SequenceNode):
             yield from _sequence_splices(text, value_node, before or [], after)
+        elif within := _flow_splices(text, value_node, before, after):
+            yield from within
         else:
             entry = _block({key: after}, indent) if key in new else ""
             yield _replacing(text, start, [key_node, value_node], entry, indent)
     end = _line_end(text, _end(text, node))
     yield end, end, _block({key: item for key, item in new.items() if key not in old}, indent)
+
+
+def _flow_splices(text: str, node: Any, old: Any, new: Any) -> list[Splice] | None:
+    """Changes and additions inside braces, so that JSON stays JSON. None if an entry or a comment would go."""
+    if not (isinstance(node, MappingNode) and old and isinstance(new, dict) and old.keys() <= new.keys()):
+        return None
+    first = node.value[0][0]
+    as_json, splices = first.style == '"', []
+    for key_node, value_node in node.value:
+        start = text.find(":", key_node.end_mark.index) + 1
+        end = max(start, _end(text, value_node))
+        before, after = old.get(key_node.value), new.get(key_node.value)
+        if before == after:
+            continue
+        if within := _flow_splices(text, value_node, before, after):
+            splices += within
+        elif _comments(text, start, end, [value_node], ""):
+            return None
+        else:
+            splices.append((start, end, f" {on_one_line(after, as_json)}"))
+    gap = " " if first.start_mark.line == node.start_mark.line else "\n" + " " * first.start_mark.column
+    added = "".join(f",{gap}{on_one_line({key: new[key]}, as_json)[1:-1]}" for key in new if key not in old)
+    is_open = added and text[end - 1] == ":" and not (splices and splices[-1][1] == end)
+    return [*splices, (end, end, " " * bool(is_open) + added)]
 
 
 def _sequence_splices(text: str, node: Any, old: list[Any], new: list[Any]) -> Iterator[Splice]:
@@ -117,7 +165,8 @@ def _end(text: str, node: Any) -> int:
     if _is_block(node, SequenceNode):
         return _end(text, node.value[-1]) or node.value[-1].start_mark.index
     start = int(node.start_mark.index)
-    typed = text[start : node.end_mark.index].rstrip()
+    typed = text[start : node.end_mark.index]
+    typed = typed.removesuffix("\n") if _KEEPS_BLANK_LINES.match(typed) else typed.rstrip()
     return start + len(typed) if typed else 0
 
 
