@@ -1,3 +1,4 @@
+import os
 import warnings
 
 import dagster as dg
@@ -106,3 +107,10 @@ def test_a_mistake_is_reported_by_file_and_line(project):
     (project.folder / "bad.yaml").write_text(f"name: bad\nsource:\n  urls: {URLS}\n  dept: 1\n")
     with pytest.raises(ConfigError, match=r"bad\.yaml:4 source\.dept"):
         load_definitions(project.folder)
+
+
+def test_loading_a_folder_reads_its_env_file(project, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    project.write(["a.test"], dagster={"group": "${plain:TEA_GROUP}"})
+    (project.folder / ".env").write_text("TEA_GROUP=shop")
+    assert "shop" in {spec.group_name for spec in load_definitions(project.folder).resolve_all_asset_specs()}

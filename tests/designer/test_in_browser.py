@@ -1,15 +1,20 @@
 """The designer as people use it: `webscraper ui` on an empty folder, in Chromium, with the real Dagster."""
 
+import asyncio
 import re
 import signal
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
 
 import boto3
+import dagster as dg
 import httpx
 import pytest
+from dagster._core.events import EngineEventData
+from dagster_shared.error import SerializableErrorInfo
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -18,6 +23,7 @@ from tests.programs import ROOT, SCRIPTS, is_listening, running
 from tests.site import Reply, json_reply, links, picture
 from webscraper_node import load_node, open_dataset, run
 from webscraper_node.config.yaml_file import parse_yaml, read_yaml
+from webscraper_node.designer.dagster_client import Dagster
 
 HOSTILE = "<img src=x onerror=top.pwned=1>"
 SHOP = """<title>Shop</title><link rel=stylesheet href=/shop.css><script>top.pwned = 1</script>
@@ -469,6 +475,22 @@ def test_a_failed_run_of_a_partitioned_node_says_why(page, designer, site):
     panel = page.get_by_role("tabpanel", name="Run")
     expect(panel.get_by_role("alert")).to_contain_text("expect.min_records", timeout=180_000)
     expect(panel.locator(".ledger")).to_contain_text("http_404")
+
+
+def test_a_run_that_could_not_be_launched_says_why(designer):
+    async def last_state():
+        return [state async for state in Dagster(designer.dagster).follow(launched.run_id, asyncio.Event())][
+            -1
+        ]
+
+    with dg.DagsterInstance.from_config(str(designer.folder / ".webscraper/.dagster")) as instance:
+        launched = instance.add_run(dg.DagsterRun(job_name="any"))
+        cause = SerializableErrorInfo("No such code location", [], "LookupError")
+        instance.report_engine_event("Caught an error", launched, EngineEventData.engine_error(cause))
+        instance.report_run_failed(launched)
+    with ThreadPoolExecutor() as pool:  # Playwright has this thread's loop
+        status, message = pool.submit(asyncio.run, last_state()).result()
+    assert (status, message.splitlines()[-1]) == ("FAILURE", "No such code location")
 
 
 def test_ctrl_c_stops_the_designer_and_dagster(designer):

@@ -26,7 +26,8 @@ class LastRun:
         self._run, self.report = max(reports, key=lambda each: each[1].finished_at, default=("", None))
 
     def records(self, limit: int) -> list[Record]:
-        batches = open_dataset(self._node, connections=self._connections).iter_batches()
+        days = [self.report.partition] if self.report and self.report.partition else None
+        batches = open_dataset(self._node, partitions=days, connections=self._connections).iter_batches()
         rows = (row for batch in batches for row in batch.slice(0, limit).to_pylist(maps_as_pydicts="strict"))
         return self._connections.secrets.mask(list(islice(rows, limit)))
 

@@ -149,9 +149,11 @@ class Running:
         for warning in failures[:3] + report.warnings()[:5]:
             banner(warning, "warn")
         with ui.tabs().props("no-caps dense align=left").classes("subtabs") as tabs:
-            ui.tab(
-                "Data", f"Data (first {_RECORDS})" if report.records > _RECORDS else "Data"
-            ).set_visibility(bool(records))
+            whose = (
+                "Data of all runs" if node.destination.mode == "append" and not report.partition else "Data"
+            )
+            is_cut = len(records or ()) == _RECORDS
+            ui.tab("Data", f"{whose} (first {_RECORDS})" if is_cut else whose).set_visibility(bool(records))
             ui.tab("Ledger")
         with ui.tab_panels(tabs, value="Data" if records else "Ledger", animated=False).classes("fill"):
             with ui.tab_panel("Data").classes("stack"):
