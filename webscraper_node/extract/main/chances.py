@@ -18,17 +18,19 @@ def chances_of(evidence: Evidence) -> Values:
     measures, kind = evidence.of_the_page(), evidence.subject.kind
     column = KINDS.index(kind) + 1 if kind in KINDS else 0
     of_cues = {cue: row[0] + (row[column] if column else 0) for cue, row in weights.CUES.items()}
-    totals = {cues: sum(of_cues.get(cue, 0) for cue in sorted(cues)) for cues in set(evidence.cues)}
-    scores = _on_curves(measures, weights.PAGE) + [totals[cues] for cues in evidence.cues]
+    numbers = {cues: number for number, cues in enumerate(set(evidence.cues))}  # far fewer than the runs
+    of_runs = np.array([numbers[cues] for cues in evidence.cues])
+    totals = np.array([sum(of_cues.get(cue, 0) for cue in sorted(cues)) for cues in numbers])
+    scores = _on_curves(measures, weights.PAGE) + totals[of_runs]
     for name, slopes in weights.SLOPES.items() if column else ():
         scores += measures[name] * slopes[column - 1]
-    is_landmark = np.array([is_round_the_page(cues) for cues in evidence.cues])
+    is_landmark = np.array([is_round_the_page(cues) for cues in numbers])[of_runs]
     first = logistic(scores - _LANDMARK * is_landmark)
     second = logistic(
         _on_curves(evidence.of_the_neighbours(first), weights.NEIGHBOURS) - _LANDMARK * is_landmark
     )
     # On a short page everything is next to the content, which must not redeem a sidebar.
-    is_suspect = [not cues.isdisjoint(BOILERPLATE) for cues in evidence.cues]
+    is_suspect = np.array([not cues.isdisjoint(BOILERPLATE) for cues in numbers])[of_runs]
     return np.where(is_suspect, np.minimum(first, second), second)
 
 

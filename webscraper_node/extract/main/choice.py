@@ -60,11 +60,10 @@ def _complete(kept: list[bool], layout: Layout, evidence: Evidence) -> None:
     runs, boxes = layout.runs, layout.boxes
     before, chosen = kept.copy(), np.array(kept)
     is_body = evidence.in_boxes(evidence.sizes * chosen) > evidence.in_boxes(evidence.sizes) * 0.5
-    for index, run in enumerate(runs):
+    for index in np.flatnonzero(~chosen).tolist():
+        run, home = runs[index], evidence.homes[index]
         box = boxes[run.box]
-        home = evidence.homes[index]
-        is_in_gap = any(before[max(0, index - _GAP) : index]) and any(before[index : index + _GAP + 1])
-        if kept[index] or not (is_body[home] or (is_in_gap and box.tag in _MISSED_TAGS)):
+        if not (is_body[home] or (box.tag in _MISSED_TAGS and _is_in_gap(before, index))):
             continue
         is_plain = not (evidence.cues[index] - evidence.cues_of_boxes[home]) & BOILERPLATE
         is_prose = box.tag in _PROSE_TAGS and run.linked <= _MAX_SHARE_LINKED * len(run.text)
@@ -74,3 +73,7 @@ def _complete(kept: list[bool], layout: Layout, evidence: Evidence) -> None:
             kept[index] = kept[index] or kept[index + 1]
     if evidence.title is not None:
         kept[evidence.title] = True
+
+
+def _is_in_gap(kept: list[bool], index: int) -> bool:
+    return any(kept[max(0, index - _GAP) : index]) and any(kept[index : index + _GAP + 1])

@@ -80,7 +80,7 @@ NAMED, SAYS, UNDER = _by_word("named", _IN_NAMES), _by_word("says", _IN_TEXT), _
 
 
 def cues_in(words: Iterable[str], kinds: dict[str, str]) -> frozenset[str]:
-    return frozenset(kinds[word] for word in kinds.keys() & words)
+    return frozenset(filter(None, map(kinds.get, words)))
 
 
 def is_round_the_page(cues: frozenset[str]) -> bool:

@@ -21,6 +21,7 @@ _WORD = re.compile(r"[^\W\d_]+|[©$€£]")
 _READ_CHARACTERS = 300
 _FIRST_WORDS = 15
 _LABEL_WORDS = 6
+_SHORT = 3  # letters; such words say little of a subject
 _LEVELS = 4
 
 
@@ -35,7 +36,7 @@ class Evidence:
         self._starts = np.array([box.start for box in boxes])
         self._ends = np.array([box.end for box in boxes])
         self._tags = [boxes[run.box].tag for run in runs]
-        self._words = [_WORD.findall(run.text[:_READ_CHARACTERS].lower()) for run in runs]
+        self._words = [_words_of(run.text[:_READ_CHARACTERS]) for run in runs]
         self._looks = [
             (box.tag, box.names, boxes[box.parent].names) for box in (boxes[run.box] for run in runs)
         ]
@@ -91,7 +92,7 @@ class Evidence:
             "place": offsets / offsets[-1],
             "prose_before": (np.cumsum(prose) - prose) / (prose.sum() + 1),
             "page_prose": np.full(len(texts), min(1, np.sqrt(prose.sum() / 20_000))),
-            "before_title": _values(index < (title or 0) for index in range(len(texts))),
+            "before_title": 1.0 * (np.arange(len(texts)) < (title or 0)),
             "from_title": np.sqrt(np.minimum(abs(offsets - offsets[title or 0]) / 20_000, 1)),
         }
         linked, total, in_prose = map(self.in_boxes, (sizes * self._link_share, sizes, prose))
@@ -100,8 +101,11 @@ class Evidence:
             measures[f"box{level}_prose"] = in_prose[box] / total[box]
             measures[f"box{level}_share"] = np.sqrt(in_prose[box] / (prose.sum() + 1))
         measures["with_title"] = self._box_shared_with(title or 0, in_prose / (prose.sum() + 1))
-        measures["in_title"] = self._share_among(self.subject.title)
-        measures["in_description"] = self._share_among(self.subject.description) * np.minimum(sizes / 60, 1)
+        long_words = _values(len([word for word in words if len(word) > _SHORT]) + 1 for words in self._words)
+        measures["in_title"] = self._words_among(self.subject.title) / long_words
+        measures["in_description"] = (
+            self._words_among(self.subject.description) / long_words * np.minimum(sizes / 60, 1)
+        )
         measures["lookalikes"] = _scaled(_values(alike[look] - 1 for look in self._looks), 50)
         measures["capitals"] = _values(
             sum(map(str.isupper, text[:60])) * 4 / len(text[:60]) for text in texts
@@ -140,14 +144,15 @@ class Evidence:
 
     def _find_title(self) -> int | None:
         """Of several `h1`, the one most like the page's title: another may be the site's name, or a dialog's."""
-        stated = set(_WORD.findall(self.subject.title.lower()))
+        stated = set(_words_of(self.subject.title))
         headings = (index for index, tag in enumerate(self._tags) if tag == "h1")
         return max(headings, key=lambda index: len(stated.intersection(self._words[index])), default=None)
 
-    def _share_among(self, text: str) -> Values:
-        known = {word for word in _WORD.findall(text.lower()) if len(word) > 3}
-        long_words = ([word for word in words if len(word) > 3] for words in self._words)
-        return _values(sum(map(known.__contains__, words)) / (len(words) + 1) for words in long_words)
+    def _words_among(self, text: str) -> Values:
+        known = {word for word in _words_of(text) if len(word) > _SHORT}
+        return _values(
+            0 if known.isdisjoint(own) else sum(map(known.__contains__, own)) for own in self._words
+        )
 
     def _box_shared_with(self, run: int, of_boxes: Values) -> Values:
         """For each run, the value of the smallest box that also holds the given one."""
@@ -163,6 +168,10 @@ class Evidence:
         numbers: dict[Hashable, int] = {}
         groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         return np.asarray((np.bincount(groups, mass) / np.bincount(groups, self.sizes))[groups])
+
+
+def _words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def _size(text: str) -> int:
