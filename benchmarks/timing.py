@@ -38,14 +38,14 @@ class Measurement:
         return self
 
 
-def time_command(command: Sequence[object], folder: Path, stdout: Path | None = None) -> Timing:
+def time_command(command: Sequence[object], folder: Path) -> Timing:
     """Run `command` in `folder`, where STDOUT gets its output. Exits if the command fails."""
     words = list(map(str, command))
     _adopt_orphans()
     # A proxy would take loopback traffic for some contenders and not for others.
     variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     stderr = folder / "stderr.txt"
-    with (stdout or folder / STDOUT).open("wb") as out, stderr.open("wb") as err:
+    with (folder / STDOUT).open("wb") as out, stderr.open("wb") as err:
         cpu_before, started = _children_cpu_s(), time.perf_counter()
         process = subprocess.Popen(
             words, cwd=folder, env=variables, stdout=out, stderr=err, start_new_session=True

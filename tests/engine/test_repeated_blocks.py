@@ -1,7 +1,8 @@
 import pytest
 
+from webscraper_node.engine.block_counts import keys_of
 from webscraper_node.engine.repeated_blocks import RepeatedBlocks
-from webscraper_node.extract.outline import OUTLINE
+from webscraper_node.extract.outline import OUTLINE, PROSE, Part
 from webscraper_node.values import Staged
 
 BANNER = "Our spring sale ends on Sunday, and every order over twenty pounds ships free of charge."
@@ -85,3 +86,8 @@ def test_the_share_is_of_all_of_a_large_site_wherever_the_block_stands(spread, h
     contents = [staged.records[0]["content"] for staged in blocks.dropped(responses())]
     assert blocks.excerpts == excerpts
     assert sum(BANNER in content for content in contents) == (0 if excerpts else having)
+
+
+def test_a_block_has_the_key_that_the_first_release_stored():
+    part = Part(PROSE, "Back to [the top](http://site.test/a#top)\n")
+    assert keys_of([part], "http://site.test/a") == [-2669988835388247669]

@@ -1,8 +1,6 @@
-"""`incremental: true`: asking only for what may have changed, and keeping what could not be reached."""
+"""`incremental: true`: the state that passes between runs, and what becomes of the pages that are missing."""
 
 import sqlite3
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 
 from webscraper_node.config.node import Node
@@ -11,12 +9,13 @@ from webscraper_node.destinations.files import FileDestination
 from webscraper_node.destinations.report import GONE, LIMITS, RunReport
 from webscraper_node.engine.changes import Changes
 from webscraper_node.engine.collect import Visitor
+from webscraper_node.engine.revalidation import revalidating
 from webscraper_node.errors import StorageError
 from webscraper_node.journal.findings import Fate, Findings
 from webscraper_node.journal.state import Listed, State
 from webscraper_node.journal.workspace import Workspace
 from webscraper_node.sources.recursive import lands_first
-from webscraper_node.values import Conditions, Extraction, Problem, Request, Response, Task, Visit, skipped
+from webscraper_node.values import Extraction, Request, Task, Visit, skipped
 from webscraper_node.version import VERSION
 
 _NOT_REACHED = (*LIMITS, "robots", "private_host")
@@ -53,25 +52,7 @@ class Incremental:
         self._following.close()
 
     def revalidating(self, inner: Visitor) -> Visitor:
-        if not all(self._is_same.values()):
-            return inner
-
-        async def visit(task: Task) -> Visit:
-            known = self._known(task) if task.request.method == "GET" else None
-            if known is None or known.response is None:
-                return await inner(task)
-            if task.lastmod and task.lastmod == known.task.lastmod and _covers(known.response, task.lastmod):
-                return Visit(task, known.result, known.response._replace(attempts=0))
-            request = task.request._replace(conditions=_conditions(known.response))
-            _, result, response, _ = await inner(task._replace(request=request))
-            if isinstance(result, Problem) and result.status == 304 and request.conditions:
-                confirmed = known.response._replace(
-                    status=304, attempts=result.attempts, fetched_at=datetime.now(UTC)
-                )
-                return Visit(task, known.result, confirmed)
-            return Visit(task, result, response)
-
-        return visit
+        return revalidating(inner, self._known) if all(self._is_same.values()) else inner
 
     def settle_the_missing(self) -> None:
         """Each page of the last dataset that gave no records is either stale or removed."""
@@ -168,29 +149,3 @@ def _earlier_state(workspace: Workspace, destination: FileDestination) -> State:
         raise StorageError(
             f"{destination.state_location} cannot be read ({error}); if it is damaged, delete it to start over"
         ) from None
-
-
-def _conditions(earlier: Response) -> Conditions | None:
-    headers = earlier.headers
-    if "etag" in headers:
-        return Conditions(earlier.final_url, "If-None-Match", headers["etag"])
-    try:
-        age = parsedate_to_datetime(headers["date"]) - parsedate_to_datetime(headers["last-modified"])
-    except (KeyError, ValueError, TypeError):
-        return None
-    # A page that was fetched in the second of its last change may have changed again in that second.
-    return (
-        Conditions(earlier.final_url, "If-Modified-Since", headers["last-modified"])
-        if age.total_seconds() >= 1
-        else None
-    )
-
-
-def _covers(earlier: Response, lastmod: str) -> bool:
-    """A lastmod that names only a day says nothing of a page that was fetched before that day had ended everywhere."""
-    try:
-        moment = datetime.fromisoformat(lastmod)
-    except ValueError:
-        return False
-    slack = timedelta(hours=36) if "T" not in lastmod else timedelta(hours=0 if moment.tzinfo else 12)
-    return earlier.fetched_at - slack > moment.replace(tzinfo=moment.tzinfo or UTC)

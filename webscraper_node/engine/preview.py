@@ -13,9 +13,9 @@ from webscraper_node.config.source import RecursiveSource
 from webscraper_node.config.template import TemplateSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.report import Reason
+from webscraper_node.engine.block_counts import MIN_PAGES
 from webscraper_node.engine.finish import Records, reasons_of
 from webscraper_node.engine.pipeline import OnProgress, Pipeline
-from webscraper_node.engine.repeated_blocks import MIN_PAGES
 from webscraper_node.engine.replay import Replay
 from webscraper_node.engine.sample import SampleOnly
 from webscraper_node.fetch.exchanges import Exchange

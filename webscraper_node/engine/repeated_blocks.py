@@ -1,38 +1,26 @@
 """With `main_only`: a pass that drops the blocks that repeat across a site, which no single page gives away."""
 
 import re
-import sqlite3
-import struct
-from array import array
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from functools import partial
-from hashlib import blake2b
-from itertools import chain, groupby, islice
+from itertools import groupby
 
+from webscraper_node.engine.block_counts import PROSE_TAGS, keys_of, parts_in, repeated_keys
 from webscraper_node.engine.changes import Changes
-from webscraper_node.extract.outline import OUTLINE, PROSE, VERBATIM, Part, outline_of_parts, parts_of
-from webscraper_node.urls import site_of
+from webscraper_node.extract.outline import OUTLINE, VERBATIM, Part, outline_of_parts
 from webscraper_node.values import Record, Staged
-
-MIN_PAGES = 6
-MIN_SHARE = 0.4
 
 _NOTE = "repeated_blocks"
 _ALWAYS = datetime.min.replace(tzinfo=UTC)
-_PROSE_TAGS = ("p", "div", "section", "aside", "header", "footer", "form", "span", "a", "button")
 _WORD = re.compile(r"[\u2e80-\u9fff]{1,2}|[^\W_\u2e80-\u9fff]+")  # CJK has no spaces
 _LINK_TARGET = re.compile(r"\]\([^()]*\)")
-_PAGES_AT_ONCE = 100
 _EXCERPTS = 20
 _EXCERPT_LENGTH = 100
 
 
 class RepeatedBlocks:
     def __init__(self, responses: Iterable[Staged], changes: Changes | None) -> None:
-        keys = _repeated_keys(record for staged in responses for record in staged.records)
+        keys = repeated_keys(record for staged in responses for record in staged.records)
         # A page loses only what was known to repeat when it last changed, so an unchanged one stays the same.
         earlier = changes.earlier.recall(_NOTE) if changes else None
         now = changes.now if changes and earlier is not None else _ALWAYS
@@ -55,8 +43,8 @@ class RepeatedBlocks:
             self._following.note(_NOTE, self._since)
 
     def _drop_from(self, record: Record) -> None:
-        parts = _parts(record)
-        keys = _keys_of(parts, record["final_url"])
+        parts = parts_in(record)
+        keys = keys_of(parts, record["final_url"])
         # A block is remembered as long as a page has it.
         self._since |= {key: self._earlier[key] for key in self._earlier.keys() & keys}
         changed_at = record.get("_changed_at", _ALWAYS)
@@ -75,40 +63,10 @@ class RepeatedBlocks:
         else:
             gone = {index for index, part in enumerate(parts) if marks[index] and not _is_label(part)}
             unwanted = {parts[index].text for index in gone}
-            for tag in record["content"].keys() & _PROSE_TAGS:
+            for tag in record["content"].keys() & PROSE_TAGS:
                 record["content"][tag] = [text for text in record["content"][tag] if text not in unwanted]
         self._excerpts.update(" ".join(parts[index].text.split())[:_EXCERPT_LENGTH] for index in gone)
         self._excerpts = set(self.excerpts[:_EXCERPTS])
-
-
-def _repeated_keys(records: Iterable[Record]) -> list[int]:
-    """Pages that say the same count once, or one page at many URLs would lose it all."""
-    with closing(sqlite3.connect("")) as db:  # spills to a temporary file
-        db.execute("CREATE TABLE pages (site, hash, keys, UNIQUE (site, hash))")
-        for record in records:
-            own = frozenset(_keys_of(_parts(record), record["final_url"]))
-            row = (site_of(record["final_url"]), hash(own), array("q", own))
-            db.execute("INSERT OR IGNORE INTO pages VALUES (?, ?, ?)", row)
-
-        def pages_of(site: str) -> Iterator[Iterable[int]]:
-            rows = db.execute("SELECT keys FROM pages WHERE site = ?", (site,))
-            return (array("q", keys) for (keys,) in rows)
-
-        sites = db.execute(
-            "SELECT site, count(*) FROM pages GROUP BY site HAVING count(*) >= ?", (MIN_PAGES,)
-        )
-        return [key for site, total in sites for key in _common(partial(pages_of, site), total)]
-
-
-def _common(pages: Callable[[], Iterator[Iterable[int]]], total: int) -> list[int]:
-    """What has its share of all the pages has it in some batch of them, so only those few keys are counted."""
-    candidates: set[int] = set()
-    unread = pages()
-    while batch := list(islice(unread, _PAGES_AT_ONCE)):
-        least = int(len(batch) * MIN_SHARE)
-        candidates.update(key for key, count in Counter(chain(*batch)).items() if count >= least)
-    counts = Counter(chain.from_iterable(map(candidates.intersection, pages())))
-    return [key for key, count in counts.items() if count >= max(MIN_PAGES, total * MIN_SHARE)]
 
 
 def _boilerplate(parts: list[Part], repeats: list[bool]) -> set[int]:
@@ -134,24 +92,3 @@ def _is_label(part: Part) -> bool:
     """Such as `Returns`, `In stock` or `Weight: 100 g`."""
     text = _LINK_TARGET.sub("", part.text)
     return len(_WORD.findall(text)) <= (5 if ":" in text else 2)
-
-
-def _parts(record: Record) -> list[Part]:
-    content = record["content"]
-    if isinstance(content, str):
-        return parts_of(content, record[OUTLINE])
-    return [Part(PROSE if tag in _PROSE_TAGS else VERBATIM, text) for tag in content for text in content[tag]]
-
-
-def _keys_of(parts: list[Part], url: str) -> list[int]:
-    """A link to the page itself, as `#feedback` has become, is the same link on every page.
-
-    Incremental state holds these keys, so they must stay as they are.
-    """
-    site, own_link = site_of(url), f"({url}"
-    texts = (text.strip() for _, text in parts)
-    texts = (
-        t.replace(f"{own_link}#", "(#").replace(f"{own_link}?", "(?") if own_link in t else t for t in texts
-    )
-    digests = b"".join([blake2b(f"{site} {text}".encode(), digest_size=8).digest() for text in texts])
-    return list(struct.unpack(f">{len(parts)}q", digests))
