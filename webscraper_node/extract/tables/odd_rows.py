@@ -57,11 +57,13 @@ def total_rows(rows: Sequence[Row]) -> Iterator[OddRow]:
     data = [row for at, row in enumerate(rows) if at not in skipped] if named else []
     for before, at in pairwise([-1, *named]):
         row, words = rows[at], _words(rows[at])
-        adds_up = _adds_up(row, rows[before + 1 : at]) or (at == last and _adds_up(row, data))
-        signs = [adds_up, _is_blank_among_words(row, data)]
+        section = rows[before + 1 : at]
+        parts = [section, data] if at == last and before >= 0 else [section]
+        adds_up = (_adds_up(row, part) for part in parts)  # it takes long, so only where it decides
+        is_blank = _is_blank_among_words(row, data)
         if len(words) == 1:
-            yield OddRow(at, any(signs))
-        elif adds_up and (words or all(signs)):  # it has no label, or has more words than that
+            yield OddRow(at, is_blank or any(adds_up))
+        elif (words or is_blank) and any(adds_up):  # it has more words than a label, or none
             yield OddRow(at, not words)
 
 
