@@ -5,6 +5,7 @@ the two files hold different values.
 """
 
 import argparse
+import compileall
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 
+import webscraper_node
 from benchmarks import environment, nginx, report, sales
 from benchmarks.environment import PEERS
 from benchmarks.nodes import US, WEBSCRAPER
@@ -107,6 +109,7 @@ def main() -> None:
     parser.add_argument("--no-growth", action="store_true", help="leave out the run at ten times the rows")
     arguments = parser.parse_args()
     environment.install_peers()
+    compileall.compile_dir(Path(webscraper_node.__file__).parent, quiet=1)  # as pip has done for the peers
     for name in arguments.jobs:
         compare(name, arguments.rows, arguments.repeat, not arguments.no_growth)
     print(f"Hardware: {report.hardware()}")

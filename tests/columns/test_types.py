@@ -155,13 +155,18 @@ def test_a_renamed_column_is_found_whatever_its_case_and_spacing():
     assert schema.drift == ["Year (integer) was found, but is not pinned"]
 
 
-@given(
-    st.lists(
-        st.from_regex(r"[-+]?[0-9]{1,22}(\.[0-9]{1,20})?(e[-+]?[0-9]{1,3})?", fullmatch=True),
-        min_size=1,
-        max_size=4,
-    )
+def digits(most, *starts):
+    return st.tuples(st.sampled_from(starts), st.text("0123456789", min_size=1, max_size=most)).map("".join)
+
+
+NUMBER_PARTS = (
+    digits(22, "", "-", "+"),
+    st.just("") | digits(20, "."),
+    st.just("") | digits(3, "e", "e-", "e+"),
 )
+
+
+@given(st.lists(st.tuples(*NUMBER_PARTS).map("".join), min_size=1, max_size=4))
 def test_inference_never_alters_a_number(texts):
     type_, values, _ = typed(texts)
     if type_ == "string":

@@ -90,7 +90,7 @@ def _follows_link(link: Element) -> bool:
 def text_of(root: Element, apart: frozenset[Element] = frozenset()) -> str:
     if len(root) == 1:  # most cells, fields and tags hold one text, perhaps inside a link
         only = root[0]
-        if type(only) is Element and only.tag != "pre" and len(only) == 1 and only not in apart:
+        while type(only) is Element and only.tag != "pre" and len(only) == 1 and only not in apart:
             only = only[0]
         if type(only) is Text:
             text = " ".join((data := only.data).split())

@@ -75,10 +75,8 @@ def _read(element: Element, heading: Element | None) -> Table:
     for index in shown[body:]:
         row = texts[index]
         if lines and len(row) > 2 and _spans_all(lines[index]):
-            row = [
-                row[0],
-                *[None] * (len(row) - 1),
-            ]  # a heading among the rows is not a value of every column
+            # A heading among the rows is not a value of every column.
+            row = [row[0], *[None] * (len(row) - 1)]
         (table.footer if sections[index] == "tfoot" else table.rows).append(row)
     captions = [text_of(child) for child in element if type(child) is Element and child.tag == "caption"]
     captions += [each.row[0] for each in top[:titles]]
@@ -109,7 +107,7 @@ def _top_of(top: list[_Shown], has_th: bool) -> tuple[int, int]:
 
 
 def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
-    """Without spans, turbohtml reads all the cells at once. Only rows with more than inline markup are walked."""
+    """Without spans, turbohtml reads all the cells at once. Only those with more than inline markup are walked."""
     in_page_order = list(table.iter_elements("tr"))
     try:
         texts = table.rows()
@@ -121,10 +119,12 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     if width * len(texts) > MAX_CELLS:
         raise TableTooLarge
     read: list[Row] = list(map(_collapsed, texts))
-    if marked_up := {inner.closest("tr") for inner in table.select(_MORE_THAN_INLINE)}:
+    if marked_up := {inner.closest("td, th") for inner in table.select(_MORE_THAN_INLINE)}:
+        marked_rows = {cell.parent for cell in marked_up if cell is not None}
         for row, values in zip(rows, read, strict=True):
-            for column, cell in enumerate(cells_of(row) if row in marked_up else ()):
-                values[column] = _shown_text(cell, frozenset()) or None
+            for column, cell in enumerate(cells_of(row) if row in marked_rows else ()):
+                if cell in marked_up:
+                    values[column] = _shown_text(cell, frozenset()) or None
     return read
 
 
