@@ -1,6 +1,5 @@
 """One table's cells, all or none: the same pipeline, with no destination."""
 
-from contextlib import closing
 from typing import NamedTuple
 
 from webscraper_node.config.node import Node
@@ -12,8 +11,7 @@ from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import RunError
 from webscraper_node.fetch.history import History
 from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import Journal
-from webscraper_node.journal.results import Results
+from webscraper_node.journal.journal import in_memory
 from webscraper_node.values import Problem, Task, Visit
 
 _HARMLESS = (None, "no_table", "last_page", "max_pages", "text_left_out", "uncomputed")
@@ -40,7 +38,7 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
 
         return visit
 
-    with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
+    with in_memory(connections.secrets) as journal:
         pipeline = Pipeline(node, journal, connections)
         pipeline.access.carry_on(history)
         pipeline.seed()

@@ -21,8 +21,7 @@ from webscraper_node.engine.sample import SampleOnly
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.fetch.gate import Gate
 from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import Journal
-from webscraper_node.journal.results import Results
+from webscraper_node.journal.journal import in_memory
 from webscraper_node.plurals import counted
 from webscraper_node.values import LedgerLine, Record, records_of
 
@@ -90,7 +89,7 @@ def preview(
     node, connections = node.for_sampling(), connections or Connections(node.folder)
     is_crawl = isinstance(node.source, RecursiveSource)
     is_paged = getattr(node.source, "paging", None) is not None
-    with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
+    with in_memory(connections.secrets) as journal:
         pipeline = Pipeline(node, journal, connections, on_progress, replay=replay)
         pipeline.seed()
         exchanges: list[Exchange] | None = [] if isinstance(node.source, TemplateSource) else None
@@ -117,7 +116,7 @@ def preview(
             estimate,
             exchanges or [],
             ledger,
-            {name: results.file(name) for name in schedule.image_names},
+            {name: journal.results.file(name) for name in schedule.image_names},
             _caveat(node, estimate),
         )
 

@@ -1,6 +1,5 @@
 """The tables that a node's first page has to choose from."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,8 +19,7 @@ from webscraper_node.errors import RunError
 from webscraper_node.extract.tables.listing import TableLister
 from webscraper_node.extract.tables.table import as_text
 from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import Journal
-from webscraper_node.journal.results import Results
+from webscraper_node.journal.journal import in_memory
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def list_tables(
     output = node.output if isinstance(node.output, TableOutput) else TableOutput(format="table")
     node = node.model_copy(update={"output": output, "images": Images()})
     connections = connections or Connections(node.folder)
-    with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
+    with in_memory(connections.secrets) as journal:
         lister = TableLister(
             output.footers,
             as_displayed,

@@ -1,7 +1,6 @@
 """Checking all that can be checked without a request to the web."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,8 +11,7 @@ from webscraper_node.engine.pre_actions import planned
 from webscraper_node.engine.published import build_destination
 from webscraper_node.errors import StorageError
 from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import Journal
-from webscraper_node.journal.results import Results
+from webscraper_node.journal.journal import in_memory
 from webscraper_node.plurals import counted
 
 _LINES_SHOWN = 20
@@ -31,7 +29,7 @@ def validate(node: Node) -> Validation:
     if node.destination.table:
         build_destination(node, connections)
     connections.s3_options(node.destination.connection)
-    with closing(Results(None, connections.secrets)) as results, closing(Journal(None, results)) as journal:
+    with in_memory(connections.secrets) as journal:
         Pipeline(node, journal, connections).seed()
         return Validation(
             journal.queued, [*_passed_over(Findings(journal)), *_unreachable(node, connections)]

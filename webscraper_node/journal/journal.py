@@ -3,12 +3,14 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from webscraper_node.journal.results import Results
 from webscraper_node.journal.seen import Seen, digest_of
+from webscraper_node.secrets import Secrets
 from webscraper_node.urls import host_of
 from webscraper_node.values import BrokenChain, Extraction, Lead, Problem, Remark, Request, Role, Task, Visit
 
@@ -247,3 +249,10 @@ def task_of(
 ) -> Task:
     request, parameters, page = pickle.loads(rest) if rest else ((url,), None, None)
     return Task(Request(*request), role, depth, found_on, parameters, position, page, lastmod)
+
+
+@contextmanager
+def in_memory(secrets: Secrets) -> Iterator[Journal]:
+    """For work that leaves nothing behind."""
+    with closing(Results(None, secrets)) as results, closing(Journal(None, results)) as journal:
+        yield journal
