@@ -7,6 +7,7 @@ import pytest
 from tests.programs import free_port, webscraper
 from webscraper_node import load_node
 from webscraper_node.cli import terminal
+from webscraper_node.engine.validation import validate
 
 
 def test_init_writes_a_project_that_runs_and_overwrites_nothing(tmp_path):
@@ -81,6 +82,11 @@ def test_validate_names_the_lines_that_a_run_would_pass_over(project, site):
     assert (result.returncode, first.endswith("starts from 1 URL.")) == (0, True)
     assert title == "  ! passed over 'My pages': urls.txt:1 holds no URL"
     assert (typo.endswith("urls.txt:4 holds no URL"), last) == (True, "  ! passed over 3 others")
+
+
+def test_validate_warns_of_an_empty_list(project):
+    (project.folder / "urls.txt").touch()
+    assert "source is empty" in validate(project.node({"file": "urls.txt"})).warnings[0]
 
 
 def test_validate_warns_of_empty_parameters_and_of_a_database_that_does_not_answer(project, site):

@@ -31,9 +31,10 @@ def validate(node: Node) -> Validation:
     connections.s3_options(node.destination.connection)
     with in_memory(connections.secrets) as journal:
         Pipeline(node, journal, connections).seed()
-        return Validation(
-            journal.queued, [*_passed_over(Findings(journal)), *_unreachable(node, connections)]
-        )
+        warnings = [*_passed_over(Findings(journal)), *_unreachable(node, connections)]
+        if not journal.queued:
+            warnings.append("the source is empty, so a run would request nothing")
+        return Validation(journal.queued, warnings)
 
 
 def _passed_over(findings: Findings) -> Iterator[str]:
