@@ -26,6 +26,7 @@ from benchmarks.timing import Measurement, time_command
 
 PANDAS = "pandas"
 GROWTH = 10
+MAX_MB = 900
 OUTPUT = "output/sales/data/records.parquet"
 
 
@@ -51,13 +52,14 @@ JOBS = {
 
 def our_command(job: Job, url: str, folder: Path) -> list[Any]:
     if job.output is None:
-        view = subprocess.check_output([WEBSCRAPER, "tables", url, "--view", "sales"], text=True)
-        return [WEBSCRAPER, "sql", f"{view} COPY sales TO '{OUTPUT}'"]
+        limit = ["--set", f"http.max_response_mb={MAX_MB}"]
+        view = subprocess.check_output([WEBSCRAPER, "tables", url, "--view", "sales", *limit], text=True)
+        return [WEBSCRAPER, "sql", f"{view} COPY sales TO '{OUTPUT}'", *limit]
     node = {
         "name": "sales",
         "source": {"urls": [url], "paging": job.paging},
         "output": job.output,
-        "http": {"max_response_mb": 900, "min_interval_ms": 0},  # pandas does not pause either
+        "http": {"max_response_mb": MAX_MB, "min_interval_ms": 0},  # pandas does not pause either
     }
     (folder / "node.yaml").write_text(json.dumps(node))
     return [WEBSCRAPER, "run", "node.yaml"]
