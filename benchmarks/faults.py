@@ -81,7 +81,7 @@ def trial(folder: Path, place: Place, site: SyntheticSite, kills: int, chance: r
 
     (reader := threading.Thread(target=keep_reading, daemon=True)).start()
     landed = [0, 0]
-    while sum(landed) < kills:
+    while 2 * min(landed) < kills:  # a late kill may miss a run that has just ended
         site.edition += 1
         site.served.clear()
         for phase, pages in enumerate((chance.randrange(site.pages), site.pages)):
