@@ -3,22 +3,16 @@
 They are named tuples because several are made, and pickled, for every URL.
 """
 
-import copyreg
-import pickle
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from datetime import datetime, timezone
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-Record = dict[str, Any]
-Batch = dict[str, list[Any]]  # records, column by column
+from webscraper_node.records import Record
+
 Role = Literal["page", "sitemap", "robots", "image"]
 Outcome = Literal["scraped", "skipped", "failed"]
 
 GONE_STATUSES = (404, 410)
-
-# The same pickle as by default, without the search for slots that takes longer than the rest of a small record.
-copyreg.pickle(timezone, lambda zone: (timezone, zone.__getinitargs__()))  # type: ignore[attr-defined]
 
 
 class Conditions(NamedTuple):
@@ -95,88 +89,6 @@ class Problem(NamedTuple):
     @property
     def is_gone(self) -> bool:
         return self.status in GONE_STATUSES
-
-
-def records_of(batch: Batch) -> list[Record]:
-    return [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
-
-
-def batch_of(records: Sequence[Mapping[str, Any]]) -> Batch:
-    """The columns in the order that they are first met, with None where a record lacks one."""
-    if isinstance(records, ByColumn):
-        return records.batch
-    names: Record = {}
-    for record in records:
-        if not record.keys() <= names.keys():
-            names |= record
-    return {name: [record.get(name) for record in records] for name in names}
-
-
-class ByColumn(Sequence[Record]):
-    """Records that all have the same columns, of which there is at least one. A large table travels so."""
-
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
-
-    def __len__(self) -> int:
-        return len(next(iter(self.batch.values())))
-
-    def __getitem__(self, index: Any) -> Any:
-        return {name: values[index] for name, values in self.batch.items()}
-
-    def __iter__(self) -> Iterator[Record]:
-        return iter(records_of(self.batch))
-
-
-class Packed(Sequence[Record]):
-    """Records pickled where they were made, so that the main process stores them without decoding them."""
-
-    def __init__(self, data: bytes, length: int) -> None:
-        self.data = data
-        self._length = length
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.data, self._length)
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __getitem__(self, index: Any) -> Any:
-        return list(self)[index]
-
-    def __iter__(self) -> Iterator[Record]:
-        return iter(as_records(self.unpacked()))
-
-    def unpacked(self) -> list[Record] | Batch:
-        plain: list[Record] | Batch = pickle.loads(self.data)
-        return plain
-
-
-def packed(records: Sequence[Record]) -> Packed:
-    if isinstance(records, Packed):
-        return records
-    if not isinstance(records, ByColumn):
-        return Packed(pickle.dumps(list(records)), len(records))
-    return Packed(
-        pickle.dumps({name: _joined(values) for name, values in records.batch.items()}), len(records)
-    )
-
-
-def _joined(values: list[Any]) -> list[Any] | str:
-    """Many different texts are pickled several times faster as one."""
-    if len(set(map(id, values[:64]))) > 32:
-        with suppress(TypeError):
-            if (joined := "\0".join(values)).count("\0") == len(values) - 1:
-                return joined
-    return values
-
-
-def as_records(plain: list[Record] | dict[str, Any]) -> Sequence[Record]:
-    if not isinstance(plain, dict):
-        return plain
-    return ByColumn(
-        {name: each.split("\0") if isinstance(each, str) else each for name, each in plain.items()}
-    )
 
 
 class Extraction(NamedTuple):

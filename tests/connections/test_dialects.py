@@ -11,7 +11,7 @@ from tests.site import json_reply
 from webscraper_node import ConfigError, RunError, WebScraperError
 from webscraper_node.connections.alchemy import procedure_call
 from webscraper_node.connections.catalog import Connections
-from webscraper_node.engine.preview import validate
+from webscraper_node.engine.validation import validate
 
 
 def database(project, url=None):

@@ -2,7 +2,8 @@ from contextlib import closing
 
 from webscraper_node.column_types import INTEGER
 from webscraper_node.engine.batching import Batcher, Spool
-from webscraper_node.values import ByColumn, Staged, packed, records_of
+from webscraper_node.records import ByColumn, packed, records_of
+from webscraper_node.values import Staged
 
 
 def staged(position, chain, records, size=0, **parameters):

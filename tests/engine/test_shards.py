@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.engine.test_incremental import with_etag
+from tests.programs import wait_until
 from tests.site import Reply, json_reply, links, picture
 from tests.sources.test_sitemap import urlset
 from webscraper_node import run
@@ -86,9 +87,14 @@ def test_shards_revalidate_against_the_state_of_the_last_run(project, site):
 
 
 def test_a_shard_queues_only_its_own_pages(project, site):
-    node = project.node(site.serve({f"/{number}": "page" for number in range(20)}))
-    shards.prepare(node, plan := shards.Plan(new_run_id(), 2))
     progress = []
+
+    def once_progress_was_shown(request):
+        wait_until(lambda: progress)
+        return "page"
+
+    node = project.node(site.serve({f"/{number}": once_progress_was_shown for number in range(20)}))
+    shards.prepare(node, plan := shards.Plan(new_run_id(), 2))
     count = shards.scrape_shard(node, plan, 0, on_progress=progress.append)
     assert 0 < count < 20
     assert {now.queued for now in progress} == {count}

@@ -12,7 +12,7 @@ from uuid import uuid4
 from webscraper_node.column_types import ColumnType
 from webscraper_node.columns.moments import ISO_DATE, ISO_START, as_timestamp, read_moment
 from webscraper_node.columns.numbers import fits_decimal, kind_of_number, read_dressed, read_plain
-from webscraper_node.values import records_of
+from webscraper_node.records import records_of
 
 Fit = Callable[[Any], Any]
 FitColumn = Callable[[list[Any]], list[Any]]

@@ -12,7 +12,7 @@ from webscraper_node.columns.inference import Evidence, Strings
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
 from webscraper_node.errors import RunError
-from webscraper_node.values import Batch
+from webscraper_node.records import Batch
 
 MAX_COLUMNS = 2000
 

@@ -19,7 +19,7 @@ from webscraper_node.column_types import (
 from webscraper_node.columns.fitting import all_fit, column_fitter
 from webscraper_node.columns.inference import MAX_STRUCT_FIELDS
 from webscraper_node.columns.schema import Widen
-from webscraper_node.values import Batch
+from webscraper_node.records import Batch
 
 NUMBERS = frozenset(("integer", "float", "decimal"))
 

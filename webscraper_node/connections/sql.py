@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.errors import ConfigError, RunError, StorageError
+from webscraper_node.records import Record
 from webscraper_node.secrets import Secrets
-from webscraper_node.values import Record, Rows
+from webscraper_node.values import Rows
 
 LOCK_WAIT_S = 60  # for another process to let go of an embedded database
 

@@ -13,7 +13,7 @@ from webscraper_node.config.node import Node
 from webscraper_node.config.pinning import columns_block
 from webscraper_node.destinations.report import Reason, RunReport
 from webscraper_node.engine.preview import Preview
-from webscraper_node.values import Record
+from webscraper_node.records import Record
 
 _SAMPLE_ROWS = 10
 _CELL_CHARACTERS = 120

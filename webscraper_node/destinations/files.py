@@ -50,6 +50,11 @@ class FileDestination:
     def location(self) -> str:
         return self.folder.location()
 
+    @property
+    def takes_encoded_text(self) -> bool:
+        """Its records go straight to Arrow, which holds text in UTF-8."""
+        return isinstance(self._store, OneFile) and self._settings.format == "parquet"
+
     def ledger_location(self, run_id: str) -> str:
         return self.folder.location(f"runs/{run_id}/{_LEDGER}")
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from webscraper_node.column_types import STRING, Columns
 from webscraper_node.columns.arrow import arrow_batch, arrow_schema, typed_batch
 from webscraper_node.columns.fitting import to_json
-from webscraper_node.values import Batch, records_of
+from webscraper_node.records import Batch, records_of
 
 Batches = Iterable[Batch]
 

@@ -13,7 +13,7 @@ from webscraper_node.columns.widening import widened
 from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.store import Delivery, taken
-from webscraper_node.values import Batch
+from webscraper_node.records import Batch
 
 MANIFEST = "columns.json"
 

@@ -13,7 +13,7 @@ from webscraper_node.destinations.dataset import Dataset, read_files
 from webscraper_node.destinations.manifest import Manifest, refuse_other_packages
 from webscraper_node.destinations.report import RUN_ID, RunReport
 from webscraper_node.destinations.store import Delivery, taken
-from webscraper_node.values import Batch
+from webscraper_node.records import Batch
 
 
 class Packages:

@@ -11,7 +11,8 @@ from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.dataset import Dataset
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.errors import ConfigError
-from webscraper_node.values import Batch, LedgerLine
+from webscraper_node.records import Batch
+from webscraper_node.values import LedgerLine
 
 
 class Delivery(NamedTuple):

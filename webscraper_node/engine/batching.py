@@ -9,7 +9,8 @@ from typing import IO, Any, NamedTuple
 
 from webscraper_node.column_types import Columns
 from webscraper_node.columns.schema import check_width
-from webscraper_node.values import Batch, ByColumn, Record, Staged, batch_of
+from webscraper_node.records import Batch, ByColumn, Record, batch_of
+from webscraper_node.values import Staged
 
 _BATCH_BYTES = 8 << 20
 _RECORD_BYTES = 50  # what even an empty record costs

@@ -11,8 +11,8 @@ from hashlib import blake2b
 from itertools import chain, islice
 
 from webscraper_node.extract.outline import OUTLINE, PROSE, VERBATIM, Part, parts_of
+from webscraper_node.records import Record
 from webscraper_node.urls import site_of
-from webscraper_node.values import Record
 
 MIN_PAGES = 6
 MIN_SHARE = 0.4

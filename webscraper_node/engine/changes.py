@@ -10,7 +10,8 @@ from webscraper_node.column_types import STRING, TIMESTAMP
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.state import Mark, State
-from webscraper_node.values import Record, Staged
+from webscraper_node.records import Record
+from webscraper_node.values import Staged
 
 CHANGE_COLUMNS = {"_change": STRING, "_changed_at": TIMESTAMP}
 

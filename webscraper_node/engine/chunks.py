@@ -13,7 +13,8 @@ from webscraper_node.config.output import Chunk
 from webscraper_node.extract.outline import OUTLINE, parts_of
 from webscraper_node.extract.splitting import Splitter
 from webscraper_node.journal.findings import Substance
-from webscraper_node.values import Record, Staged
+from webscraper_node.records import Record
+from webscraper_node.values import Staged
 
 CHUNK_COLUMNS = {"chunk_id": STRING, "chunk_index": INTEGER, "headings": list_of(STRING)}
 

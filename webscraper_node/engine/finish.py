@@ -17,8 +17,9 @@ from webscraper_node.engine.repeated_blocks import RepeatedBlocks
 from webscraper_node.extract.outline import OUTLINE
 from webscraper_node.journal.findings import Findings, Substance
 from webscraper_node.journal.journal import Journal
+from webscraper_node.records import Batch, ByColumn, EncodedPage, Record, batch_of
 from webscraper_node.urls import shortened
-from webscraper_node.values import Batch, ByColumn, Record, Staged, Tally, batch_of
+from webscraper_node.values import Staged, Tally
 
 Pass = Callable[[Iterable[Staged]], Iterator[Staged]]
 
@@ -82,8 +83,9 @@ class Records:
                 survey.add({name: [] for name in self._journal.names})
         return survey.schema(widen)
 
-    def batches(self, schema: Schema) -> Iterator[Batch]:
-        return (schema.typed(*untyped) for untyped in self._surveyed or self._untyped())
+    def batches(self, schema: Schema, may_be_encoded: bool = False) -> Iterator[Batch]:
+        """With `may_be_encoded`, a page's content that nothing has to read stays in UTF-8."""
+        return (schema.typed(*untyped) for untyped in self._surveyed or self._untyped(may_be_encoded))
 
     def substance(self) -> Substance:
         """How many records there are, once `schema` has been called."""
@@ -97,12 +99,14 @@ class Records:
             return "exact"
         return "json" if isinstance(self._node.output, JsonOutput) else "text"
 
-    def _untyped(self) -> Iterator[Untyped]:
+    def _untyped(self, may_be_encoded: bool = False) -> Iterator[Untyped]:
         responses = self._findings.records()
         if self._is_cells:
             responses = _with_cells_aligned(responses)
         if self._passes:  # they change records in place
             responses = (staged._replace(records=list(staged.records)) for staged in responses)
+        elif may_be_encoded:
+            responses = map(_left_encoded, responses)
         for each in self._passes:
             responses = each(responses)
         return self._batcher.batches(responses)
@@ -115,6 +119,11 @@ class Records:
                     image | facts | {"url": shortened(image["url"])} for image, facts in found if facts
                 ]
             yield staged
+
+
+def _left_encoded(staged: Staged) -> Staged:
+    page = staged.records
+    return staged._replace(records=[page.record]) if isinstance(page, EncodedPage) else staged
 
 
 def _without_outlines(responses: Iterable[Staged]) -> Iterator[Staged]:

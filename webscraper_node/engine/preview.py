@@ -23,7 +23,8 @@ from webscraper_node.fetch.gate import Gate
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.journal import in_memory
 from webscraper_node.plurals import counted
-from webscraper_node.values import LedgerLine, Record, records_of
+from webscraper_node.records import Record, records_of
+from webscraper_node.values import LedgerLine
 
 
 @dataclass(frozen=True)

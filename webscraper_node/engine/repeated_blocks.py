@@ -8,7 +8,8 @@ from itertools import groupby
 from webscraper_node.engine.block_counts import PROSE_TAGS, keys_of, parts_in, repeated_keys
 from webscraper_node.engine.changes import Changes
 from webscraper_node.extract.outline import OUTLINE, VERBATIM, Part, outline_of_parts
-from webscraper_node.values import Record, Staged
+from webscraper_node.records import Record
+from webscraper_node.values import Staged
 
 _NOTE = "repeated_blocks"
 _ALWAYS = datetime.min.replace(tzinfo=UTC)

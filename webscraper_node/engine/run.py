@@ -25,8 +25,9 @@ from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import ConfigError, RunError, StorageError, WebScraperError
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.workspace import Start, Terms, Workspace, open_workspace
+from webscraper_node.records import Batch
 from webscraper_node.secrets import SECRET
-from webscraper_node.values import Batch, Outcome, Task, Visit
+from webscraper_node.values import Outcome, Task, Visit
 from webscraper_node.version import VERSION
 
 
@@ -164,7 +165,7 @@ class Run:
             raise RunError(explain(found, report, self.destination.ledger_location(workspace.run_id)))
 
         def batches() -> Iterator[Batch]:
-            for batch in records.batches(self._schema):
+            for batch in records.batches(self._schema, self.destination.takes_encoded_text):
                 self.pipeline.report("publishing")
                 yield batch
 

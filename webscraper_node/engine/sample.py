@@ -7,8 +7,9 @@ from math import ceil
 
 from webscraper_node.config.delivery import Sample
 from webscraper_node.journal.journal import Journal
+from webscraper_node.records import Record
 from webscraper_node.urls import host_of
-from webscraper_node.values import Extraction, Record, Role, Task, Visit, skipped
+from webscraper_node.values import Extraction, Role, Task, Visit, skipped
 
 _SPARE_PAGES = 200  # for pages that are followed but not kept
 _TOLERATED_FAILURES = 20

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed, packed
+from webscraper_node.records import packed
+from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed
 
 _RECURSION_LIMIT = 10_000  # pages nest up to the parser's 512 levels, and converters recurse on each
 _LENGTH_BYTES = 8

@@ -13,7 +13,8 @@ from jmespath.exceptions import JMESPathError
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns
 from webscraper_node.extract.media import read_text
 from webscraper_node.extract.rows import RESERVED_NAMES, ROW_COLUMNS, gist_of, no_rows, records_extraction
-from webscraper_node.values import Extraction, Problem, Record, Response, Task, failed, skipped
+from webscraper_node.records import Record
+from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
 
 _HALF_A_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)|(\\ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = ("image/", "video/", "audio/", "font/")

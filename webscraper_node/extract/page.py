@@ -21,6 +21,7 @@ from webscraper_node.extract.renderers import Renderer
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.extract.tag_filters import apply_filters
 from webscraper_node.extract.text import spell_out_inline
+from webscraper_node.records import EncodedPage
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
 
 IMAGES = list_of(
@@ -86,17 +87,17 @@ class PageExtractor:
         if isinstance(page, Problem):
             return page
         is_text = isinstance(page.content, str)
-        serialized = page.content if is_text else json.dumps(page.content, ensure_ascii=False)
+        encoded = (page.content if is_text else json.dumps(page.content, ensure_ascii=False)).encode()
         record = {
             "url": task.request.url,
             "final_url": response.final_url,
             "status": response.status,
             "title": page.title,
-            "content": page.content,
+            "content": encoded if is_text else page.content,
             "content_type": response.media_type or None,
             "depth": task.depth,
             "fetched_at": response.fetched_at,
-            "content_hash": hashlib.sha256(serialized.encode()).hexdigest(),
+            "content_hash": hashlib.sha256(encoded).hexdigest(),
         }
         if self.with_metadata:
             record |= (page.metadata or Metadata())._asdict()
@@ -108,9 +109,12 @@ class PageExtractor:
         images = page.images or {}
         if self.with_images:
             record["images"] = [{"url": url, "alt": alt} for url, alt in images.items()]
-        says_something = images or (page.content.strip() if is_text else any(page.content.values()))
+        says_something = images or (
+            page.content and not page.content.isspace() if is_text else any(page.content.values())
+        )
         gist = gist_of(" ".join([page.wording, *images])) if says_something else None
-        return Extraction([record], page.links, list(images), aliases=aliases_of(response), gist=gist)
+        records = EncodedPage(record) if is_text else [record]
+        return Extraction(records, page.links, list(images), aliases=aliases_of(response), gist=gist)
 
     def _read(self, response: Response) -> _Page | Problem:
         if not is_pdf(response.media_type, response.body):

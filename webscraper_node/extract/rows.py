@@ -6,7 +6,8 @@ from operator import itemgetter
 from typing import Any
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP
-from webscraper_node.values import ByColumn, Extraction, Record, Response, Task, skipped
+from webscraper_node.records import ByColumn, Record
+from webscraper_node.values import Extraction, Response, Task, skipped
 
 ROW_COLUMNS = {"_url": STRING, "_row": INTEGER, "_fetched_at": TIMESTAMP}
 RESERVED_NAMES = frozenset((*ROW_COLUMNS, "_package_id", "_partition", "_change", "_changed_at"))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from webscraper_node.journal.journal import TASK, Journal, task_of
 from webscraper_node.journal.state import Listed
+from webscraper_node.records import Record
 from webscraper_node.urls import shortened
-from webscraper_node.values import GONE_STATUSES, LedgerLine, Outcome, Record, Staged, Tally, Task
+from webscraper_node.values import GONE_STATUSES, LedgerLine, Outcome, Staged, Tally, Task
 
 # Each row of parameters, or listed URL, with the responses of the chain that it asked for.
 _ASKED = "tasks AS asker CROSS JOIN kept INDEXED BY chains ON chain = coalesce(asker.shares, asker.position)"

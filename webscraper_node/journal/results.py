@@ -13,20 +13,9 @@ from typing import Any
 
 from webscraper_node.journal.codec import decode, encode, plain
 from webscraper_node.journal.seen import digest_of
+from webscraper_node.records import Packed, Record, packed, unpacked
 from webscraper_node.secrets import Secrets
-from webscraper_node.values import (
-    Batch,
-    Extraction,
-    Packed,
-    Problem,
-    Record,
-    Response,
-    Rows,
-    Task,
-    Visit,
-    as_records,
-    packed,
-)
+from webscraper_node.values import Extraction, Problem, Response, Rows, Task, Visit
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -116,7 +105,7 @@ class Results:
             ending = "open" if result.remark and _may_go_better(task, result.remark) else "read"
             self._has_progressed |= ending == "read" and not is_stale
             found = packed(result.records)
-            records = encode(self.secrets.mask(found.unpacked())) if self.secrets.has_any else found.data
+            records = (found.with_values(self.secrets.mask) if self.secrets.has_any else found).data
             if result.file_name and response.body:
                 self.db.execute(
                     "INSERT OR IGNORE INTO files VALUES (?, ?)", (result.file_name, response.body)
@@ -143,7 +132,7 @@ class Results:
     def records(self, id_: int) -> tuple[Sequence[Record], int]:
         """With their size in bytes."""
         (data,) = self.db.execute("SELECT records FROM results WHERE id = ?", (id_,)).fetchone()
-        return as_records(decode(data)), len(data)
+        return unpacked(decode(data)), len(data)
 
     def file(self, name: str) -> bytes:
         return bytes(self.db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()[0])
@@ -209,7 +198,7 @@ class Results:
         if "remark" in found:
             found["remark"] = Problem(**found["remark"])
         final_url, status, headers, fetched_at, attempts = facts["answer"]
-        result = Extraction(_Saved(records, facts["count"]) if records else (), **found)
+        result = Extraction(Packed(records, facts["count"], decode) if records else (), **found)
         if records is not None:
             task = task._replace(lastmod=facts["lastmod"])
         return Visit(task, result, Response(final_url, status, headers, b"", fetched_at, attempts), id_)
@@ -218,9 +207,3 @@ class Results:
 def _may_go_better(task: Task, problem: Problem) -> bool:
     """A server may have acted on any request but a GET. A private host may have been allowed since."""
     return task.request.method == "GET" and (problem.outcome == "failed" or problem.reason == "private_host")
-
-
-class _Saved(Packed):
-    def unpacked(self) -> list[Record] | Batch:
-        plain: list[Record] | Batch = decode(self.data)
-        return plain

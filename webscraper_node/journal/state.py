@@ -11,7 +11,7 @@ from webscraper_node.journal.results import Results
 from webscraper_node.secrets import Secrets
 from webscraper_node.values import Request, Task
 
-STATE_VERSION = 2  # version 1, which never holds records by column, is read as it is
+STATE_VERSION = 2  # version 1, whose records are all plain lists, is read as it is
 
 _SCHEMA = """
 -- A response whose records are in the dataset. `head` is the key of the first page of its chain.

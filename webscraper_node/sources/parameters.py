@@ -9,9 +9,10 @@ from webscraper_node.criteria import Criteria
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.tables.candidates import UNREADABLE, pick, problem_of, tables_of
 from webscraper_node.extract.tables.tidying import contents_of, shown
+from webscraper_node.records import Record
 from webscraper_node.sources.url_list import MAX_LIST_BYTES
 from webscraper_node.user_files import SPREADSHEET, document_kind
-from webscraper_node.values import LEFT_OUT, Record, Response, Rows
+from webscraper_node.values import LEFT_OUT, Response, Rows
 
 _KINDS = {"title": "a title", "note": "a note", "units": "units", "totals": "totals"}
 _WAY_OUT = "save the parameters as CSV, Excel or Parquet, with a header row"

@@ -12,8 +12,8 @@ import duckdb
 from webscraper_node.columns.numbers import DECIMAL_DIGITS
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.extract.tables.table import distinct_names
+from webscraper_node.records import Record
 from webscraper_node.sql.functions import Functions
-from webscraper_node.values import Record
 
 _MISTAKES = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 

@@ -13,7 +13,7 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.published import open_dataset
-from webscraper_node.values import Record
+from webscraper_node.records import Record
 
 
 class LastRun:

@@ -16,7 +16,7 @@ from nicegui import ui
 from webscraper_node.columns.fitting import to_text
 from webscraper_node.designer.views.parts import box, heading, named, pill
 from webscraper_node.errors import WebScraperError
-from webscraper_node.values import Record
+from webscraper_node.records import Record
 
 ReadImage = Callable[[str], bytes | None]
 

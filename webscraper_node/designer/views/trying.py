@@ -13,7 +13,8 @@ from webscraper_node.designer.views.records import grid
 from webscraper_node.engine.inputs import parameter_rows
 from webscraper_node.engine.preview import preview
 from webscraper_node.fetch.exchanges import MAX_EXCHANGES, Exchange
-from webscraper_node.values import LEFT_OUT, Record
+from webscraper_node.records import Record
+from webscraper_node.values import LEFT_OUT
 
 _ROWS = 20
 

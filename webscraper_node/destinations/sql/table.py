@@ -25,7 +25,7 @@ from webscraper_node.destinations.sql.postgresql import PostgreSql
 from webscraper_node.destinations.sql.sqlite import Sqlite
 from webscraper_node.destinations.store import Delivery
 from webscraper_node.errors import ConfigError, RunError
-from webscraper_node.values import Batch
+from webscraper_node.records import Batch
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -16,7 +16,8 @@ from webscraper_node.extract.tables.candidates import (
 )
 from webscraper_node.extract.tables.table import Row, as_text
 from webscraper_node.extract.tables.tidying import Aside, tidied
-from webscraper_node.values import Batch, ByColumn, Extraction, Problem, Response, Task
+from webscraper_node.records import Batch, ByColumn
+from webscraper_node.values import Extraction, Problem, Response, Task
 
 CELL_COLUMNS = {"row": INTEGER, "column": INTEGER, "value": STRING, "_url": STRING}
 
