@@ -34,6 +34,16 @@ def test_filters_and_images_apply_to_the_main_content_and_links_to_the_page():
     assert (result.images, result.links) == ([f"{SITE}/hull.png"], [f"{SITE}/", f"{SITE}/shop"])
 
 
+def test_a_table_that_only_turns_pages_is_dropped_and_paged_data_is_not():
+    bar = "<table><tr><th colspan=2>Hulls<tr><td><a accesskey=p href=a>Prev</a><td><a accesskey=n href=b>Next</a></table>"
+    data = "<table><tr><th>Coat<th>Hours<tr><td>First<td>12<tr><td><a rel=next href=c>More</a></table>"
+    found = set(
+        words(f"<div>{bar}</div><h1>Varnishing</h1>{PROSE}{data}{PROSE}{bar}", "text", main_only=True)
+    )
+    assert {"Varnishing", "crew", "Hours", "First"} <= found
+    assert not {"Prev", "Next"} & found
+
+
 def test_a_page_without_prose_loses_only_its_landmarks():
     assert content("<nav>Menu</nav><p>Closed", main_only=True) == "Closed"
     assert content("", main_only=True) == ""

@@ -69,6 +69,8 @@ BOILERPLATE = frozenset(
     )
 )
 _CONTENT_TAGS = ("<main>", "<article>", "<section>", "frame <main>", "frame <article>")
+_PAGE_TURNS = "a:is([accesskey=n i], [accesskey=p i], [rel~=next i], [rel~=prev i])"
+_MAX_PAGER_ROWS, _MAX_PAGER_LENGTH = 2, 400
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 
 
@@ -94,7 +96,17 @@ def cues_of(box: Box, is_frame: bool) -> frozenset[str]:
     """A frame holds most of the page, so its class, such as `has-sidebar`, says nothing of what is in it."""
     if is_frame:
         return frozenset([f"frame <{box.tag}>"] if box.tag in ("main", "article") else ())
-    return _cues_of(box.tag, box.names)
+    return _cues_of("nav" if box.tag == "table" and _turns_pages(box) else box.tag, box.names)
+
+
+def _turns_pages(table: Box) -> bool:
+    """DocBook and other older generators lay out "Prev, Up, Next" as a table, with header cells."""
+    element = table.element
+    return (
+        bool(element.select_one(_PAGE_TURNS))
+        and len(element.select("tr")) <= _MAX_PAGER_ROWS
+        and len(element.text) < _MAX_PAGER_LENGTH
+    )
 
 
 @lru_cache(maxsize=20_000)
