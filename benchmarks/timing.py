@@ -1,5 +1,6 @@
 """Times a command as a whole: start-up, work and exit, with all of its worker processes."""
 
+import compileall
 import ctypes
 import os
 import resource
@@ -11,7 +12,10 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+
+import webscraper_node
 
 PR_SET_CHILD_SUBREAPER = 36
 STRAGGLER_GRACE_S = 2
@@ -41,6 +45,7 @@ class Measurement:
 def time_command(command: Sequence[object], folder: Path) -> Timing:
     """Run `command` in `folder`, where STDOUT gets its output. Exits if the command fails."""
     words = list(map(str, command))
+    _compile_package()
     _adopt_orphans()
     # A proxy would take loopback traffic for some contenders and not for others.
     variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
@@ -59,6 +64,12 @@ def time_command(command: Sequence[object], folder: Path) -> Timing:
         messages = stderr.read_text(errors="replace")[-4000:]
         raise SystemExit(f"{messages}\n`{shlex.join(words)}` exited with status {status}")
     return Timing(wall_s, _children_cpu_s() - cpu_before)
+
+
+@cache
+def _compile_package() -> None:
+    """As pip has done for the peers, and does for users."""
+    compileall.compile_dir(Path(webscraper_node.__file__).parent, quiet=1)
 
 
 def _children_cpu_s() -> float:
