@@ -1,7 +1,9 @@
 """A place that holds named files."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from threading import Event, Lock
 from typing import IO, Protocol
 
 LOCK = ".webscraper-lock"
@@ -39,6 +41,31 @@ class Folder(Protocol):
 
     def lock(self) -> AbstractContextManager[None]:
         """Wait until no other process writes here. A process that dies lets go."""
+
+
+def write_in_threads(
+    write: Callable[[str, bytes], None], files: Iterable[tuple[str, bytes]], threads: int
+) -> None:
+    """Each thread holds one file at a time. All stop at the first error."""
+    remaining, turn, has_ended = iter(files), Lock(), Event()
+
+    def work() -> None:
+        try:
+            while not has_ended.is_set():
+                with turn:
+                    file = next(remaining, None)
+                if file is None:
+                    return
+                write(*file)
+        finally:
+            has_ended.set()
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for worker in [pool.submit(work) for _ in range(threads)]:
+                worker.result()
+        finally:
+            has_ended.set()
 
 
 class Stage:

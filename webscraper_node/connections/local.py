@@ -6,14 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import get_ident
 from typing import IO
 from uuid import uuid4
 
 from filelock import FileLock
 
-from webscraper_node.connections.folder import DRAFTS, LOCK, Create, Stage
+from webscraper_node.connections.folder import DRAFTS, LOCK, Create, Stage, write_in_threads
 from webscraper_node.connections.swap import move_together
 from webscraper_node.errors import StorageError
+
+_WRITES_AT_ONCE = 2
 
 
 @contextmanager
@@ -60,15 +63,21 @@ class LocalFolder:
             move_together(files, self.root / subfolder, self.root / DRAFTS / uuid4().hex)
 
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
-        draft, folders = str(self._new_draft()), set()
+        drafts = self._new_draft()
+
+        def write(name: str, data: bytes) -> None:
+            """Without pathlib, which takes as long as writing a small image."""
+            draft, target = f"{drafts}-{get_ident()}", f"{self.root}/{name}"
+            with open(draft, "wb") as file:  # noqa: PTH123
+                file.write(data)
+            try:
+                os.replace(draft, target)  # noqa: PTH105
+            except FileNotFoundError:
+                Path(target).parent.mkdir(parents=True, exist_ok=True)
+                os.replace(draft, target)  # noqa: PTH105
+
         with disk_errors(self.root):
-            for name, data in files:  # without pathlib, which takes as long as writing a small image
-                if (folder := name.rpartition("/")[0]) not in folders:
-                    (self.root / folder).mkdir(parents=True, exist_ok=True)
-                    folders.add(folder)
-                with open(draft, "wb") as file:  # noqa: PTH123
-                    file.write(data)
-                os.replace(draft, f"{self.root}/{name}")  # noqa: PTH105
+            write_in_threads(write, files, _WRITES_AT_ONCE)
 
     def delete(self, names: Iterable[str]) -> None:
         with disk_errors(self.root):

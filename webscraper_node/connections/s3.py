@@ -11,7 +11,7 @@ from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.exceptions import BotoCoreError, ClientError
 
-from webscraper_node.connections.folder import DRAFTS, LOCK, Create, Stage
+from webscraper_node.connections.folder import DRAFTS, LOCK, Create, Stage, write_in_threads
 from webscraper_node.connections.lease import Lease
 from webscraper_node.errors import StorageError
 from webscraper_node.secrets import Secrets
@@ -80,14 +80,11 @@ class S3Folder:
                 self.delete(self.names(DRAFTS))
 
     def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
-        def put(file: tuple[str, bytes]) -> None:
-            with self._errors(file[0]):
-                self._client.put_object(Bucket=self._bucket, Key=self._prefix + file[0], Body=file[1])
+        def put(name: str, data: bytes) -> None:
+            with self._errors(name):
+                self._client.put_object(Bucket=self._bucket, Key=self._prefix + name, Body=data)
 
-        remaining = iter(files)
-        with ThreadPoolExecutor(_UPLOADS_AT_ONCE) as pool:
-            while batch := list(islice(remaining, 4 * _UPLOADS_AT_ONCE)):
-                list(pool.map(put, batch))
+        write_in_threads(put, files, _UPLOADS_AT_ONCE)
 
     def delete(self, names: Iterable[str]) -> None:
         keys = ({"Key": self._prefix + name} for name in names)
