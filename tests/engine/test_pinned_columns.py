@@ -53,3 +53,10 @@ def test_a_regex_picks_the_value_and_a_second_column_keeps_the_text(project, sit
         price={"from": "Price", "type": type_, "regex": r"(\d[\d.,]*)", "null_values": "0 Stück"},
     )
     assert (result.column("price"), result.column("listed")) == ([1299.5, None, 12.5, None], prices)
+
+
+def test_a_regex_that_a_sites_text_sends_backtracking_fails_the_run(project, site, monkeypatch):
+    monkeypatch.setattr("webscraper_node.columns.schema._REGEX_S", 0.05)
+    urls = site.serve({"/": f"<table><tr><th>Code<tr><td>{'a' * 80}!</table>"})
+    with pytest.raises(RunError, match=r"took over 0.05 s on 'aaa"):
+        project.run(urls, output={"format": "table"}, columns={"Code": {"regex": "^(a|aa)+$"}})

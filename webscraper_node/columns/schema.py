@@ -1,6 +1,5 @@
 """The schema of a dataset: what its records show, overruled by what is pinned."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -20,6 +19,7 @@ Widen = Callable[[str, ColumnType | None], ColumnType | None]
 """May change the type of an unpinned column. It is given None for one that has no values."""
 
 _MISFITS_SHOWN = 12
+_REGEX_S = 10.0
 _UNPINNED = Column.model_construct()
 
 
@@ -161,12 +161,20 @@ def _as_pinned(values: list[Any], pin: Column) -> list[Any]:
     values = _without_nulls(values, pin)
     if not pin.regex:
         return values
-    pattern = re.compile(pin.regex)
+    import regex  # unlike re, it can be given a time limit, which a site's text needs outside the workers
+
+    pattern, picked = regex.compile(pin.regex), []
     group = min(pattern.groups, 1)
-    return [
-        ((found := pattern.search(value)) and found[group]) if isinstance(value, str) else value
-        for value in values
-    ]
+    try:
+        for value in values:
+            if isinstance(value, str):
+                value = (found := pattern.search(value, timeout=_REGEX_S)) and found[group]
+            picked.append(value)
+    except TimeoutError:
+        raise RunError(
+            f"columns: the regex {pin.regex} took over {_REGEX_S:g} s on {value!r:.80}; make it backtrack less"
+        ) from None
+    return picked
 
 
 def _without_nulls(values: list[Any], pin: Column) -> list[Any]:
