@@ -1,6 +1,9 @@
+import io
 from datetime import date
 
 import pytest
+from PIL import Image
+from pypdf import PdfWriter
 
 from tests.extract.pages import content
 from tests.extract.pdfs import pdf
@@ -49,3 +52,14 @@ def test_without_the_extra_the_ledger_says_how_to_install_it(project, site, monk
     line = project.run([url]).line(url)
     assert (line["outcome"], line["reason"]) == ("skipped", "missing_extra")
     assert "pip install '.[pdf]'" in line["detail"]
+
+
+def test_pages_that_are_only_pictures_are_named_and_blank_ones_are_not(project, site):
+    Image.new("RGB", (40, 40)).save(scan := io.BytesIO(), "PDF")
+    writer = PdfWriter(io.BytesIO(pdf("Cover", "")))
+    writer.append(scan)
+    writer.write(mixed := io.BytesIO())
+    result = project.run(site.serve({"/a.pdf": Reply(mixed.getvalue(), content_type="application/pdf")}))
+    assert (result.column("content"), result.reason(site.url("/a.pdf"))) == (["Cover"], "pdf_pictures")
+    (warning,) = result.report.warnings()
+    assert warning.endswith("no OCR: 3")

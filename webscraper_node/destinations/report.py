@@ -13,7 +13,7 @@ from webscraper_node.values import GONE_STATUSES, Outcome, Role
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"
 LIMITS = ("depth", "max_urls", "max_pages")
-_CAVEATS = ("row_left_out", "doubtful_row", "uncomputed")
+_CAVEATS = ("row_left_out", "doubtful_row", "uncomputed", "pdf_pictures")
 GONE = tuple(f"http_{status}" for status in GONE_STATUSES)
 
 

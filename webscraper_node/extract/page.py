@@ -43,6 +43,7 @@ class _Page(NamedTuple):
     images: dict[str, str] | None = None
     metadata: Metadata | None = None
     outline: Callable[[], str] | None = None
+    notice: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -114,14 +115,22 @@ class PageExtractor:
         )
         gist = gist_of(" ".join([page.wording, *images])) if says_something else None
         records = EncodedPage(record) if is_text else [record]
-        return Extraction(records, page.links, list(images), aliases=aliases_of(response), gist=gist)
+        return Extraction(
+            records, page.links, list(images), aliases=aliases_of(response), gist=gist, notice=page.notice
+        )
 
     def _read(self, response: Response) -> _Page | Problem:
         if not is_pdf(response.media_type, response.body):
             return self._read_html(response) if is_html(response) else self._read_plain(response)
         if isinstance(pdf := read_pdf(response.body), Problem):
             return pdf
-        return _Page(pdf.title, self.renderer.render_plain(pdf.text), pdf.text, metadata=pdf.metadata)
+        return _Page(
+            pdf.title,
+            self.renderer.render_plain(pdf.text),
+            pdf.text,
+            metadata=pdf.metadata,
+            notice=pdf.notice,
+        )
 
     def _read_html(self, response: Response) -> _Page:
         document = parse_html(response)

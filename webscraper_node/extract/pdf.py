@@ -1,6 +1,7 @@
 """The text of a PDF."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
@@ -19,6 +20,7 @@ class Pdf(NamedTuple):
     title: str | None
     text: str
     metadata: Metadata
+    notice: Sequence[str]
 
 
 def is_pdf(media_type: str, start: bytes) -> bool:
@@ -47,12 +49,16 @@ def read_pdf(body: bytes) -> Pdf | Problem:
 
 
 def _read(document: Any) -> Pdf | Problem:
-    pages, characters = [], 0
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    pages, scanned, characters = [], [], 0
     for page in document:
         with closing(page), closing(page.get_textpage()) as text:
             if (characters := characters + text.count_chars()) > _MAX_CHARACTERS:
                 return failed("too_large", f"the PDF holds over {_MAX_CHARACTERS:,} characters")
             pages.append(text.get_text_range().translate(_NOT_TEXT).strip())
+            if not pages[-1] and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
+                scanned.append(str(len(pages)))
     if not any(pages):
         return skipped("pdf_scanned", "the PDF has no text, as is usual for a scan; it needs OCR")
 
@@ -64,4 +70,6 @@ def _read(document: Any) -> Pdf | Problem:
 
     created = date_of((stated("CreationDate") or "").removeprefix("D:")[:8])
     metadata = Metadata(stated("Subject"), author=stated("Author"), published=created)
-    return Pdf(stated("Title"), "\n\n".join(filter(None, pages)), metadata)
+    detail = f"pages that are only pictures gave no text, as there is no OCR: {', '.join(scanned):.200}"
+    notice = ("pdf_pictures", detail) if scanned else ()
+    return Pdf(stated("Title"), "\n\n".join(filter(None, pages)), metadata, notice)
