@@ -1,3 +1,4 @@
+import gc
 import json
 import resource
 import subprocess
@@ -218,3 +219,10 @@ def test_attempts_that_get_no_further_do_not_keep_old_answers_young(project, sit
         age(project, 13)
     stalled.set()
     assert not run(node).resumed
+
+
+def test_a_run_leaves_the_garbage_collector_as_it_found_it(project, site):
+    before, during = gc.get_threshold(), []
+    site["/"] = lambda request: during.append(gc.get_threshold()) or "page"
+    project.run([site.url()])
+    assert during[0] > before == gc.get_threshold()

@@ -1,5 +1,6 @@
 """A run: collect, finish, publish."""
 
+import gc
 import hashlib
 import json
 import os
@@ -29,6 +30,8 @@ from webscraper_node.records import Batch
 from webscraper_node.secrets import SECRET
 from webscraper_node.values import Outcome, Task, Visit
 from webscraper_node.version import VERSION
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def run(
@@ -69,10 +72,25 @@ def opened(
     connections = connections or Connections(node.folder)
     terms = Terms(_settings_digest(node), occasion, start)
     with (
+        _collecting_garbage_rarely(),
         open_workspace(node.work_path / step, terms, connections.secrets, run_id) as workspace,
         ExitStack() as stack,
     ):
         yield Run(node, workspace, connections, on_progress, stack)
+
+
+@contextmanager
+def _collecting_garbage_rarely() -> Iterator[None]:
+    """Each request makes many objects and few cycles, and a notebook or Dagster has millions to search."""
+    own = gc.get_threshold()
+    is_eager = 0 < own[0] < _OBJECTS_BETWEEN_COLLECTIONS
+    if is_eager:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        if is_eager:
+            gc.set_threshold(*own)
 
 
 def _settings_digest(node: Node) -> str:
