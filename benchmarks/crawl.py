@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks import environment, nginx, options, report
 from benchmarks.manuals import DEBIAN_MANUALS, START_PAGE, build_site
 from benchmarks.nodes import CONCURRENCY, US, crawl_from, run_node, unpaced
-from benchmarks.timing import Measurement
+from benchmarks.timing import STDOUT, Measurement
 from benchmarks.turns import take_turns
 
 # Each is run as `SCRIPT START_URL CONCURRENCY OUTPUT`, followed by these arguments, and writes a line a page.
@@ -27,10 +27,14 @@ PEERS = {
     "scrapy-markdownify": ["scrapy_markdownify.py"],
     "crawl4ai-http": ["crawl4ai_http.py"],
 }
+FLOOR = "conversion-alone"  # reads every file from disk, the few that nothing links to as well
 SLOW = {"scrapy-markdownify", "crawl4ai-http"}
 
 
-def crawl(name: str, start_url: str, concurrency: int, folder: Path) -> Measurement:
+def crawl(name: str, root: str, start_url: str, concurrency: int, folder: Path) -> Measurement:
+    if name == FLOOR:
+        timing = environment.run_peer(folder, "conversion_alone.py", root)
+        return Measurement(int((folder / STDOUT).read_text()), timing)
     if name == US:
         return run_node(folder, source=crawl_from(start_url), http=unpaced(concurrency))
     script, *more = PEERS[name]
@@ -41,11 +45,11 @@ def crawl(name: str, start_url: str, concurrency: int, folder: Path) -> Measurem
 
 
 def check_page_counts(results: Mapping[str, Sequence[Measurement]]) -> None:
-    counts = {name: [run.records for run in runs] for name, runs in results.items()}
+    counts = {name: [run.records for run in runs] for name, runs in results.items() if name != FLOOR}
     distinct = set().union(*counts.values())
     if len(distinct) > 1:
         raise SystemExit(f"the page counts differ, so the times cannot be compared: {counts}")
-    if max(distinct) <= 1:
+    if distinct and max(distinct) <= 1:
         raise SystemExit(f"no crawl got past the start page: {counts}")
 
 
@@ -53,7 +57,7 @@ def compare(names: Sequence[str], min_pages: int, arguments: argparse.Namespace)
     with tempfile.TemporaryDirectory(prefix="site-") as root, nginx.serve(Path(root)) as origin:
         copies = build_site(Path(root), arguments.manuals, min_pages)
         start_url = f"{origin}/{START_PAGE}"
-        contenders = {name: partial(crawl, name, start_url, arguments.concurrency) for name in names}
+        contenders = {name: partial(crawl, name, root, start_url, arguments.concurrency) for name in names}
         results = take_turns(contenders, arguments.repeat, once=SLOW)
     check_page_counts(results)
     print(report.table(results, baseline=US), end="\n\n")
@@ -63,7 +67,7 @@ def compare(names: Sequence[str], min_pages: int, arguments: argparse.Namespace)
 
 def main() -> None:
     parser = options.parser(
-        [US, *PEERS],
+        [US, *PEERS, FLOOR],
         pages=(10_000, "repeat the manuals until the site has this many HTML files or more"),
         slow_pages=(1000, "the same for the slow peers' site"),
         concurrency=(CONCURRENCY, "requests in flight"),
