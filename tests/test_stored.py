@@ -30,3 +30,11 @@ def test_packages_open_and_take_another(store, site):
     site["/guides/temperature-and-time.html"] = "<table><tr><th>Minutes<tr><td>9.5</table>"
     run(node)
     assert (len(stored), open_dataset(node).to_arrow()["minutes"].to_pylist()) == (5, [*stored, 9.5])
+
+
+@pytest.mark.parametrize("store", ["v2"], indirect=True)
+def test_a_table_that_was_saved_by_column_keeps_every_row(store, site):
+    node = load_node(store / "table.yaml", {"http.retries": 0, "expect.max_failed": 1})
+    site.fallback, site["/robots.txt"] = Reply(status=500), ""
+    rows = run(node).dataset.to_arrow().select(["lot", "kg", "_change"]).to_pylist()
+    assert rows == [{"lot": f"L{n:02}", "kg": n, "_change": "stale"} for n in range(40)]
