@@ -10,7 +10,8 @@ ui: install
 	$(BIN)/python examples/designer.py
 
 test: install programs
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/python -m compileall -q webscraper_node
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .
