@@ -80,7 +80,7 @@ def trial(folder: Path, place: Place, site: SyntheticSite, kills: int, chance: r
             seen[-1] = edition_of(read())
 
     (reader := threading.Thread(target=keep_reading, daemon=True)).start()
-    landed = [0, 0]
+    landed, window_s = [0, 0], 0.25
     while 2 * min(landed) < kills:  # a late kill may miss a run that has just ended
         site.edition += 1
         site.served.clear()
@@ -88,9 +88,10 @@ def trial(folder: Path, place: Place, site: SyntheticSite, kills: int, chance: r
             with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
                 while len(site.served) < pages and process.poll() is None:
                     time.sleep(0.005)
-                time.sleep(chance.uniform(0, 0.25))
+                time.sleep(chance.uniform(0, window_s))
                 process.kill()
             landed[phase] += process.returncode < 0
+            window_s /= 1 if process.returncode < 0 else 2
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         if edition_of(read()) != site.edition or None in seen[:-1] or not reader.is_alive():
             raise SystemExit(
