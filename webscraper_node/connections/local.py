@@ -49,10 +49,14 @@ class LocalFolder:
 
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
-        with self._draft(name) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        draft, target = self._new_draft(), self.root / name
+        with disk_errors(target):
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(target)
 
     @contextmanager
     def together(self, subfolder: str) -> Iterator[Create]:
@@ -105,12 +109,3 @@ class LocalFolder:
         with disk_errors(self.root):
             (self.root / DRAFTS).mkdir(exist_ok=True)
         return self.root / DRAFTS / uuid4().hex
-
-    @contextmanager
-    def _draft(self, name: str) -> Iterator[IO[bytes]]:
-        draft, target = self._new_draft(), self.root / name
-        with disk_errors(target):
-            with draft.open("wb") as file:
-                yield file
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(target)

@@ -135,8 +135,8 @@ class PageExtractor:
     def _read_html(self, response: Response) -> _Page:
         document = parse_html(response)
         resolver = Resolver(document, response.final_url)
-        links = Links(document, resolver)
-        followable = links.followable() if self.with_links else ()
+        links = Links(document, resolver) if self.with_links or self.renderer.shows_links else None
+        followable = links.followable() if links and self.with_links else ()
         title = document.select_one("title:not(svg *)")
         title_text = " ".join(title.text.split()) if title else None
         metadata = metadata_of(document, resolver) if self.with_metadata else None
@@ -148,7 +148,7 @@ class PageExtractor:
             keep_main_content(root_of(document), subject, lambda: parse_html(response).html)
         choose_sources(document, resolver, self.image_formats)
         spell_out_inline(document)
-        if self.renderer.shows_links:
+        if links and self.renderer.shows_links:
             links.make_absolute()
         images = images_in(document, ", ".join(include)) if self.with_images else None
         content, wording, outline = self.renderer.render(document, include)

@@ -112,7 +112,7 @@ class Journal:
         task, result, response, stored = visit
         stored = self.results.put(visit) if stored is None else stored
         self.visited += 1
-        if stored and task.role != "image":
+        if isinstance(result, Extraction) and task.role != "image":
             self._hold(task.order, result)
         if isinstance(result, Problem) or response is None:
             assert isinstance(result, Problem)
@@ -182,12 +182,11 @@ class Journal:
     def positions_with_records(self) -> list[int]:
         return [position for (position,) in self.db.execute("SELECT position FROM kept ORDER BY position")]
 
-    def _hold(self, position: int, result: Extraction | Problem) -> None:
-        if isinstance(result, Problem) or len(self._unfollowed) >= _MAX_UNFOLLOWED:
-            return
-        if self._unfollowed_links + _links_in(result) <= _MAX_UNFOLLOWED_LINKS:
+    def _hold(self, position: int, result: Extraction) -> None:
+        links = self._unfollowed_links + _links_in(result)
+        if len(self._unfollowed) < _MAX_UNFOLLOWED and links <= _MAX_UNFOLLOWED_LINKS:
             self._unfollowed[position] = Extraction((), *result[1:])
-            self._unfollowed_links += _links_in(result)
+            self._unfollowed_links = links
 
     def _trail(self, task: Task, stored: int) -> Visit:
         if (result := self._unfollowed.pop(task.order, None)) is None:
