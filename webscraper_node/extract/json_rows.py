@@ -4,13 +4,12 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
-import jmespath
 from jmespath.exceptions import JMESPathError
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns
+from webscraper_node.extract.json_path import exact_number, search
 from webscraper_node.extract.media import read_text
 from webscraper_node.extract.rows import RESERVED_NAMES, ROW_COLUMNS, gist_of, no_rows, records_extraction
 from webscraper_node.records import Record
@@ -30,16 +29,7 @@ def screen_data(media_type: str, start: bytes) -> Problem | None:
     )
 
 
-def _exact(text: str) -> float | Decimal:
-    number = float(text)
-    return (
-        number
-        if (len(text) <= 15 and "e" not in text.lower()) or Decimal(repr(number)) == Decimal(text)
-        else Decimal(text)
-    )
-
-
-_DECODER = json.JSONDecoder(parse_float=_exact, parse_constant=str, strict=False)
+_DECODER = json.JSONDecoder(parse_float=exact_number, parse_constant=str, strict=False)
 
 
 def read_json(response: Response) -> Any:
@@ -75,7 +65,7 @@ class JsonExtractor:
             return no_rows("no_rows", "the answer is empty")
         try:
             document = read_json(response)
-            found = jmespath.search(self.rows, document) if self.rows else document
+            found = search(self.rows, document) if self.rows else document
         except JMESPathError as error:
             return failed("bad_json", f"output.rows does not suit this answer: {error!s:.200}")
         except ValueError as error:

@@ -1,6 +1,5 @@
 """Where a response leads, whatever its output format: its links, and its next page."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,7 @@ from turbohtml import Element
 
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.fields import select
+from webscraper_node.extract.link_header import find_link
 from webscraper_node.extract.links import Links, Resolver
 from webscraper_node.extract.media import is_html, parse_html
 from webscraper_node.extract.obstacles import OBSTACLES
@@ -15,8 +15,6 @@ from webscraper_node.extract.page import aliases_of
 from webscraper_node.urls import resolve
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
 
-_LINK_VALUE = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')  # RFC 8288 section 3
-_REL_NEXT = re.compile(r';\s*rel\s*=\s*(?:"(?:[^"]*\s)?next(?:\s[^"]*)?"|next(?![\w-]))', re.IGNORECASE)
 _DISABLED = '.disabled, [disabled], [aria-disabled="true"]'
 
 
@@ -64,9 +62,9 @@ class WithNextPage:
         return read_json(response) if response.body.strip() else None
 
     def _from_json(self, response: Response) -> Any:
-        import jmespath
+        from webscraper_node.extract.json_path import search
 
-        found = jmespath.search(self.json_path or "", response.document)
+        found = search(self.json_path or "", response.document)
         if found is None or found is False or found == "":
             return None
         if not isinstance(found, str) and not (self.is_cursor and not isinstance(found, dict | bool)):
@@ -74,10 +72,9 @@ class WithNextPage:
         return found if self.is_cursor else resolve(response.final_url, str(found)) or found
 
     def _link(self, response: Response) -> str | None:
-        if self.selector is None:
-            for target, parameters in _LINK_VALUE.findall(response.headers.get("link", "")):
-                if _REL_NEXT.search(parameters):
-                    return resolve(response.final_url, target) or str(target)
+        header = response.headers.get("link", "")
+        if self.selector is None and (url := find_link(header, "next", response.final_url)):
+            return url
         if not is_html(response):
             return None
         document = parse_html(response)
