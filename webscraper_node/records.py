@@ -5,10 +5,15 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timezone
-from typing import Any
+from typing import Any, Literal
 
 Record = dict[str, Any]
 Batch = dict[str, list[Any]]  # records, column by column
+
+Notation = Literal["point", "comma", "usually point"]
+"""The decimal mark that a page's language has, or that is usual in a file's format."""
+
+NOTATION = "\0notation"  # the key under which records carry it until they are typed
 
 _SEPARATOR = "\0"
 

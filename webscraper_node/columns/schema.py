@@ -11,12 +11,14 @@ from webscraper_node.columns.inference import Evidence, Strings
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
 from webscraper_node.errors import RunError
-from webscraper_node.records import Batch
+from webscraper_node.records import Batch, Notation
 
 MAX_COLUMNS = 2000
 
 Widen = Callable[[str, ColumnType | None], ColumnType | None]
 """May change the type of an unpinned column. It is given None for one that has no values."""
+
+Notations = list[Notation | None] | None
 
 _MISFITS_SHOWN = 12
 _REGEX_S = 10.0
@@ -124,7 +126,7 @@ class Schema:
         self.columns[name] = type_ if self.columns.get(name, type_) == type_ else STRING
         self._readings.setdefault(name, []).append(reading)
 
-    def typed(self, records: Batch, urls: list[str]) -> Batch:
+    def typed(self, records: Batch, urls: list[str], notations: Notations = None) -> Batch:
         """The second pass. `urls` says where each record came from."""
         batch = {}
         for name, (first, *others) in self._readings.items():

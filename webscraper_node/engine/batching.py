@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 
 from webscraper_node.column_types import Columns
 from webscraper_node.columns.schema import check_width
-from webscraper_node.records import Batch, ByColumn, Record, batch_of
+from webscraper_node.records import NOTATION, Batch, ByColumn, Notation, Record, batch_of
 from webscraper_node.values import Staged
 
 _BATCH_BYTES = 8 << 20
@@ -19,6 +19,7 @@ _RECORD_BYTES = 50  # what even an empty record costs
 class Untyped(NamedTuple):
     batch: Batch
     urls: list[str]  # where each record came from
+    notations: list[Notation | None] | None = None
 
 
 class Batcher:
@@ -59,7 +60,8 @@ class Batcher:
             batch["depth"] = spread(staged.depth for staged in group)
         if "_row" in self._declared:
             batch["_row"] = numbers
-        return Untyped(batch, spread(staged.url for staged in group))
+        notations = batch.pop(NOTATION, None)
+        return Untyped(batch, spread(staged.url for staged in group), notations)
 
     def _column_for(self, parameter: str) -> str:
         if parameter not in self.parameter_columns:

@@ -10,13 +10,13 @@ from webscraper_node.column_types import STRING, TIMESTAMP
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.state import Mark, State
-from webscraper_node.records import Record
+from webscraper_node.records import NOTATION, Record
 from webscraper_node.values import Staged
 
 CHANGE_COLUMNS = {"_change": STRING, "_changed_at": TIMESTAMP}
 
 # What says nothing of the content. A page's `content` is stood for by its hash.
-_BESIDE_A_ROW = frozenset(("_fetched_at", "_row", "_url"))
+_BESIDE_A_ROW = frozenset(("_fetched_at", "_row", "_url", NOTATION))
 _BESIDE_A_RESPONSE = _BESIDE_A_ROW | {"fetched_at", "status", "depth", "content"}
 _as_json = json.JSONEncoder(sort_keys=True, default=repr, check_circular=False).encode
 

@@ -12,8 +12,9 @@ from turbohtml import Document, Element, Node
 from webscraper_node.column_types import Columns
 from webscraper_node.extract.links import Resolver
 from webscraper_node.extract.media import is_html, parse_html, screen_page
+from webscraper_node.extract.notation import page_notation, with_notation
 from webscraper_node.extract.rows import ROW_COLUMNS, grid_extraction, no_rows
-from webscraper_node.extract.text import spell_out_inline, text_of
+from webscraper_node.extract.value_text import value_text
 from webscraper_node.extract.visibility import remove_invisible
 from webscraper_node.selectors import is_xpath
 from webscraper_node.values import Extraction, Problem, Response, Task
@@ -80,14 +81,16 @@ class FieldsExtractor:
         # Matches are found before hidden parts are removed, and read after, so that a hidden one can stand in.
         matches = [_matches(scopes, field, things) for field in self.fields.values()]
         remove_invisible(document)
-        spell_out_inline(document)
         shown = list(map(_is_shown, scopes))
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
             map(_Reader(field, resolver).value, compress(found, kept))
             for field, found in zip(self.fields.values(), matches, strict=True)
         ]
-        return grid_extraction(list(self.fields), list(map(list, zip(*columns, strict=True))), task, response)
+        rows = list(map(list, zip(*columns, strict=True)))
+        return with_notation(
+            grid_extraction(list(self.fields), rows, task, response), page_notation(document)
+        )
 
 
 def _matches(scopes: list[Node], field: Field, things: list[dict[str, Any]]) -> list[list[Any]]:
@@ -143,7 +146,7 @@ class _Reader:
                 value = match.attr(self._attribute or "content")
                 is_url |= bool(_URL_META.fullmatch(match.attr("property") or match.attr("itemprop") or ""))
             else:
-                value = match.attr(self._attribute) if self._attribute else text_of(match)
+                value = match.attr(self._attribute) if self._attribute else value_text(match)
         else:
             value, is_url = match.text if isinstance(match, Node) else match, self._xpath_gives_url
             if self._field.xpath and isinstance(value, str):
