@@ -11,10 +11,10 @@ URL = "http://127.0.0.1/"
 STEPS = '{url: "http://127.0.0.1/{0}", method: "step_sequential", '
 
 
-def test_the_defaults_are_xskrapes():
+def test_the_defaults_are_xskrapes_but_an_outage_raises():
     call = translate(STEPS + "arguments: [{start: 0, step: 50}]}", None, "")
     http, paging = call.node.http, call.node.source.paging
-    assert (http.timeout_s, http.min_interval_ms, http.rate_limit, call.is_relaxed) == (90, 25, None, True)
+    assert (http.timeout_s, http.min_interval_ms, http.rate_limit, call.is_relaxed) == (90, 25, None, False)
     assert (paging.start, paging.step, paging.max_pages, paging.max_pages_ok) == (0, 50, 10_000, False)
 
 

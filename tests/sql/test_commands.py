@@ -50,8 +50,8 @@ def test_tables_shows_sizes_criteria_columns_and_first_rows(tmp_path):
     [
         ("SELEC 1", 2, "syntax error"),
         ("FROM WebGetTable('URL', 'colour=red', NULL)", 2, "criteria: 'colour' is not a term"),
-        ("FROM WebGetTable('URL', NULL, 'ErrorHandling=Exception')", 1, "503"),
-        ("FROM WebGetTable('URL', NULL, NULL)", 0, "WebGetTable gives no rows"),
+        ("FROM WebGetTable('URL', NULL, NULL)", 1, "503"),
+        ("FROM WebGetTable('URL', NULL, 'ErrorHandling=ExceptionRelaxed')", 0, "WebGetTable gives no rows"),
     ],
 )
 def test_sql_reports_trouble_without_a_traceback(site, query, code, message):

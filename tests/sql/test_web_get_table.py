@@ -77,12 +77,12 @@ def test_reaching_max_pass_is_an_error_unless_it_is_ok(db, site):
 
 
 @pytest.mark.parametrize("trouble", [Reply(status=503), Reply(status=429, headers={"Retry-After": 86400})])
-def test_trouble_that_may_pass_gives_no_rows_at_all_and_a_warning(db, site, caplog, trouble):
-    assert cells(db, paged(site, trouble)) == []
+def test_trouble_that_may_pass_raises_or_if_relaxed_gives_no_rows_and_a_warning(db, site, caplog, trouble):
+    assert cells(db, paged(site, trouble), None, "errorhandling=ExceptionRelaxed") == []
     ((_, level, message),) = caplog.record_tuples
     assert (level, "page=4" in message, str(trouble.status) in message) == (logging.WARNING, True, True)
     with pytest.raises(duckdb.Error, match=str(trouble.status)):
-        cells(db, site.url("/grid"), None, "errorhandling=Exception")
+        cells(db, site.url("/grid"))
 
 
 @pytest.mark.parametrize(
@@ -91,12 +91,13 @@ def test_trouble_that_may_pass_gives_no_rows_at_all_and_a_warning(db, site, capl
 def test_lasting_trouble_raises_even_when_relaxed(db, site, path, message):
     site.serve({"/robots.txt": "User-agent: *\nDisallow: /private", "/pdf": "%PDF-1.7"})
     with pytest.raises(duckdb.Error, match=message):
-        cells(db, site.url(path))
+        cells(db, site.url(path), None, "ErrorHandling=ExceptionRelaxed")
 
 
 def test_a_quota_holds_across_the_calls_of_one_connection_and_no_other(db, site, caplog):
     (url,) = site.serve({"/": ONE})
     config = "MaxRequestCount=3; MaxRequestIntervalSizeSeconds=3600; MaxRequestWaitSeconds=0;"
+    config += "ErrorHandling=ExceptionRelaxed"
     assert [cells(db, url, "", config) for _ in range(3)] == [ONE_CELLS, ONE_CELLS, []]
     assert (len(site.requests), "rate_limit" in caplog.text) == (3, True)
     with db.cursor() as other:

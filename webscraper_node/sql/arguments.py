@@ -66,9 +66,7 @@ class _Config(Settings):
     per_s: float | None = Field(None, alias="MaxRequestIntervalSizeSeconds", gt=0)
     max_wait_s: float | None = Field(None, alias="MaxRequestWaitSeconds", ge=0)
     footers: bool = Field(False, alias="ConsiderFooters")
-    error_handling: Literal["exceptionrelaxed", "exception"] = Field(
-        "exceptionrelaxed", alias="ErrorHandling"
-    )
+    error_handling: Literal["exceptionrelaxed", "exception"] = Field("exception", alias="ErrorHandling")
 
     @model_validator(mode="after")
     def _has_a_whole_quota(self) -> Self:
