@@ -4,6 +4,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
+from tests.fetch.wire import gaps
 from tests.site import Reply, json_reply, redirect
 from webscraper_node import RunError
 
@@ -44,6 +45,7 @@ class Provider:
     """Issues tokens, and guards an API with the latest."""
 
     def __init__(self, issuer, api, uses=1000, lifetime=None):
+        self.expires_at = None
         self.tokens, self.uses, self.lifetime, self.used = [], uses, lifetime, 0
         issuer["/token"], api.fallback = self.issue, self.guard
         api["/robots.txt"] = ""
@@ -65,11 +67,13 @@ class Provider:
             return Reply(status=401)
         self.tokens.append(f"token-number-{len(self.tokens)}")
         self.used = 0
+        self.expires_at = self.lifetime and request.at + self.lifetime
         return json_reply({"access_token": self.tokens[-1], "expires_in": self.lifetime})
 
     def guard(self, request):
         self.used += 1
         is_valid = request.headers["Authorization"] == f"Bearer {self.tokens[-1]}" and self.used <= self.uses
+        is_valid = is_valid and not (self.expires_at and request.at > self.expires_at)
         return json_reply({"echo": self.tokens[-1]}) if is_valid else Reply(status=401)
 
 
@@ -97,6 +101,41 @@ def test_a_token_is_renewed_before_it_expires(project, site):
     source = {"paging": {"method": "next_link", "json_path": "next"}}
     project.run([site.url("/0")], source=source, output=JSON, http={"auth": provider.auth})
     assert site.paths == ["/token", "/0", "/token", "/1"]
+
+
+@pytest.mark.parametrize("concurrency", [1, 8])
+def test_a_request_gets_its_token_after_it_has_waited_for_its_turn(project, site, concurrency):
+    provider = Provider(site, site, lifetime=1)
+    result = run_with(project, site, provider, 7, min_interval_ms=200, concurrency=concurrency)
+    sent = [request for request in site.requests if request.path != "/token"]
+    assert (len(result.records), len(sent)) == (7, 8)  # with robots.txt; none was refused and sent again
+    assert 1 < len(provider.tokens) < 8 and min(gaps(sent)) > 0.1
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (
+            json_reply({"error": "invalid_scope", "error_description": "No scope tea"}, status=400),
+            "(400 Bad Request, 'invalid_scope: No scope tea'); check scope",
+        ),
+        (json_reply({"error": "unauthorized_client"}), "no access_token, 'unauthorized_client')"),
+        (
+            json_reply(
+                {"error": "invalid_client", "error_description": f"{'x' * 477} p&ss word"}, status=401
+            ),
+            "x ***'); check client_id, client_secret and client_auth",
+        ),
+        (Reply("<p>Down", 503), "(503 Service Unavailable)"),
+        (Reply("<p>Hello"), "(its answer has no access_token); check token_url"),
+    ],
+)
+def test_the_token_endpoints_own_error_is_shown(project, site, reply, message):
+    provider = Provider(site, site)
+    site["/token"] = reply
+    with pytest.raises(RunError) as raised:
+        run_with(project, site, provider, 1, retries=0)
+    assert str(raised.value).endswith(message)
 
 
 def test_a_token_that_never_works_is_not_renewed_for_each_url(project, site):

@@ -38,8 +38,8 @@ class Fetchers:
         self.form_login = None
         login: Login | None = None
         if access.token_request:
-            issuer = Retrying(Gated(HttpFetcher(client), gate), http, repeats_any_method=True)
-            login = OAuth2(access.token_request, issuer, access.secrets)
+            issuer = HttpFetcher(client, reads_errors=True)
+            login = OAuth2(access.token_request, issuer, http, access.secrets)
         if access.account:
             signed = WithCredentials(Gated(HttpFetcher(client), gate), access.credentials, trust)
             forms = Redirecting(Retrying(signed, http))
@@ -88,7 +88,7 @@ class Fetchers:
                 self._for_scripts,
                 Assets(self._for_scripts),
                 access.trust,
-                self._client.script_cookies,
+                self._client.cookies.for_scripts,
                 lambda url: access.gate.least_seconds(host_of(url), 101) / 100,
                 http.max_response_bytes,
             )

@@ -9,7 +9,7 @@ from webscraper_node.config.auth import ApiKeyAuth, BasicAuth, BearerAuth
 from webscraper_node.config.headers import check_header_value
 from webscraper_node.config.http import Http
 from webscraper_node.errors import ConfigError
-from webscraper_node.fetch.fetcher import Fetcher
+from webscraper_node.fetch.gate import Gated
 from webscraper_node.fetch.trust import Trust
 from webscraper_node.secrets import Secrets
 from webscraper_node.urls import WEB_SCHEMES, read_typed
@@ -19,7 +19,7 @@ from webscraper_node.values import Problem, Request, Response
 class Login(Protocol):
     """Credentials that have to be obtained, and that expire."""
 
-    async def send(self, request: Request, through: Fetcher) -> Response | Problem: ...
+    async def send(self, request: Request, through: Gated) -> Response | Problem: ...
 
 
 def login_url(typed: str, setting: str, secrets: Secrets) -> str:
@@ -73,7 +73,7 @@ class WithCredentials:
     """A request's own headers, which come from a template, are as private as the node's."""
 
     def __init__(
-        self, inner: Fetcher, credentials: Credentials, trust: Trust, login: Login | None = None
+        self, inner: Gated, credentials: Credentials, trust: Trust, login: Login | None = None
     ) -> None:
         self._inner = inner
         self._credentials = credentials

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from time import monotonic
 
 from webscraper_node.config.http import Http
@@ -14,6 +15,9 @@ _REFUSALS_BEFORE_GIVING_UP = 3
 _MAX_STRAIN_S: dict[int | None, float] = {429: 2.0, 503: 0.25}
 _LEAST_STRAIN_S = 0.01
 _RECOVERY = 0.85
+
+Prepare = Callable[[Request], Awaitable[Request]]
+"""Completes a request when its turn has come. The host's other requests wait meanwhile, so the pace holds."""
 
 
 class _Host:
@@ -74,13 +78,20 @@ class Gate:
             (requests - 1) * interval_s, (requests - 1) // limit.max_requests * limit.per_s if limit else 0
         )
 
-    async def send(self, request: Request, fetcher: Fetcher) -> Response | Problem:
+    async def send(
+        self, request: Request, fetcher: Fetcher, prepare: Prepare | None = None
+    ) -> Response | Problem:
         host = self._host(host_of(request.url))
         async with host.slots:
             async with host.turn:
                 if problem := await self._take_slot(host):
                     return problem
-            started = monotonic()
+                try:
+                    request = await prepare(request) if prepare else request
+                except BaseException:
+                    self._slots.release()
+                    raise
+                host.pace.starts.append(started := monotonic())
             try:
                 result = await fetcher.fetch(request)
             finally:
@@ -89,8 +100,7 @@ class Gate:
         wait_s = (result.retry_after_s or 0) if isinstance(result, Problem) else 0
         if isinstance(result, Problem) and wait_s > MAX_WAIT_S:
             host.long_refusals += 1
-            detail = f"{result.detail}; Retry-After asks for {wait_s:g} s, and the cap is {MAX_WAIT_S} s"
-            return result._replace(detail=detail, transient=False)
+            return result._replace(transient=False)
         host.long_refusals = 0
         host.pace.paused_until = max(host.pace.paused_until, monotonic() + wait_s)
         return result
@@ -115,8 +125,7 @@ class Gate:
                 continue
             await self._slots.acquire()
             await self.has_room.wait()
-            if (now := monotonic()) >= host.pace.paused_until:
-                starts.append(now)
+            if monotonic() >= host.pace.paused_until:
                 return None
             self._slots.release()  # the host asked for a pause while this request waited for a slot
         return failed("retry_after", f"the host keeps asking for waits of over {MAX_WAIT_S} s")
@@ -127,5 +136,5 @@ class Gated:
         self._inner = inner
         self._gate = gate
 
-    async def fetch(self, request: Request) -> Response | Problem:
-        return await self._gate.send(request, self._inner)
+    async def fetch(self, request: Request, prepare: Prepare | None = None) -> Response | Problem:
+        return await self._gate.send(request, self._inner, prepare)

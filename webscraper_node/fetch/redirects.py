@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
-from webscraper_node.fetch.statuses import retry_after
+from webscraper_node.fetch.waits import retry_after
 from webscraper_node.urls import WEB_SCHEMES, resolve, site_of
 from webscraper_node.values import Problem, Request, Response, failed
 

@@ -2,24 +2,32 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from http.client import responses
 
+from webscraper_node.fetch.fetcher import MAX_WAIT_S
+from webscraper_node.fetch.waits import rate_limit_reset, retry_after
 from webscraper_node.values import Problem, Request, failed
 
 _PASSING_CLIENT_ERRORS = (408, 425, 429)
 _PASSING_IF_SAID_SO = (403, 413)  # by Retry-After; some APIs give 403 for their rate limits
+_RATE_LIMITED = (403, 429)
 _LASTING_SERVER_ERRORS = (501, 505)
 
 
 def status_problem(status: int, headers: Mapping[str, str]) -> Problem:
     if status == 407:
         return proxy_problem(status)
-    wait_s = retry_after(headers)
+    wait_s, asker = retry_after(headers), "Retry-After"
     transient = _may_pass(status) or (status in _PASSING_IF_SAID_SO and (wait_s or 0) > 0)
-    problem = failed(f"http_{status}", _named(status), transient=transient)
-    return problem._replace(retry_after_s=wait_s) if transient else problem
+    detail = _named(status)
+    if status in _RATE_LIMITED and (wait_s or 0) <= 0 and (reset_s := rate_limit_reset(headers)) is not None:
+        wait_s, asker, transient = reset_s, "its reset", True
+        detail += ", as the rate limit is used up"
+    if not transient:
+        return failed(f"http_{status}", detail)
+    if wait_s and wait_s > MAX_WAIT_S:
+        detail += f"; {asker} asks for {wait_s:g} s, and the cap is {MAX_WAIT_S} s"
+    return failed(f"http_{status}", detail, transient=True)._replace(retry_after_s=wait_s)
 
 
 def is_unasked_part(request: Request, headers: Mapping[str, str]) -> bool:
@@ -39,22 +47,3 @@ def _named(status: int) -> str:
 
 def _may_pass(status: int) -> bool:
     return status in _PASSING_CLIENT_ERRORS or (status >= 500 and status not in _LASTING_SERVER_ERRORS)
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds or a date (RFC 9110 section 10.2.3). A date is read against the server's own clock."""
-    if not (text := headers.get("retry-after")):
-        return None
-    if text.replace(".", "", 1).isdecimal():
-        return float(text)
-    if not (then := _date(text)):
-        return None
-    return (then - (_date(headers.get("date", "")) or datetime.now(UTC))).total_seconds()
-
-
-def _date(text: str) -> datetime | None:
-    try:
-        date = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
-        return None
-    return date.replace(tzinfo=date.tzinfo or UTC)

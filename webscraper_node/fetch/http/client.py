@@ -3,17 +3,16 @@
 import ssl
 from contextvars import ContextVar
 from functools import lru_cache
-from http.cookies import Morsel
 from typing import Any, NamedTuple
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
-from yarl import URL
 
 from webscraper_node.config.http import Http
 from webscraper_node.fetch.addresses import public_socket, refuse_private_name
 from webscraper_node.fetch.credentials import basic_token
+from webscraper_node.fetch.http.cookies import CookieJar
 from webscraper_node.fetch.proxies import Proxies
 from webscraper_node.fetch.tls import Truststore
 from webscraper_node.fetch.trust import Trust
@@ -59,17 +58,6 @@ class _Target(httpx.URL):
         return self._text
 
 
-class _CookieJar(aiohttp.CookieJar):
-    def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
-        return cookie  # aiohttp either adds quotes or strips them; servers expect what they set
-
-    @classmethod
-    def _parse_date(cls, date_str: str) -> int | None:
-        moment = super()._parse_date(date_str)
-        # aiohttp takes 1 January 1970, which deletes a cookie, for no date.
-        return 1 if moment == 0 else moment
-
-
 class Client:
     def __init__(
         self, settings: Http, trust: Trust, truststore: Truststore, proxies: Proxies, accept: str = "*/*"
@@ -78,7 +66,7 @@ class Client:
         self._trust = trust
         self._truststore = truststore
         self._proxies = proxies
-        self._cookies: aiohttp.CookieJar | None = None
+        self.cookies = CookieJar()
         self._transports: dict[_Route, AiohttpTransport] = {}
         self._headers = {
             "user-agent": settings.user_agent,
@@ -88,6 +76,13 @@ class Client:
         self._heads = lru_cache(_REMEMBERED_HEADS)(self._head_of)
 
     async def send(self, request: Request) -> httpx.Response:
+        response = await self._exchange(request)
+        for name, value in response.headers.raw:
+            if name.lower() == b"set-cookie":
+                self.cookies.store(request.url, value)
+        return response
+
+    async def _exchange(self, request: Request) -> httpx.Response:
         proxy = self._proxies.choose(request.url)
         guarded = not self._trust.may_be_private(request.url)
         if guarded and proxy:
@@ -107,13 +102,6 @@ class Client:
         for transport in self._transports.values():
             await transport.aclose()
 
-    def script_cookies(self, url: str) -> dict[str, str]:
-        """The cookies that a script at the URL may read."""
-        jar = self._cookies or ()
-        hidden = {cookie.key for cookie in jar if cookie["httponly"]}
-        sent = jar.filter_cookies(URL(url, encoded=True)) if jar else {}
-        return {name: cookie.coded_value for name, cookie in sent.items() if name not in hidden}
-
     def headers_of(self, request: Request) -> dict[str, str]:
         # To make Host itself, httpx decodes the name, by stricter rules than browsers have.
         own = {name.lower(): value for name, value in request.headers}
@@ -126,6 +114,10 @@ class Client:
         origin, headers = self._heads(
             Request(f"{scheme}//{authority}/", "", request.headers, None, *request[4:])
         )
+        own = headers.get("cookie", "")
+        if (cookies := self.cookies.header(request.url, own)) != own:
+            headers = httpx.Headers(headers, "utf-8")  # a copy, as the remembered one serves other requests
+            headers["cookie"] = cookies
         message = httpx.Request(request.method, origin, stream=httpx.ByteStream(request.body or b""))
         message.url, message.headers = _Target(origin, f"{scheme}//{host_of(request.url)}/{path}"), headers
         message.read()
@@ -148,8 +140,6 @@ class Client:
         return self._transports[route]
 
     def _session(self, route: _Route, context: ssl.SSLContext) -> aiohttp.ClientSession:
-        if self._cookies is None:
-            self._cookies = _CookieJar(unsafe=True)  # unsafe: hosts given as IPs too
         connector = _Connector(
             limit=0,
             ssl=context,
@@ -160,7 +150,7 @@ class Client:
         )
         session = aiohttp.ClientSession(
             connector=connector,
-            cookie_jar=self._cookies,
+            cookie_jar=aiohttp.DummyCookieJar(),
             response_class=_Answer,
             max_line_size=_MAX_HEADER_BYTES,
             max_field_size=_MAX_HEADER_BYTES,
