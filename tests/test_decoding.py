@@ -7,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webscraper_node.decoding import TooLarge, decode_text, inflate
+from webscraper_node.extract.json_rows import read_json
+from webscraper_node.extract.media import parse_html
+from webscraper_node.values import Response
 
 TEXT = "https://example.test/café\nhttps://example.test/crème-brûlée\n"
 WRAPPINGS = pytest.mark.parametrize("wbits", [31, 15, -15], ids=["gzip", "zlib", "raw"])
@@ -31,6 +34,30 @@ def test_utf_8_is_never_mistaken_for_something_else(text):
 def test_utf_8_is_recognised_after_a_long_ascii_start():
     text = "https://example.test/page\n" * 100_000 + TEXT
     assert decode_text(text.encode()).endswith(TEXT)
+
+
+def answer(body, content_type):
+    return Response("http://site.test/", 200, {"content-type": content_type}, body, None)
+
+
+def test_only_html_is_sniffed_as_html():
+    text = '["café", "<meta charset=koi8-r>"]'
+    assert decode_text(text.encode()) == text
+    assert read_json(answer(text.encode(), "text/html"))[0] == "café"
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/plain"])
+def test_a_broken_byte_in_json_costs_only_itself(content_type):
+    assert read_json(answer('["café", "'.encode() + b'\xff"]', content_type)) == ["café", "\ufffd"]
+
+
+def test_a_byte_order_mark_outranks_the_declared_charset():
+    assert decode_text(TEXT.encode("utf-16"), "koi8-r") == TEXT
+
+
+def test_html_that_declares_no_encoding_is_read():
+    text = "緑茶とほうじ茶の価格です"
+    assert parse_html(answer(f"<p>{text}".encode("shift_jis"), "text/html")).text == text
 
 
 @WRAPPINGS

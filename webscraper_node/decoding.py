@@ -1,9 +1,15 @@
 """Bytes to text, and compressed bytes to bytes."""
 
+import codecs
+import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 GZIP_MAGIC = b"\x1f\x8b"
+_LONGEST_MARK = 3
+_SNIFFED_AS_HTML = 1024
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'](?!(?i:utf-?16))([\w:.-]+)""")
 _PIECE = 1 << 20
 _KEPT_WHILE_MEASURING = 4 << 20
 _MAX_MEMBERS = 20_000  # empty ones cost time without ever reaching the limit
@@ -13,10 +19,29 @@ class TooLarge(Exception):
     """The data expands past the limit."""
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, charset: str | None = None) -> str:
+    """For all text but HTML. A byte-order mark outranks `charset`, which is a label that browsers know."""
     from turbohtml.detect import detect
 
-    return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")
+    # Without its `<`, a `<meta charset>` in a value is not taken for a declaration.
+    found = detect(data[:_LONGEST_MARK] if charset else data.replace(b"<", b" ", _SNIFFED_AS_HTML))
+    codec = f"whatwg-{charset}" if charset and not found.bom else found.codec
+    return data.decode(codec or "utf-8").removeprefix("\ufeff")
+
+
+def known_charset(label: str) -> str | None:
+    import turbohtml.detect  # noqa: F401 (registers the "whatwg-" codecs)
+
+    with suppress(LookupError):
+        codecs.lookup(f"whatwg-{label}")
+        return label
+    return None
+
+
+def xml_charset(data: bytes) -> str | None:
+    """The one that an XML declaration names. A declaration that can be read as ASCII is not in UTF-16."""
+    declared = _XML_ENCODING.match(data)
+    return known_charset(declared[1].decode()) if declared else None
 
 
 def join_surrogates(text: str) -> str:

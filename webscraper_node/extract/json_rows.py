@@ -36,7 +36,7 @@ def read_json(response: Response) -> Any:
     """One document, or JSON Lines as a list. Raises `ValueError`."""
     if isinstance(response.document, dict | list):
         return response.document
-    text = read_text(response).strip()
+    text = read_text(response, is_json=True).strip()
     if "\\ud" in text or "\\uD" in text:  # half an emoji, left by a cut, is not text that can be stored
         text = _HALF_A_PAIR.sub(lambda match: r"\ufffd" if match[2] else match[0], text)
     try:

@@ -2,19 +2,17 @@
 
 import re
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from webscraper_node.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate
+from webscraper_node.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate, xml_charset
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
 from webscraper_node.urls import resolve
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
 
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed")
 _COMMENT_OR_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([\w.-]+)", re.S)
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w.-]+)""")
 _WEB_URL = re.compile(r"https?://.+", re.IGNORECASE)
 _NOT_A_SITEMAP = failed("not_a_sitemap", "this is not a sitemap; give a sitemap's URL, or the site's root")
 
@@ -56,7 +54,8 @@ class SitemapExtractor:
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         body, url = response.body, response.final_url
         try:
-            text = _decoded(inflate(body, self.max_bytes) if body.startswith(GZIP_MAGIC) else body)
+            body = inflate(body, self.max_bytes) if body.startswith(GZIP_MAGIC) else body
+            text = decode_text(body, xml_charset(body))
             entries = _xml_entries(text, url) if is_xml_sitemap(text) else _text_entries(text, task, url)
         except TooLarge:
             return failed("too_large", "the sitemap expands past http.max_response_mb")
@@ -71,16 +70,6 @@ class SitemapExtractor:
             sitemaps=[entry.url for entry in entries if entry.is_sitemap],
             lastmods=lastmods if any(lastmods) else (),
         )
-
-
-def _decoded(body: bytes) -> str:
-    """The protocol wants UTF-8. Failing that, the file's own word is better than a guess."""
-    declared = _DECLARED_ENCODING.match(body)
-    for encoding in ("utf-8-sig", *([declared[1].decode()] if declared else [])):
-        with suppress(UnicodeError, LookupError):
-            if not (text := body.decode(encoding)).startswith("<\0"):  # UTF-16 without its mark
-                return text
-    return decode_text(body)
 
 
 def _absolute(base: str, reference: str) -> str:
