@@ -1,4 +1,7 @@
-"""URL identity. Inside the pipeline a URL is in its WHATWG form, without a fragment."""
+"""URL identity. Inside the pipeline a URL is in its WHATWG form, without a fragment.
+
+The exception is a route, such as `#/brew`, which names a view of a page that is rendered.
+"""
 
 import re
 
@@ -27,9 +30,24 @@ _LOGOUT = re.compile(
 
 def normalize(url: str) -> str | None:
     try:
-        return normalize_url(url).partition("#")[0]
+        return without_anchor(normalize_url(url))
     except ValueError:
         return None
+
+
+def split_route(url: str) -> tuple[str, str]:
+    """What the server is asked for, and the route with its `#`. Any other fragment is dropped."""
+    address, mark, fragment = url.partition("#")
+    return address, f"#{fragment}" if mark and is_route(fragment) else ""
+
+
+def is_route(fragment: str) -> bool:
+    """A bare `#/` is the page itself, and a bare `#!` is a link that does nothing."""
+    return fragment.startswith(("/", "!")) and bool(fragment.strip("/!"))
+
+
+def without_anchor(url: str) -> str:
+    return "".join(split_route(url)) if "#" in url else url
 
 
 def resolve(base: str, reference: str) -> str | None:

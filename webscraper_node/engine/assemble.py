@@ -31,6 +31,7 @@ def build_source(
 ) -> tuple[Source, Scope]:
     """Nothing is read until the source is asked for its seeds."""
     settings = node.source
+    has_routes = node.browser.render != "never"
 
     def listing(listed: ListedSource) -> Listing:
         on_url = trust.name if is_users_own(listed.urls) else trust.meet
@@ -44,6 +45,7 @@ def build_source(
             listed.max_urls,
             max_depth,
             same_site,
+            has_routes,
         )
 
     source: Source
@@ -57,9 +59,8 @@ def build_source(
             scope = scope_of(settings, settings.depth, settings.same_domain)
             source = Crawl(listing(settings), scope, Globs(settings.keep_urls))
         case TemplateSource():
-            templated = _templated(
-                node, settings, scope := Scope(journal.first_time), trust, connections, journal
-            )
+            scope = Scope(journal.first_time, has_routes=has_routes)
+            templated = _templated(node, settings, scope, trust, connections, journal)
             source = _paged(templated, scope, settings.paging, templated.request_for_page)
         case _:
             assert_never(settings)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from webscraper_node.engine.access import Access
 from webscraper_node.extract.image import screen_image
 from webscraper_node.extract.login_form import read_login_page
+from webscraper_node.extract.refresh import refresh_target
 from webscraper_node.fetch.breaker import Breaker, Hosts
 from webscraper_node.fetch.browser.assets import Assets
 from webscraper_node.fetch.browser.chromium import Chromium
@@ -20,6 +21,7 @@ from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.local import OrLocal
 from webscraper_node.fetch.oauth import OAuth2
 from webscraper_node.fetch.redirects import Redirecting
+from webscraper_node.fetch.refresh import Refreshing
 from webscraper_node.fetch.retries import Retrying
 from webscraper_node.fetch.robots import Obeying, Robots
 from webscraper_node.urls import host_of
@@ -59,8 +61,8 @@ class Fetchers:
             fetcher = Breaker(persistent(fetcher), hosts)
             return Obeying(fetcher, robots) if http.respect_robots else fetcher
 
-        def stack(fetcher: Fetcher) -> Redirecting:
-            return Redirecting(OrLocal(polite(fetcher), trust, http.max_response_bytes))
+        def hop(fetcher: Fetcher) -> Fetcher:
+            return OrLocal(polite(fetcher), trust, http.max_response_bytes)
 
         self._for_scripts = polite(HttpFetcher(client, reads_errors=True))
 
@@ -68,9 +70,9 @@ class Fetchers:
         if exchanges is not None:
             pages = Recording(pages, exchanges, client.headers_of, access.secrets)
         self._stacks: dict[Role, Redirecting] = {
-            "page": stack(pages),
-            "image": stack(HttpFetcher(client, screen_image)),
-            "sitemap": stack(HttpFetcher(client)),
+            "page": Redirecting(Refreshing(hop(pages), refresh_target)),
+            "image": Redirecting(hop(HttpFetcher(client, screen_image))),
+            "sitemap": Redirecting(hop(HttpFetcher(client))),
             "robots": Redirecting(robots),
         }
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from turbohtml import Element
 
+from webscraper_node.extract.aliases import aliases_of, likeness_of
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.fields import select
 from webscraper_node.extract.link_header import find_link
 from webscraper_node.extract.links import Links, Resolver
 from webscraper_node.extract.media import is_html, parse_html
 from webscraper_node.extract.obstacles import OBSTACLES
-from webscraper_node.extract.page import aliases_of
 from webscraper_node.urls import resolve
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
 
@@ -26,15 +26,20 @@ class WithLinks:
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         links: list[str] = []
+        likeness, text = None, ""
         if is_html(response):  # first, since the output changes the page as it reads
             response = response._replace(document=(document := parse_html(response)))
-            links = Links(document, Resolver(document, response.final_url)).followable()
+            resolver = Resolver(document, response.final_url)
+            links, likeness = Links(document, resolver).followable(), likeness_of(document, resolver)
+            text = document.to_text()
         result = self.inner.extract(task, response)
         if isinstance(result, Problem):
             if result.reason in OBSTACLES:  # its links are not the page's
                 return result
             result = Extraction(remark=result)
-        return result._replace(links=links, aliases=aliases_of(response))
+        return result._replace(
+            links=links, aliases=aliases_of(response, likeness, text and (text, result.gist))
+        )
 
 
 @dataclass(frozen=True)

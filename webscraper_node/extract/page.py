@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns, list_of, struct_of
+from webscraper_node.extract.aliases import Likeness, aliases_of, likeness_of
 from webscraper_node.extract.grid import TableTooLarge
 from webscraper_node.extract.links import Links, Resolver
 from webscraper_node.extract.lookup import root_of
@@ -31,7 +32,6 @@ IMAGES = list_of(
     )
 )
 
-_FOLDER_OR_ITS_INDEX = re.compile(r"([^?]*/)(?:index\.html?)?")
 _MARKDOWN_TITLE = re.compile(r"\A\s*# +(.+)")
 
 
@@ -44,6 +44,7 @@ class _Page(NamedTuple):
     metadata: Metadata | None = None
     outline: Callable[[], str] | None = None
     notice: Sequence[str] = ()
+    likeness: Likeness | None = None
 
 
 @dataclass(frozen=True)
@@ -115,9 +116,8 @@ class PageExtractor:
         )
         gist = gist_of(" ".join([page.wording, *images])) if says_something else None
         records = EncodedPage(record) if is_text else [record]
-        return Extraction(
-            records, page.links, list(images), aliases=aliases_of(response), gist=gist, notice=page.notice
-        )
+        aliases = aliases_of(response, page.likeness, gist) if self.with_links else [response.final_url]
+        return Extraction(records, page.links, list(images), aliases=aliases, gist=gist, notice=page.notice)
 
     def _read(self, response: Response) -> _Page | Problem:
         if not is_pdf(response.media_type, response.body):
@@ -137,6 +137,7 @@ class PageExtractor:
         resolver = Resolver(document, response.final_url)
         links = Links(document, resolver) if self.with_links or self.renderer.shows_links else None
         followable = links.followable() if links and self.with_links else ()
+        likeness = likeness_of(document, resolver) if self.with_links else None
         title = document.select_one("title:not(svg *)")
         title_text = " ".join(title.text.split()) if title else None
         metadata = metadata_of(document, resolver) if self.with_metadata else None
@@ -152,16 +153,11 @@ class PageExtractor:
             links.make_absolute()
         images = images_in(document, ", ".join(include)) if self.with_images else None
         content, wording, outline = self.renderer.render(document, include)
-        return _Page(title_text or None, content, wording, followable, images, metadata, outline)
+        return _Page(
+            title_text or None, content, wording, followable, images, metadata, outline, likeness=likeness
+        )
 
     def _read_plain(self, response: Response) -> _Page:
         text = read_text(response).replace("\r\n", "\n")
         heading = _MARKDOWN_TITLE.match(text) if response.media_type != "text/plain" else None
         return _Page(heading[1].strip() if heading else None, self.renderer.render_plain(text), text)
-
-
-def aliases_of(response: Response) -> list[str]:
-    """Servers answer `/docs/` and `/docs/index.html` with one file. The same bytes there are the same page."""
-    if match := _FOLDER_OR_ITS_INDEX.fullmatch(response.final_url):
-        return [response.final_url, f"{match[1]} {hashlib.sha256(response.body).hexdigest()}"]
-    return [response.final_url]

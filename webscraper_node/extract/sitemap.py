@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from webscraper_node.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate, xml_charset
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
-from webscraper_node.urls import resolve
+from webscraper_node.urls import resolve, without_anchor
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
 
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed")
@@ -73,7 +73,7 @@ class SitemapExtractor:
 
 
 def _absolute(base: str, reference: str) -> str:
-    return (resolve(base, reference) or reference).partition("#")[0]
+    return without_anchor(resolve(base, reference) or reference)
 
 
 def _xml_entries(text: str, url: str) -> list[_Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
 from webscraper_node.fetch.waits import retry_after
-from webscraper_node.urls import WEB_SCHEMES, resolve, site_of
+from webscraper_node.urls import WEB_SCHEMES, resolve, site_of, split_route
 from webscraper_node.values import Problem, Request, Response, failed
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
@@ -19,6 +19,10 @@ class Redirecting:
     async def fetch(
         self, request: Request, refusal: Callable[[str], Problem | None] = lambda url: None
     ) -> Response | Problem:
+        route = ""  # no server sees it, and it lasts through redirects that name no fragment
+        if "#" in request.url:
+            url, route = split_route(request.url)
+            request = request._replace(url=url)
         for hop in range(MAX_REDIRECTS + 1):
             is_elsewhere = request.conditions and request.conditions.url != request.url
             result = await self._inner.fetch(request._replace(conditions=None) if is_elsewhere else request)
@@ -28,9 +32,10 @@ class Redirecting:
             if isinstance(result, Problem):
                 return result
             if result.status not in REDIRECT_STATUSES:
-                return result
+                return result._replace(final_url=result.final_url + route) if route else result
             location = result.headers["location"]
-            url = (resolve(request.url, location) or "").partition("#")[0]
+            url, named_route = split_route(resolve(request.url, location) or "")
+            route = named_route if "#" in location else route
             if not url.startswith(WEB_SCHEMES):
                 return _after(
                     result, failed("bad_redirect", f"redirected to {location:.200}, not a web address")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from webscraper_node.errors import ConfigError
 from webscraper_node.secrets import Secrets
 from webscraper_node.sources.url_list import MAX_LIST_BYTES, Entry
-from webscraper_node.urls import WEB_SCHEMES, read_typed, resolve
+from webscraper_node.urls import WEB_SCHEMES, read_typed, resolve, without_anchor
 from webscraper_node.user_files import read_file
 from webscraper_node.values import Lead, Refusal, Request, Rows, Task, skipped
 
@@ -29,7 +29,7 @@ def typed_entries(urls: Iterable[str], folder: Path, secrets: Secrets) -> list[E
         url = resolve(f"{folder.as_uri()}/", filled) if is_relative_file else read_typed(filled)
         if url is None:
             raise ConfigError(f"source.urls: {typed} is not a web address once it is filled in")
-        entries.append(Entry(url.partition("#")[0]))
+        entries.append(Entry(without_anchor(url)))
     return entries
 
 

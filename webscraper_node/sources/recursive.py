@@ -1,10 +1,12 @@
 """`method: recursive`: a breadth-first crawl. Results are followed in order, so depth is the fewest clicks."""
 
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 
 from webscraper_node.sources.listing import Listing
 from webscraper_node.sources.scope import Globs, Scope
 from webscraper_node.sources.url_list import Entry
+from webscraper_node.tracking import has_possible_tracking, without_tracking
 from webscraper_node.values import Extraction, Lead, Problem, Refusal, Request, Task, skipped
 
 
@@ -47,18 +49,20 @@ class Crawl:
         final_url = result.aliases[0]
         if task.depth == 0:
             self._scope.add_site(final_url)
-        self._scope.first_time(final_url)  # so that a later link to where it ended is not fetched again
-        if not lands_first(result, self._scope.first_time):
+        self._scope.first_time(without_tracking(final_url))  # a later link to it need not be fetched
+        if self._keep and not (self._keep.match(task.request.url) or self._keep.match(final_url)):
+            is_new = self._scope.first_time(f"followed {result.aliases[-1]}")  # its twin may yet be kept
+            yield Refusal(task, skipped("keep_urls", "followed, but matches nothing in source.keep_urls"))
+        elif not (is_new := lands_first(result, self._scope.first_time)):
             where = f", {final_url}" if final_url != task.request.url else ""
             yield Refusal(task, skipped("duplicate", f"an earlier URL gave the same page{where}"))
-            return
-        if self._keep and not (self._keep.match(task.request.url) or self._keep.match(final_url)):
-            yield Refusal(task, skipped("keep_urls", "followed, but matches nothing in source.keep_urls"))
-        yield from self._scope.leads(result.links, depth=task.depth + 1, found_on=task.request.url)
+        # A site that starts a new session for each request would have new links for ever.
+        links = result.links if is_new else filterfalse(has_possible_tracking, result.links)
+        yield from self._scope.leads(links, depth=task.depth + 1, found_on=task.request.url)
 
     def _start_at(self, entry: Entry) -> Iterator[Lead]:
         self._scope.add_site(entry.text)
-        if self._scope.first_time(entry.text):
+        if self._scope.first_time(self._scope.page_of(entry.text)):
             lead = self._scope.admit(Task(Request(entry.text), found_on=entry.place), is_start=True)
             self._starts_to_follow += isinstance(lead, Task)
             yield lead

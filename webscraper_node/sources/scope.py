@@ -38,6 +38,7 @@ class Scope:
         max_urls: int | None = None,
         max_depth: int | None = None,
         same_site: bool = False,
+        has_routes: bool = False,
     ) -> None:
         self.first_time = first_time
         self._include = Globs(include)
@@ -45,11 +46,16 @@ class Scope:
         self._max_urls = max_urls
         self._max_depth = MAX_DEPTH if max_depth is None else max_depth
         self._same_site = same_site
+        self._has_routes = has_routes
         self._sites: set[str] = set()
         self._pages = 0
 
     def add_site(self, url: str) -> None:
         self._sites.add(site_of(url))
+
+    def page_of(self, url: str) -> str:
+        """Without a browser, all the routes of a URL give the same page."""
+        return url if self._has_routes or "#" not in url else url.partition("#")[0]
 
     def leads(
         self,
@@ -61,12 +67,13 @@ class Scope:
     ) -> Iterator[Lead]:
         """A task or a refusal for each URL that has not been met before."""
         prefix = "" if role == "page" else f"{role} "
-        for url, lastmod in zip(urls, lastmods or repeat(None), strict=False):
+        for url, lastmod in zip(map(self.page_of, urls), lastmods or repeat(None), strict=False):
             if self.first_time(prefix + url):
                 yield self.admit(Task(Request(url), role, depth, found_on, lastmod=lastmod))
 
     def admit(self, task: Task, is_start: bool = False) -> Lead:
-        url = task.request.url
+        if (url := self.page_of(task.request.url)) != task.request.url:
+            task = task._replace(request=task.request._replace(url=url))
         problem = self.malformed(task, url) or self.refusal(task, url, is_start) or self._past_limit(task)
         if problem:
             return Refusal(task, problem)
