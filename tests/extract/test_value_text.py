@@ -32,6 +32,7 @@ def text_of_cell(markup, language=""):
             "$100.00",
         ),
         ("<del>120</del>", "120"),
+        ('<span class="compare-price">€89</span> €98', "€89 €98"),
         ("Was <del>120</del> EUR (10% off)", "Was 120 EUR (10% off)"),
         ('<span class="bold-price">120</span> for 2', "120 for 2"),
         ('<span class="hover:line-through">120</span> for 2', "120 for 2"),
@@ -47,6 +48,7 @@ def test_what_is_struck_out_goes_only_if_something_replaces_it(markup, text):
     ("markup", "text"),
     [
         ("$459<sup>.99</sup>", "$459.99"),
+        ("$459<sup>.<!-- -->99</sup>", "$459.99"),
         ("$459<sup>99</sup>", "$459.99"),
         ("$459.<sup>99</sup>", "$459.99"),
         ("<sup>$</sup>1,946<sup>95</sup>", "$1,946.95"),

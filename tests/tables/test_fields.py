@@ -60,3 +60,19 @@ def test_a_page_without_rows_says_so_in_the_ledger(project, site):
 def test_a_bad_field_is_a_configuration_error(project, field):
     with pytest.raises(ConfigError, match=r"output\.fields\.x"):
         project.node(["http://127.0.0.1/"], output={"format": "fields", "fields": {"x": field}})
+
+
+def test_a_field_gives_what_a_reader_sees_and_a_lazy_image_its_address(project, site):
+    card = """<li><p class=price><del>120</del> <ins>100</ins></p><b>$459<sup>.99</sup></b>{}</li>"""
+    images = [
+        '<img src="data:image/gif;base64,R0lG" data-src="/a.jpg">',
+        '<img src="/blank.gif" data-srcset="/small.jpg 200w, /b.jpg 800w">',
+        '<img src="/c.jpg" srcset="/large.jpg 2x">',
+    ]
+    fields = {"now": ".price", "was": "del", "cents": "b"}
+    url = site.serve({"/": "".join(map(card.format, images))})
+    for image in ({"css": "img", "attribute": "src"}, "img", ".//img/@src"):
+        output = {"format": "fields", "rows": "li", "fields": fields | {"image": image}}
+        records = project.run(url, output=output).records
+        assert [record["image"] for record in records] == site.urls("/a.jpg", "/b.jpg", "/c.jpg")
+    assert [records[0][name] for name in ("now", "was", "cents")] == [100, 120, "$459.99"]

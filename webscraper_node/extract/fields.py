@@ -1,7 +1,7 @@
 """`format: fields`: named selectors give a row for each page, or for each match of `rows`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 from turbohtml import Document, Element, Node
 
 from webscraper_node.column_types import Columns
+from webscraper_node.extract.json_ld import Thing, things_of, values_at
 from webscraper_node.extract.links import Resolver
 from webscraper_node.extract.media import is_html, parse_html, screen_page
 from webscraper_node.extract.notation import page_notation, with_notation
+from webscraper_node.extract.page_images import source_of
 from webscraper_node.extract.rows import ROW_COLUMNS, grid_extraction, no_rows
 from webscraper_node.extract.value_text import value_text
 from webscraper_node.extract.visibility import remove_invisible
@@ -72,7 +74,10 @@ class FieldsExtractor:
         document = parse_html(response)
         resolver = Resolver(document, response.final_url)
         with_json_ld = any(field.json_ld for field in self.fields.values())
-        things = list(_things_in(document.json_ld())) if with_json_ld else []
+        things = things_of(document) if with_json_ld else []
+        if any(_last_attribute(field) == "src" for field in self.fields.values()):
+            for image in document.select("img"):  # an XPath gives the attribute without its element
+                image.attrs["src"] = source_of(image)
         scopes: list[Node] = (
             [e for e in select(document, self.rows) if isinstance(e, Element)] if self.rows else [document]
         )
@@ -93,15 +98,20 @@ class FieldsExtractor:
         )
 
 
-def _matches(scopes: list[Node], field: Field, things: list[dict[str, Any]]) -> list[list[Any]]:
+def _matches(scopes: list[Node], field: Field, things: list[Thing]) -> list[list[Any]]:
     """What the field finds in each scope."""
     if field.json_ld:
-        return [_json_ld_values(field.json_ld, things)] * len(scopes)
+        return [values_at(field.json_ld, things)] * len(scopes)
     if field.xpath:
         return [_by_xpath(scope, field.xpath) for scope in scopes]
     if (css := field.css) is None:
         return list(map(_itself, scopes))
     return [scope.select(css) or [own for own in _itself(scope) if own.matches(css)] for scope in scopes]
+
+
+def _last_attribute(field: Field) -> str:
+    last = _LAST_ATTRIBUTE.search(field.xpath or "")
+    return last[1].lower() if last else ""
 
 
 def _itself(scope: Node) -> list[Element]:
@@ -122,8 +132,7 @@ class _Reader:
         self._regex = re.compile(field.regex) if field.regex else None
         self._attribute = field.attribute.lower() if field.attribute else None
         self._attribute_is_url = bool(_URL_ATTRIBUTE.fullmatch(self._attribute or ""))
-        last = _LAST_ATTRIBUTE.search(field.xpath or "")
-        self._xpath_gives_url = bool(last and _URL_ATTRIBUTE.fullmatch(last[1].lower()))
+        self._xpath_gives_url = bool(_URL_ATTRIBUTE.fullmatch(_last_attribute(field)))
 
     def value(self, matches: list[Any]) -> Any:
         if len(matches) > 1:
@@ -145,6 +154,8 @@ class _Reader:
             if match.tag == "meta":
                 value = match.attr(self._attribute or "content")
                 is_url |= bool(_URL_META.fullmatch(match.attr("property") or match.attr("itemprop") or ""))
+            elif match.tag == "img" and self._attribute in (None, "src"):
+                value, is_url = source_of(match), True
             else:
                 value = match.attr(self._attribute) if self._attribute else value_text(match)
         else:
@@ -155,26 +166,3 @@ class _Reader:
             return value
         text = value.strip()
         return self._resolver[text] if text and is_url else text or None
-
-
-def _json_ld_values(path: str, things: list[dict[str, Any]]) -> list[Any]:
-    import jmespath
-
-    values = []
-    for thing in things:
-        types = thing.get("@type")
-        by_type = {
-            str(name).rpartition("/")[2]: thing for name in (types if isinstance(types, list) else [types])
-        }
-        found = jmespath.search(path, thing | by_type)
-        values += found if isinstance(found, list) else [found]
-    return values
-
-
-def _things_in(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _things_in(item)
-    elif isinstance(value, dict):
-        yield value
-        yield from _things_in(value.get("@graph"))

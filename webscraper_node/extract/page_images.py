@@ -33,6 +33,15 @@ def choose_sources(document: Document, resolver: Resolver, wanted: Collection[st
         image.attrs["src"] = resolver[candidates[0][0]]
 
 
+def source_of(image: Element) -> str:
+    """Its `src`, unless that is a placeholder: then the file that a script would load in its place."""
+    candidates = [c for c in _candidates(image, has_sources=True) if not c[0].startswith("data:")]
+    source = (image.attr("src") or "").strip()
+    if not candidates or (candidates[0][0] == source and not image.attr("data-srcset")):
+        return source
+    return max(candidates, key=lambda candidate: candidate[1])[0]
+
+
 def _candidates(image: Element, has_sources: bool) -> Iterator[tuple[str, float, str | None]]:
     """Each as URL, width and stated type. The first of equals wins."""
     lazy = next(filter(None, ((image.attr(name) or "").strip() for name in _LAZY_SOURCES)), None)

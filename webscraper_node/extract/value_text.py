@@ -7,20 +7,19 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Comment, Element, Text
 
 from webscraper_node.extract.notation import page_notation
 from webscraper_node.extract.text import spell_out_inline, text_of
 
 _STRUCK_TAGS = ("del", "s", "strike")
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through", re.IGNORECASE)
-# In a class name, once its words are split. "Regular price" is left out: many shops call the current one so.
-_STRUCK_CLASS = re.compile(
-    r"\b(?:strike|striked|struck|strikethrough|strikeout|line ?through|cross(?:ed)? ?out|crossed|compare ?at)\b"
-    r"|\b(?:old|was|previous|original|former|compare|list|before) ?price\b"
-    r"|\bprice (?:\w+ )?(?:old|was|previous|original|former|compare|before|rrp|msrp)\b"
+# These are found in a class name once its words are split.
+_STRUCK_CLASS = re.compile(r"\b(?:strike(?:d|through|out)?|struck|line ?through|cross(?:ed)? ?out|crossed)\b")
+_FORMER = "old|was|previous|original|former|compare|before|rrp|msrp"  # many call the current price "regular"
+_OLD_PRICE_CLASS = re.compile(
+    rf"\b(?:{_FORMER}|list) ?price\b|\bprice (?:\w+ )?(?:{_FORMER})\b|\bcompare ?at\b|^(?:{_FORMER})$"
 )
-_STRUCK_AMOUNT_CLASS = re.compile(r"^(?:old|was|rrp|msrp)$")
 _SPOKEN_CLASS = re.compile(r"\b(?:sr only|screen ?reader|visually ?hidden|off ?screen)\b")
 _CENTS_CLASS = re.compile(r"\b(?:cents?|fraction(?:al)?|decimals?|pence|penny|pennies|minor)\b")
 _NOTE_CLASS = re.compile(r"\b(?:foot ?notes?|note ?ref|fn ?ref|fn)\b")
@@ -28,7 +27,7 @@ _PRICE_CLASS = re.compile(r"price|preis|prix|precio|prezzo|prijs|amount|money", 
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
-_AMOUNT = re.compile(r"\d(?![\d.,]*\s?%)")  # "20% off" does not take a price's place
+_AMOUNT = re.compile(r"\d[\d.,]*+(?!\s?%)")  # "20% off" does not take a price's place
 _STATEMENT = re.compile(r"\b[A-Z][^\W\d]{3}")  # "Free" or "Sold out", but not a unit or a currency
 _CURRENCY = r"[$€£¥₹₩₽₺₪₫₴₦₱฿]|\b(?:EUR|USD|GBP|CHF|PLN|kr|zł|Kč|[Ll]ei|Ft)\b"
 _MONEY = re.compile(rf"(?:{_CURRENCY})\s*\d|\d\s*(?:{_CURRENCY})")
@@ -65,13 +64,21 @@ def value_text(element: Element, apart: frozenset[Element] = frozenset()) -> str
                 copied.replace_with(Element("br"))
     parts = list(copy.iter_elements())
     _drop_footnote_marks(copy, parts)
-    for seam in _seams(copy):
-        if not _join_cents(seam, element):
-            _keep_apart(seam)
+    mend_numbers(copy, element)
     _drop_replaced(copy, parts)
     if any(part.tag in ("sup", "sub", "svg", "button", "label") for part in parts):
         spell_out_inline(copy)
     return text_of(copy)
+
+
+def mend_numbers(root: Element, original: Element | None = None) -> None:
+    """Join cents to their amount, and put a line break between separate numbers. `root` may be `original`'s copy."""
+    for comment in [node for node in root.descendants if type(node) is Comment]:
+        comment.extract()  # React puts them between the pieces of one text
+    root.normalize()
+    for seam in _seams(root):
+        if not _join_cents(seam, root if original is None else original):
+            _keep_apart(seam)
 
 
 def cells_in_pieces(table: Element) -> list[Element]:
@@ -82,11 +89,17 @@ def cells_in_pieces(table: Element) -> list[Element]:
 
 def is_struck(element: Element) -> bool:
     """Whether its tag, its style or its class shows it as no longer true."""
+    return _is_drawn_struck(element) or (
+        _has_class(element, _OLD_PRICE_CLASS) and bool(_NUMBER.search(element.text))
+    )
+
+
+def _is_drawn_struck(element: Element) -> bool:
+    style = element.attr("style")
     return (
         element.tag in _STRUCK_TAGS
-        or bool(_STRUCK_STYLE.search(element.attr("style") or ""))
+        or bool(style and _STRUCK_STYLE.search(style))
         or _has_class(element, _STRUCK_CLASS)
-        or (_has_class(element, _STRUCK_AMOUNT_CLASS) and bool(_NUMBER.search(element.text)))
     )
 
 
@@ -226,13 +239,24 @@ def _drop_replaced(root: Element, parts: list[Element]) -> None:
     if not struck:
         return
     rest = _text_without(root, struck)
-    if any(_NUMBER.search(part.text) for part in struck):
+    if numbers := [number[0] for part in struck if (number := _NUMBER.search(part.text))]:
         following = root.text.rpartition(struck[-1].text.strip() or "\0")[2]
-        is_replaced = bool(_AMOUNT.search(rest) or _STATEMENT.search(following))
+        amount = _AMOUNT.search(rest)
+        is_replaced = bool(amount or _STATEMENT.search(following))
+        if amount and not any(
+            map(_is_drawn_struck, struck)
+        ):  # a name alone can mislead, and old prices are higher
+            is_replaced = max(map(_size, numbers)) >= _size(amount[0])
     else:
         is_replaced = any(map(str.isalnum, rest))
     for part in struck if is_replaced else ():
         part.replace_with(Text(" "))
+
+
+def _size(number: str) -> tuple[int, str]:
+    """Orders amounts by their whole part, whichever the decimal mark."""
+    whole = _digits(re.sub(r"[.,]\d\d?$", "", number.rstrip(".,")))
+    return len(whole), whole
 
 
 def _digits(number: str) -> str:
