@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from webscraper_node.errors import ConfigError, RunError, WebScraperError
+from webscraper_node.errors import ConfigError, RefusedError, RunError, WebScraperError
 from webscraper_node.version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ __all__ = [
     "Dataset",
     "Node",
     "Preview",
+    "RefusedError",
     "RunError",
     "RunReport",
     "WebScraperError",

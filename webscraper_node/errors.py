@@ -3,6 +3,7 @@
 WebScraperError
     ConfigError     fix the node, the connections or the environment (exit code 2)
     RunError        the run stopped and published nothing (exit code 1)
+        RefusedError    the result looks wrong; look at it, and accept it if it is right
         StorageError    a disk, S3 or a database failed; trying again may help
 
 Trouble with one URL is not an exception: it is a `Problem`, and ends up in the ledger.
@@ -24,6 +25,17 @@ class RunError(WebScraperError):
 
     report: dict[str, Any] | None = None
     """The run.json of the failed run, if it got far enough to have one."""
+
+
+class RefusedError(RunError):
+    """The result missed an expectation. `run(node, accept=True)` publishes it."""
+
+    def __str__(self) -> str:
+        return self.with_step("run again with --accept (in Python, accept=True)")
+
+    def with_step(self, step: str) -> str:
+        """Each interface has its own way to accept a result."""
+        return f"{self.args[0]}\nIf this result is right, {step}."
 
 
 class StorageError(RunError):

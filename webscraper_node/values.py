@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from webscraper_node.reasons import Meaning, Outcome, meaning_of
 from webscraper_node.records import Record
 
 Role = Literal["page", "sitemap", "robots", "image"]
-Outcome = Literal["scraped", "skipped", "failed"]
 
 GONE_STATUSES = (404, 410)
 
@@ -31,13 +31,14 @@ class Request(NamedTuple):
     anonymous: bool = False  # reached by a redirect from https down to http, so it carries no credentials
     conditions: Conditions | None = None
     page_headers: tuple[tuple[str, str], ...] = ()  # from a page's script or form, so not the user's secrets
+    repeat: int = 0  # how often it was sent before, as a scroll API wants for each further page
 
     @property
     def key(self) -> str:
         """What identifies the request. For a plain GET it is the URL."""
-        if self.method == "GET" and not self.headers:
-            return self.url
-        return repr((self.method, self.url, self.headers, self.body))
+        is_plain = self.method == "GET" and not self.headers
+        key = self.url if is_plain else repr((self.method, self.url, self.headers, self.body))
+        return f"{key} {self.repeat}" if self.repeat else key
 
 
 class Page(NamedTuple):
@@ -46,6 +47,11 @@ class Page(NamedTuple):
     chain: int  # the order of the chain's first task; 0 on that task itself
     number: int  # from 1
     pattern: Request  # what the requests for the further pages are made from
+    rows: int = 0  # on the pages before it
+    totals: tuple[int, ...] = ()  # the least and the most rows that those pages promised
+    names: Sequence[str] = ()  # their columns
+    last_hash: int | None = None  # of the rows of the page before
+    last_row: str | None = None  # set on a request past the end, which checks that it is the end
 
 
 class Task(NamedTuple):
@@ -85,6 +91,11 @@ class Problem(NamedTuple):
     attempts: int = 0
     retry_after_s: float | None = None
     body: bytes = b""  # the start of an error page, which only a preview reads
+    says_missing: bool = False  # it is a 404 in words only
+
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.outcome, self.reason)
 
     @property
     def is_gone(self) -> bool:
@@ -104,6 +115,11 @@ class Extraction(NamedTuple):
     next_page: Any = None  # a URL or a cursor
     remark: Problem | None = None  # why there are no records, though there may be links
     notice: Sequence[str] = ()  # a reason and a detail, for the ledger line of records that stay
+    short_text: int | None = None  # a hash of all that a short page says, whatever was taken from it
+    rows_hash: int | None = None  # of the parts of the answer that the rows were taken from
+    total: int | None = None  # the rows that it promises for all pages together
+    says_last: bool = False  # it has a place for the next page, which is empty
+    is_masked: bool = False  # a secret was masked in its data
 
 
 class LoginForm(NamedTuple):
@@ -189,6 +205,8 @@ class LedgerLine(NamedTuple):
     found_on: str | None
     final_url: str | None
     change: str | None  # in an incremental run: new, changed, unchanged, stale or removed
+    page: int | None  # its number, with paging
+    records: int  # those in the dataset that are not empty; a page counts once, however many chunks it has
 
 
 class Tally(NamedTuple):
@@ -201,6 +219,10 @@ class Tally(NamedTuple):
     url: str
     detail: str | None
 
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.outcome, self.reason)
+
 
 def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
@@ -208,6 +230,11 @@ def media_type_of(content_type: str) -> str:
 
 def failed(reason: str, detail: str, *, transient: bool = False) -> Problem:
     return Problem("failed", reason, detail, transient)
+
+
+def unexpected(detail: str, *, says_missing: bool = False) -> Problem:
+    """The site answered with success, but not with what was asked for."""
+    return Problem("failed", "unexpected_answer", detail, says_missing=says_missing)
 
 
 def skipped(reason: str, detail: str) -> Problem:

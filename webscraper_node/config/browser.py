@@ -36,11 +36,13 @@ class Browser(Settings, title="Browser"):
         description="Keep what `max_steps` brought, instead of failing a page that has still more.",
     )
     accept: Annotated[
-        list[Literal["empty_shell", "bot_challenge", "login_wall"]], COMMA_SEPARATED, SHAPES_DATA
+        list[Literal["empty_shell", "bot_challenge", "login_wall", "unexpected_answer"]],
+        COMMA_SEPARATED,
+        SHAPES_DATA,
     ] = Field(
         [],
         title="Accept",
-        description="Which of `empty_shell`, `bot_challenge` and `login_wall` to read as ordinary pages.",
+        description="Which of `empty_shell`, `bot_challenge`, `login_wall` and `unexpected_answer` to read as ordinary answers, with or without a browser.",
     )
     timeout_s: float = Field(
         30, gt=0, title="Timeout (s)", description="For a page to load, and again for each scroll or click."

@@ -26,7 +26,12 @@ class Sample(Settings, title="Schema type"):
 
 
 class Expect(Settings, title="Expectations"):
-    min_records: int = Field(1, ge=0, title="Minimum records", description="A run with fewer fails.")
+    min_records: int | None = Field(
+        None,
+        ge=0,
+        title="Minimum records",
+        description="A run with fewer fails. Without it, a run needs one record, or a list that is truly empty.",
+    )
     max_failed: float = Field(
         0.5,
         ge=0,
@@ -39,10 +44,23 @@ class Expect(Settings, title="Expectations"):
         ge=0,
         le=1,
         title="Largest shrink",
-        description="Share by which the non-empty records may fall since the last run of the unedited node.",
+        description="Share by which the non-empty records may fall since the last run with the same settings. "
+        "Under 20 records, only a value below the default applies.",
     )
     max_shrink_on_failures: float = Field(
         0.1, ge=0, le=1, title="Largest shrink with failures", description="The same, when pages failed."
+    )
+    max_fill_drop: float = Field(
+        0.5,
+        ge=0,
+        le=1,
+        title="Largest drop of a column",
+        description="Share of its values that a well-filled column may lose since that run.",
+    )
+    filled: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(
+        {},
+        title="Filled columns",
+        description="For a column, the least share of records that must have a value, as in `price: 0.9`.",
     )
 
 

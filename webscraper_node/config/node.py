@@ -110,6 +110,7 @@ class Node(Settings, title="Web scraper node"):
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
     _partition: date | None = PrivateAttr(None)
+    _unfilled: "Node | None" = PrivateAttr(None)
 
     @model_validator(mode="before")
     @classmethod
@@ -145,6 +146,13 @@ class Node(Settings, title="Web scraper node"):
     def _only_html_is_rendered(self) -> Self:
         if self.browser.render != "never" and self.output.format in ("json", "payload"):
             raise setting_error(("browser", "render"), f"{self.output.format} is read as sent; remove it")
+        return self
+
+    @model_validator(mode="after")
+    def _a_total_counts_rows(self) -> Self:
+        gives_rows = hasattr(self.output, "rows") or getattr(self.output, "layout", None) == "rows"
+        if getattr(getattr(self.source, "paging", None), "total", None) and not gives_rows:
+            raise setting_error(("source", "paging", "total"), "counts rows, which this output does not give")
         return self
 
     @model_validator(mode="after")
@@ -184,8 +192,13 @@ class Node(Settings, title="Web scraper node"):
         filled = self.model_copy(
             update={name: with_partition(getattr(self, name), day) for name in FILLED_SECTIONS}
         )
-        filled._partition = day
+        filled._partition, filled._unfilled = day, self.unfilled
         return filled
+
+    @property
+    def unfilled(self) -> "Node":
+        """The node as it was before `for_partition`."""
+        return self._unfilled or self
 
     def for_sampling(self) -> Self:
         """A preview needs some partition, and takes the latest unless one was chosen."""

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, Tag, model_validator
+from pydantic import AfterValidator, Field, Tag, model_validator
 
 from webscraper_node.config.base import Settings, chosen_by, variant_tag
-from webscraper_node.config.rows import JsonPath, Selector
+from webscraper_node.config.rows import JsonPath, Selector, check_json_path
+from webscraper_node.selectors import check_selector
 
 _METHOD = Field(title="Paging method", description="How the next page is found.")
 
@@ -20,11 +21,25 @@ def require_page_placeholder(is_there: bool) -> None:
         )
 
 
+def _check_total(place: str) -> str:
+    """It depends on the answer whether this is a JMESPath or a selector."""
+    try:
+        return place if place.lower().startswith("header:") else check_selector(place)
+    except ValueError:
+        return check_json_path(place)
+
+
 class AnyPaging(Settings):
     method: str
     max_pages: int = Field(10_000, ge=1, title="Maximum pages", description="For each URL or parameter row.")
     max_pages_ok: bool = Field(
         False, title="Accept the maximum", description="Reaching `max_pages` is an error unless this is true."
+    )
+    total: Annotated[str, AfterValidator(_check_total)] | None = Field(
+        None,
+        title="Total",
+        description="Where the site says how many rows there are: a JMESPath such as `meta.count`, a selector "
+        "for a page, or `header:X-Total-Count`. Paging fails unless it gave this many.",
     )
 
 

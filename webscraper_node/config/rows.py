@@ -9,7 +9,7 @@ from webscraper_node.criteria import compile_regex, parse_criteria
 from webscraper_node.selectors import check_css, check_selector, check_xpath, is_xpath
 
 
-def _check_json_path(expression: str) -> str:
+def check_json_path(expression: str) -> str:
     import jmespath
 
     try:
@@ -31,9 +31,15 @@ def _check_criteria(text: str) -> str:
     return text
 
 
-JsonPath = Annotated[str, AfterValidator(_check_json_path)]
+JsonPath = Annotated[str, AfterValidator(check_json_path)]
 Selector = Annotated[str, AfterValidator(check_selector)]
 Regex = Annotated[str, AfterValidator(_check_regex)]
+
+
+_ERROR = Field(
+    title="Error",
+    description="A JMESPath to the API's own error, as in `errors`. An answer fails if it gives anything.",
+)
 
 
 class TableOutput(Settings, title="Table"):
@@ -102,7 +108,9 @@ class JsonOutput(Settings, title="JSON"):
         title="Rows",
         description="A JMESPath to the rows, as in `data.items`; by default the whole answer.",
     )
+    error: Annotated[JsonPath | None, _ERROR] = None
 
 
 class PayloadOutput(Settings, title="Payload"):
     format: Annotated[Literal["payload"], FORMAT]
+    error: Annotated[JsonPath | None, _ERROR] = None

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 from webscraper_node.config.delivery import FileFormat
 from webscraper_node.destinations.dataset import Dataset
 from webscraper_node.plurals import counted
-from webscraper_node.values import GONE_STATUSES, Outcome, Role
+from webscraper_node.reasons import Outcome
+from webscraper_node.values import GONE_STATUSES, Role
 
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"

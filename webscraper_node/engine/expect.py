@@ -18,8 +18,8 @@ def misses(expect: Expect, report: RunReport, tallies: list[Tally], previous: Ru
     found = []
     if expect.max_failed == 0 and report.counts["failed"]:
         return [Miss("a URL failed, and expect.max_failed is 0", "expect.max_failed=1")]
-    if report.records < expect.min_records:
-        what = f"{report.records:,} records, and expect.min_records is {expect.min_records:,}"
+    if report.records < (least := 1 if expect.min_records is None else expect.min_records):
+        what = f"{report.records:,} records, and expect.min_records is {least:,}"
         found.append(Miss(what, f"expect.min_records={report.records}"))
     if any(tally.reason == "max_pages" and tally.outcome == "failed" for tally in tallies):
         return [Miss("paging reached source.paging.max_pages", "source.paging.max_pages_ok=true")]

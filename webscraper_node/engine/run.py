@@ -26,9 +26,10 @@ from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import ConfigError, RunError, StorageError, WebScraperError
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.workspace import Start, Terms, Workspace, open_workspace
+from webscraper_node.reasons import Outcome
 from webscraper_node.records import Batch
 from webscraper_node.secrets import SECRET
-from webscraper_node.values import Outcome, Task, Visit
+from webscraper_node.values import Task, Visit
 from webscraper_node.version import VERSION
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from webscraper_node.journal.journal import TASK, Journal, task_of
 from webscraper_node.journal.state import Listed
+from webscraper_node.reasons import Outcome
 from webscraper_node.records import Record
 from webscraper_node.urls import shortened
-from webscraper_node.values import GONE_STATUSES, LedgerLine, Outcome, Staged, Tally, Task
+from webscraper_node.values import GONE_STATUSES, LedgerLine, Staged, Tally, Task
 
 # Each row of parameters, or listed URL, with the responses of the chain that it asked for.
 _ASKED = "tasks AS asker CROSS JOIN kept INDEXED BY chains ON chain = coalesce(asker.shares, asker.position)"
@@ -77,7 +78,7 @@ class Findings:
             outcome, reason, *said, change = ending
             url, *said = self._mask([url, *said])
             yield LedgerLine._make(
-                (shortened(url), role, self._parameters(rest), outcome, reason, *said, change)
+                (shortened(url), role, self._parameters(rest), outcome, reason, *said, change, None, 0)
             )
 
     def tallies(self) -> list[Tally]:
