@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from webscraper_node.config.auth import FormAuth
 from webscraper_node.errors import RunError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.credentials import login_url
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES, Redirecting, leaves
@@ -138,11 +139,14 @@ class FormLogin:
     def _submission(self, form: LoginForm, page_url: str) -> Request:
         account = self._account
         if leaves(account.url, form.action) and not self._trust.may_get_credentials(form.action):
-            raise self._refused(f"its form sends the password to {form.action:.200}; see http.trusted_hosts")
+            target = excerpt(form.action, 200)
+            raise self._refused(f"its form sends the password to {target}; see http.trusted_hosts")
         names = [name for name, _ in form.values]
         username_field = account.settings.username_field or form.username_field or ""
         if account.username and username_field not in names:
-            raise self._refused(f"set username_field to one of the form's fields: {', '.join(names):.300}")
+            raise self._refused(
+                f"set username_field to one of the form's fields: {excerpt(', '.join(names), 300)}"
+            )
         typed = {username_field: account.username} if account.username else {}
         typed |= {form.password_field: account.password, **account.fields}
         body = urlencode([*(pair for pair in form.values if pair[0] not in typed), *typed.items()])

@@ -11,6 +11,7 @@ from webscraper_node.config.auth import OAuth2Auth
 from webscraper_node.config.headers import check_header_value
 from webscraper_node.config.http import Http
 from webscraper_node.errors import RunError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.credentials import basic_token, login_url
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.fetch.gate import Gate, Gated
@@ -98,7 +99,7 @@ class OAuth2:
         why = answer.detail if isinstance(answer, Problem) else "its answer has no access_token"
         parts = (body.get(name) for name in ("error", "error_description", "error_uri"))
         if said := ": ".join(str(part) for part in parts if part):
-            why += f", {self._secrets.mask(said)[:500]!r}"
+            why += f", {excerpt(self._secrets.mask(said), 500)!r}"
             check = _SETTINGS_AT_FAULT.get(str(body.get("error")))
         elif answer.status in (400, 401, 403):
             check = _CHECK_CLIENT

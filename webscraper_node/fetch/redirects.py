@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
 from webscraper_node.fetch.waits import retry_after
 from webscraper_node.urls import WEB_SCHEMES, resolve, site_of, split_route
@@ -38,7 +39,8 @@ class Redirecting:
             route = named_route if "#" in location else route
             if not url.startswith(WEB_SCHEMES):
                 return _after(
-                    result, failed("bad_redirect", f"redirected to {location:.200}, not a web address")
+                    result,
+                    failed("bad_redirect", f"redirected to {excerpt(location, 200)}, not a web address"),
                 )
             following = _next_hop(request, result.status, url)
             if following.body and leaves(request.url, url):

@@ -15,6 +15,7 @@ from webscraper_node.columns.fitting import Spelling, column_fitter, first_misfi
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from webscraper_node.engine.cells import Cells, Unavailable, read_cells
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.history import History
 from webscraper_node.sql.arguments import check_shared_settings, translate
 
@@ -143,7 +144,7 @@ def _reader(kind: str) -> Callable[..., Any]:
             option = "day_first" if kind in ("date", "timestamp") else "decimal_mark"
             advice = "" if kind == "boolean" else f"set {option}, or "
             raise RunError(
-                f"{name}: {texts[first_misfit(fit, texts)]!r:.80} does not fit {kind}; "
+                f"{name}: {excerpt(texts[first_misfit(fit, texts)])!r} does not fit {kind}; "
                 f"{advice}leave it out with nullif"
             ) from None
 
