@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.extract.pages import ENGINES, extract, rendered
 from tests.site import picture
 from webscraper_node import ConfigError, RunError
 from webscraper_node.config.output import Chunk
@@ -78,7 +81,9 @@ def test_one_vast_line_is_split_too():
 def test_chunks_fit_their_size_lose_nothing_and_have_ids_of_their_own(pieces, size, overlap):
     markdown = "".join(pieces)
     apart, overlapping = chunks_of(markdown, size=size), chunks_of(markdown, size=size, overlap=overlap)
-    assert "".join("".join(chunk["content"] for chunk in apart).split()) == "".join(markdown.split())
+    assert re.sub(r"[\s`]", "", "".join(chunk["content"] for chunk in apart)) == re.sub(
+        r"[\s`]", "", markdown
+    )
     assert all(len(chunk["content"]) <= size for chunk in apart + overlapping)
     assert len({chunk["chunk_id"] for chunk in apart}) == len(apart)
 
@@ -104,3 +109,72 @@ def test_an_image_goes_to_the_chunk_that_shows_it_however_its_url_is_written(pro
     result = project.run(site.serve({"/": page}), output=output, images={"include": True})
     shown = [[image["url"] for image in images] for images in result.column("images")]
     assert shown == [[], *([site.url(f"/{name}")] for name in names)]
+
+
+def chunks_of_page(page, format_, **chunk):
+    (record,) = extract(page, format_, with_outline=True).records
+    staged = Staged(1, 1, "u", 0, [dict(record)], None, False, 0)
+    chunks = next(Chunks(Chunk(**chunk), format_ != "text").split([staged])).records
+    assert all(len(each["content"]) <= chunk["size"] for each in chunks)
+    return chunks
+
+
+NESTINGS = [
+    "{}",
+    "<blockquote>{}</blockquote>",
+    "<ul><li>a<ol><li>{}</ol></ul>",
+    "<ul><li>a<ul><li>b{}c</ul></ul>",
+]
+TABLE = "<table><tr><th>Tea<th>Cups" + "".join(f"<tr><td>t{n}<td>{n}" for n in range(40)) + "</table>"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("nesting", NESTINGS)
+def test_each_piece_of_a_table_has_the_header(engine, nesting):
+    chunks = chunks_of_page("<h1>Menu</h1>" + nesting.format(TABLE), engine, size=200, overlap=20)
+    tables = [table.rows() for chunk in chunks for table in rendered(chunk["content"]).select("table")]
+    assert len(tables) > 2
+    assert all(rows[0] == ["Tea", "Cups"] for rows in tables)
+    assert [row for rows in tables for row in rows[1:]] == [[f"t{n}", str(n)] for n in range(40)]
+
+
+def test_so_has_each_piece_of_a_table_in_text():
+    pieces = [chunk["content"].split("\n") for chunk in chunks_of_page(TABLE, "text", size=100)]
+    assert {lines[0] for lines in pieces} == {"Tea\tCups"}
+    assert [line for lines in pieces for line in lines[1:]] == [f"t{n}\t{n}" for n in range(40)]
+
+
+def test_a_long_cell_goes_on_in_its_own_column():
+    table = f"<table><tr><th>Tea<th>Taste<th>Cups<tr><td>Sencha<td>{'very grassy ' * 40}<td>3</table>"
+    rows = [rendered(chunk["content"]).tables()[0] for chunk in chunks_of_page(table, "turbohtml", size=150)]
+    assert {(*header, row[0]) for header, row in rows} == {("Tea", "Taste", "Cups", "Sencha")}
+    assert " ".join(row[1] for _, row in rows).split() == ["very", "grassy"] * 40
+    assert "".join(row[2] for _, row in rows) == "3"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("nesting", NESTINGS)
+def test_each_piece_of_code_has_its_fence(engine, nesting):
+    code = "".join(f"if {n}:\n    # brew\n" for n in range(30))
+    chunks = chunks_of_page(nesting.format(f"<pre data-lang=py>{code}</pre>"), engine, size=200, overlap=20)
+    blocks = [block for chunk in chunks for block in rendered(chunk["content"]).select("code.language-py")]
+    assert "".join(block.text for block in blocks) == code
+    assert all(chunk["content"].count("```") in (0, 2) for chunk in chunks)
+
+
+@pytest.mark.parametrize("format_", ["text", *ENGINES])
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<div class=note><h3>Note</h3><p>Hot.</div>",
+        "<div class=theme-admonition><div><h5>Take care</h5></div><p>Hot.</div>",
+        "<aside><h2>Did you know?</h2><p>Hot.</aside>",
+        "<div class=x7><h4>Warning:</h4><p>Hot.</div>",
+    ],
+)
+def test_the_title_of_a_box_is_not_a_section(format_, box):
+    page = f"<h2>Tea</h2><h3>Green</h3><p>Steep.</p>{box}<p>Pour.</p><div><h3>Note</h3><p>Real.</div>"
+    assert [chunk["headings"] for chunk in chunks_of_page(page, format_, size=200)] == [
+        ["Tea", "Green"],
+        ["Tea", "Note"],
+    ]

@@ -70,7 +70,9 @@ def test_a_list_in_a_cell_becomes_lines(engine):
 
 
 @pytest.mark.parametrize(
-    "table", ["<td colspan=1000>" * 100, f"<td rowspan=0>{'x' * 20_000}{'<tr>' * 100}"], ids=["cells", "text"]
+    "table",
+    ["<td colspan=1000>x" * 100, f"<td rowspan=0>{'x' * 20_000}{'<tr>' * 100}"],
+    ids=["cells", "text"],
 )
 def test_what_spans_add_is_bounded_over_the_whole_page(engine, table):
     assert extract(f"<table><tr>{table}</table>" * 10, engine).reason == "too_large"

@@ -87,6 +87,11 @@ class MarkdownOutput(ProseOutput, title="Markdown"):
     engine: Literal["turbohtml", "markdownify"] = Field(
         "turbohtml", title="Markdown engine", description="The converter. turbohtml is much the faster."
     )
+    links: bool = Field(
+        True,
+        title="Link targets",
+        description="Turn off to keep only the text of links and the descriptions of images.",
+    )
 
 
 class TextOutput(ProseOutput, title="Text"):

@@ -25,7 +25,7 @@ from webscraper_node.values import Role
 def build_record_extractor(node: Node) -> RecordExtractor:
     match output := node.output:
         case MarkdownOutput():
-            return _pages(node, output, AsMarkdown(output.engine))
+            return _pages(node, output, AsMarkdown(output.engine, output.links))
         case TextOutput():
             return _pages(node, output, AsText())
         case TagsJsonOutput():

@@ -9,12 +9,13 @@ from markdownify import MarkdownConverter
 from turbohtml import Document, Element, Text
 
 from webscraper_node.extract.emphasis import drop_unwritable_emphasis
+from webscraper_node.extract.formulas import TEX
 from webscraper_node.extract.text import BLOCK_TAGS, HEADINGS, text_of
 
 # markdownify runs other blocks together, and looks up a method by the name of whatever tag it meets.
 _CONVERTED = frozenset(
     ("a", "b", "strong", "i", "em", "s", "del", "q", "code", "kbd", "samp", "img", "br", "hr", "p", "pre")
-) | {"blockquote", "ul", "ol", "li", "table", "tr", "td", "th", *HEADINGS}
+) | {"blockquote", "ul", "ol", "li", "table", "tr", "td", "th", TEX, *HEADINGS}
 _RECURSION_LIMIT = 2500  # it takes three frames for each of the 512 levels that the parser allows
 
 
@@ -46,6 +47,9 @@ class _Converter(MarkdownConverter):
         fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
         language = next((name[9:] for name in el.get("class", ()) if name.startswith("language-")), "")
         return f"\n\n{fence}{language}\n{code}\n{fence}\n\n" if code else "\n\n"
+
+    def convert_tex(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return str(el.get_text())
 
     def convert_div(self, el: Any, text: str, parent_tags: set[str]) -> str:
         gap = " " if "_inline" in parent_tags else "\n\n"

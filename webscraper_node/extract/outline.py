@@ -17,7 +17,8 @@ _CONTINUED = "+"
 _BEGINS = re.compile(r"[^+]")
 _LEVELS = {str(level): level for level in range(1, 7)}
 _HEADING = re.compile(r"(#{1,6}) +\S")
-_FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)")
+FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)")
+TABLE_RULE = re.compile(r"[ >]*\|(?: *:?-+:? *\|)+ *")
 
 
 class Part(NamedTuple):
@@ -59,14 +60,20 @@ def outline_of(content: object) -> str:
 
 def _kinds(lines: list[str]) -> Iterator[str]:
     fence, may_begin = "", True
-    for line in lines:
-        mark = _FENCE.match(line) if "```" in line or "~~~" in line else None
+    is_in_table = False
+    for line, below in pairwise([*lines, ""]):
+        if is_in_table and not line.lstrip("> ").startswith("|"):
+            is_in_table, may_begin = False, True
+        mark = FENCE.match(line) if "```" in line or "~~~" in line else None
         if fence:
             if mark and mark[1].startswith(fence) and not mark[2].strip():
                 fence, may_begin = "", True
             yield _CONTINUED
         elif mark:
             fence = mark[1]
+            yield VERBATIM
+        elif not is_in_table and "-" in below and "|" in line and TABLE_RULE.fullmatch(below):
+            is_in_table, may_begin = True, False
             yield VERBATIM
         elif heading := _HEADING.match(line):
             may_begin = True

@@ -15,6 +15,7 @@ from webscraper_node.extract.lookup import root_of
 from webscraper_node.extract.main.subject import subject_of
 from webscraper_node.extract.media import is_html, parse_html, read_text, screen_page
 from webscraper_node.extract.metadata import METADATA_COLUMNS, Metadata, language_of, metadata_of
+from webscraper_node.extract.number_seams import mend_number_seams
 from webscraper_node.extract.outline import OUTLINE, outline_of
 from webscraper_node.extract.page_images import choose_sources, images_in
 from webscraper_node.extract.pdf import is_pdf, read_pdf, screen_pdf
@@ -142,12 +143,13 @@ class PageExtractor:
         title_text = " ".join(title.text.split()) if title else None
         metadata = metadata_of(document, resolver) if self.with_metadata else None
         subject = subject_of(document) if self.main_only else None
-        include = apply_filters(document, self.include_tags, self.exclude_tags, unfold=self.main_only)
+        include = apply_filters(document, self.include_tags, self.exclude_tags)
         if subject:
             from webscraper_node.extract.main.pruning import keep_main_content
 
             keep_main_content(root_of(document), subject, lambda: parse_html(response).html)
         choose_sources(document, resolver, self.image_formats)
+        mend_number_seams(document)
         spell_out_inline(document)
         if links and self.renderer.shows_links:
             links.make_absolute()

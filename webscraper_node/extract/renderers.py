@@ -9,6 +9,7 @@ from turbohtml import Document, Element
 
 from webscraper_node.column_types import STRING, ColumnType, list_of, map_of, struct_of
 from webscraper_node.extract import turbohtml_engine
+from webscraper_node.extract.litter import callout_titles
 from webscraper_node.extract.lookup import root_of
 from webscraper_node.extract.outline import outline_of_blocks
 from webscraper_node.extract.page_tables import tables_to_lines
@@ -49,7 +50,10 @@ class AsText(_AsString):
 
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
         keep_only(document, include)
-        tables_to_lines(document.select("table"))
+        tables = document.select("table")
+        for title in callout_titles(document):
+            title.tag = "p"
+        tables_to_lines(tables)
         blocks = blocks_of(root_of(document))
         text = "\n".join(block.text for block in blocks)
         return Rendered(text, text, lambda: outline_of_blocks(blocks))
@@ -58,12 +62,12 @@ class AsText(_AsString):
 @dataclass(frozen=True)
 class AsMarkdown(_AsString):
     engine: str = "turbohtml"
-    shows_links = True
+    shows_links: bool = True
 
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
         note_code_languages(document)
         keep_only(document, include)
-        tidy_for_markdown(document)
+        tidy_for_markdown(document, self.shows_links)
         text = document.text
         if self.engine == "markdownify":
             from webscraper_node.extract import markdownify_engine

@@ -3,25 +3,26 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from webscraper_node.extract.outline import Part
+from webscraper_node.extract.cutting import cut_markdown_block, cut_prose, cut_text_block, dedented
+from webscraper_node.extract.outline import PROSE, VERBATIM, Part
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _MAX_HEADING = 300  # it is copied into every chunk below it
-_CHUNKS_AT_ONCE = 8
 _PERMALINK = re.compile(r"\[[¶#§🔗\\\u200b ]*\]\([^()]*\)|¶")
 _MARKUP = re.compile(r"[\\`*_\[<&]")
 _WORD_START = re.compile(r"(?<=\s)\S")
-_VERBATIM_LINE = re.compile(r"```|~~~|\|$", re.MULTILINE)
+_END_OF_LINK = re.compile(r'\A[^\[]*\]\([^\s]*(?: "[^"]*")?\S*\s*')
 
 
 class _Section(NamedTuple):
     path: list[str]
     head: str  # its heading, after any that have no text of their own
-    body: str
+    body: list[Part]
 
 
 class Splitter:
@@ -37,18 +38,18 @@ class Splitter:
     def _sections(self, parts: list[Part]) -> Iterator[_Section]:
         path: dict[int, str] = {}
         head: list[str] = []
-        body: list[str] = []
+        body: list[Part] = []
         for part in parts:
             if not (level := part.level):
-                body.append(part.text)
+                body.append(part)
                 continue
             if body:
-                yield _Section(list(path.values()), "".join(head), "".join(body))
+                yield _Section(list(path.values()), "".join(head), body)
                 head, body = [], []
             path = {outer: title for outer, title in path.items() if outer < level}
             path[level] = self._title(part.text[: 10 * _MAX_HEADING])
             head.append(part.text)
-        yield _Section(list(path.values()), "".join(head), "".join(body))
+        yield _Section(list(path.values()), "".join(head), body)
 
     def _title(self, heading: str) -> str:
         title = _PERMALINK.sub("", heading)
@@ -66,32 +67,58 @@ class Splitter:
         return MarkdownIt()
 
     def _texts(self, section: _Section) -> Iterator[str]:
-        _, head, body = section
-        if len(whole := (head + body).strip()) <= self._size:
+        _, head, parts = section
+        if len(whole := (head + "".join(part.text for part in parts)).strip()) <= self._size:
             yield from filter(None, [whole])
             return
         if len(head) > self._size // 2:
-            head, body = "", whole
-        # The library would leave a heading alone in a chunk, and overlaps only by whole paragraphs.
-        room = self._size - max(self._overlap, len(head))
-        for number, (start, text) in enumerate(self._pieces(body, room)):
-            yield (self._lead_in(body, start) if number else head) + text
+            head, parts = "", [Part(PROSE, head), *parts]
+        lead_in = head
+        for pieces in self._packed(parts, self._size - max(self._overlap, len(head))):
+            text = "".join(piece.text for piece in pieces)
+            yield (lead_in + text).strip("\n").rstrip()
+            lead_in = self._lead_in(pieces)
 
-    def _pieces(self, body: str, room: int) -> Iterator[tuple[int, str]]:
-        """The library gets a few chunks' worth at a time, as its time grows with the square of a long line."""
-        from semantic_text_splitter import MarkdownSplitter, TextSplitter
+    def _packed(self, parts: list[Part], room: int) -> Iterator[list[Part]]:
+        """As many whole parts as fit. One that fits in no chunk is cut, and starts below a short introduction."""
+        pieces: list[Part] = []
+        used = 0
+        is_in_list = False  # whether this chunk has the start of the list that a part is indented in
+        for part in parts:
+            if not part.text.strip():
+                continue
+            alone = dedented(part.text) if self._is_markdown else part.text
+            text = part.text if is_in_list else alone
+            if used + len(text.rstrip()) > room:
+                text, is_in_list = alone, False
+                is_too_long = len(text.rstrip()) > room
+                if pieces and (not is_too_long or used > room // 4):
+                    yield pieces
+                    pieces, used = [], 0
+                if is_too_long:
+                    *full, text = self._cut(Part(part.kind, text), room - used)
+                    for each in full:
+                        yield [*pieces, Part(part.kind, each)]
+                        pieces, used = [], 0
+            else:
+                is_in_list = is_in_list or text == part.text
+            pieces.append(Part(part.kind, text))
+            used += len(text)
+        if pieces:
+            yield pieces
 
-        splitter = MarkdownSplitter(room) if self._is_markdown else TextSplitter(room)
-        start = 0
-        while start < len(body):
-            end = start + _CHUNKS_AT_ONCE * room
-            pieces = [(start + offset, text) for offset, text in splitter.chunk_indices(body[start:end])]
-            start = pieces.pop()[0] if end < len(body) and len(pieces) > 1 else end
-            yield from pieces
+    def _cut(self, part: Part, room: int) -> list[str]:
+        """The last piece ends as the part does, so that more may follow it."""
+        body = part.text.rstrip()
+        cut = (cut_markdown_block if self._is_markdown else cut_text_block) if part.kind == VERBATIM else None
+        pieces = cut(body, room) if cut else cut_prose(body, room, self._is_markdown)
+        return [*pieces[:-1], pieces[-1] + part.text[len(body) :]] if pieces else [""]
 
-    def _lead_in(self, body: str, start: int) -> str:
-        """The words before `start` that fit the overlap. The tail of a table or of fenced code would be noise."""
-        earliest = max(0, start - self._overlap)
-        word = _WORD_START.search(body, earliest, start)
-        lead_in = body[word.start() if word else earliest : start].lstrip()
-        return "" if self._is_markdown and _VERBATIM_LINE.search(lead_in) else lead_in
+    def _lead_in(self, pieces: list[Part]) -> str:
+        """The last words that fit the overlap. The tail of a table, of code or of a link would be noise."""
+        prose = takewhile(lambda piece: piece.kind != VERBATIM, reversed(pieces))
+        text = "".join(piece.text for piece in reversed(list(prose)))
+        earliest = max(0, len(text) - self._overlap)
+        word = _WORD_START.search(text, earliest) if earliest else None
+        lead_in = text[word.start() if word else earliest :].lstrip()
+        return _END_OF_LINK.sub("", lead_in) if self._is_markdown else lead_in

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from turbohtml import Document, Element, Text
 
+from webscraper_node.extract.formulas import write_formulas
+from webscraper_node.extract.gutters import drop_line_numbers
+from webscraper_node.extract.litter import drop_permalinks
 from webscraper_node.extract.lookup import root_of
 from webscraper_node.extract.text import BLOCK_TAGS
 from webscraper_node.extract.visibility import remove_invisible
@@ -12,10 +15,8 @@ _TABLE_PARTS = ("tr", "thead", "tbody", "tfoot")
 _SILENT_ELSEWHERE = ("td", "th", "caption", "title", "option", "script", "style", "textarea", "noscript")
 
 
-def apply_filters(
-    document: Document, include: Sequence[str], exclude: Sequence[str], unfold: bool = False
-) -> list[str]:
-    """Remove what is excluded or invisible, and give for each of `include` a selector that stands in for it.
+def apply_filters(document: Document, include: Sequence[str], exclude: Sequence[str]) -> list[str]:
+    """Remove what is excluded, invisible or no part of the text, and give a selector for each of `include`.
 
     The user's own would not survive the changes to come: think of `p:nth-child(3)` or `a[href^="/docs"]`.
     """
@@ -24,7 +25,10 @@ def apply_filters(
         for element in document.select(selector):
             element.attrs[mark] = ""
     excluded = document.select(", ".join(exclude)) if exclude else []
-    remove_invisible(document, include, unfold)
+    drop_permalinks(document)
+    drop_line_numbers(document)
+    write_formulas(document)
+    remove_invisible(document, include, unfold=True)
     for element in excluded:
         cut_out(element)
     return [f"[{mark}]" for mark in marks]

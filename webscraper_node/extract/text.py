@@ -61,7 +61,7 @@ def blocks_of(root: Element, apart: frozenset[Element] = frozenset()) -> list[Bl
                 if tag == "br" or (apart and child in apart):
                     pieces.append(_LINE_BREAK)
                 elif tag not in BLOCK_TAGS:
-                    if tag == "a" and not preformatted and _follows_link(child):
+                    if tag == "a" and not preformatted and follows_link(child):
                         pieces.append(" ")
                     walk(child, owner, preformatted)
                 elif preformatted:  # highlighters put each line of code in a block of its own
@@ -81,7 +81,7 @@ def blocks_of(root: Element, apart: frozenset[Element] = frozenset()) -> list[Bl
     return blocks
 
 
-def _follows_link(link: Element) -> bool:
+def follows_link(link: Element) -> bool:
     """A menu's links touch in the markup, and only a style sheet sets them apart."""
     before = link.previous_sibling
     return type(before) is Element and before.tag == "a" and before.attr("href") != link.attr("href")
@@ -102,10 +102,17 @@ def text_of(root: Element, apart: frozenset[Element] = frozenset()) -> str:
 def spell_out_inline(root: Node) -> None:
     """Keep what only the layout says: `10<sup>2</sup>` is not 102, and two buttons are not one word."""
     raised_or_lowered = every(root, ("sup", "sub"))
+    readings, revised = root.select("rt"), every(root, ("del", "s", "strike"))
     labels = [label for drawing in root.select("svg:not(svg *)") for label in drawing.iter_elements("text")]
     for element in labels + every(root, ("button", "label")):
         element.insert_before(Text(" "))
         element.insert_after(Text(" "))
+    for reading in readings:
+        if reading.text.strip():
+            reading.insert_before(Text("("))
+            reading.insert_after(Text(")"))
+    for element in revised:
+        _set_off(element)
     for element in raised_or_lowered:
         text = element.text.strip()
         if _needs_mark(element, text):
@@ -115,6 +122,19 @@ def spell_out_inline(root: Node) -> None:
             element.insert_before(Text(mark if is_one_term else f"{mark}("))
             if not is_one_term:
                 element.insert_after(Text(")"))
+
+
+def _set_off(struck: Element) -> None:
+    """From the word or the amount that replaces it."""
+    before, after = (
+        _text_of_sibling(struck.previous_siblings)[-1:],
+        _text_of_sibling(struck.next_siblings)[:1],
+    )
+    if struck.text.strip() and not struck.closest("pre"):
+        if before.strip() and before not in "([\"'“":
+            struck.insert_before(Text(" "))
+        if after.strip() and after not in ")]\"'”.,;:!?":
+            struck.insert_after(Text(" "))
 
 
 def _needs_mark(element: Element, text: str) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
+from webscraper_node.extract.lists import bare_items, irregular_lists, renumber, unmark
+from webscraper_node.extract.litter import callout_titles, empty_elements, is_blank
 from webscraper_node.extract.lookup import every
 from webscraper_node.extract.page_tables import square_tables
-from webscraper_node.extract.text import BLOCK_TAGS, HEADINGS
+from webscraper_node.extract.text import BLOCK_TAGS, HEADINGS, follows_link
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+)([\w+#.-]{1,30})(?![\w-])"
@@ -25,6 +27,7 @@ _BLOCKS_TAKEN_FOR_INLINE = (
     "search",
 )
 _BLOCKS_IN_LINKS = [f"a[href] {tag}" for tag in (*HEADINGS, "p", "ul", "ol", "table", "pre", "blockquote")]
+_NEED_CONTENT = ("a", "blockquote", "pre", "table")
 _LEADS_NOWHERE = re.compile(r"\s*(?:javascript:|$)", re.IGNORECASE).match
 
 
@@ -54,24 +57,70 @@ def _language_on(element: Element) -> str | None:
     return None
 
 
-def tidy_for_markdown(document: Document) -> None:
+def tidy_for_markdown(document: Document, with_targets: bool) -> None:
+    if not with_targets:
+        _drop_targets(document)
     blocks = every(document, _BLOCKS_TAKEN_FOR_INLINE)
     code_round_blocks = [pre.closest("code") for pre in document.select("code pre")]
     cards = dict.fromkeys(block.closest("a[href]") for block in every(document, _BLOCKS_IN_LINKS))
     # All others have been made absolute.
     dead = [a for a in document.select('a[href]:not([href^="http"])') if _LEADS_NOWHERE(a.attr("href") or "")]
-    inlined_images = document.select('img[src^="data:"]')
-    tables = document.select("table")
-    for block in filter(None, (*blocks, *code_round_blocks)):
+    tables, callouts = document.select("table"), callout_titles(document)
+    touching_code = every(document, ("code + code", "kbd + kbd"))
+    # Base64 is no use to a reader, and can outweigh all the text.
+    for image in document.select('img[src^="data:"]'):
+        image.extract()
+    empty = list(empty_elements(document, _NEED_CONTENT))
+    untitled = [heading for heading in every(document, HEADINGS) if not _says_something(heading)]
+    bare = bare_items(document)
+    numbered = irregular_lists(document, bare)
+
+    for block in filter(None, (*blocks, *code_round_blocks, *untitled)):
         block.tag = "div"
     for link in dead:
         link.tag = "span"
-    for image in inlined_images:  # base64 is no use to a reader, and can outweigh all the text
-        image.extract()
+    for element in empty:
+        _drop_empty(element)
+    for title in callouts:
+        title.tag = "p"
+        title.wrap_children(Element("strong"))
+    for code in touching_code:  # their backticks would run together
+        if type(before := code.previous_sibling) is Element:
+            before.extend(list(code.extract()))
+    for ordered in numbered:
+        renumber(ordered, bare)
+    unmark(bare)
     for card in cards:
         if card and card.tag == "a":
             _move_link_inside(card)
-    square_tables(tables)
+    square_tables([table for table in tables if table.parent and table.tag == "table"])
+
+
+def _drop_targets(document: Document) -> None:
+    """A link becomes its text, and an image its description."""
+    images = document.select("img")
+    for link in document.select("a + a"):
+        if follows_link(link) and not link.closest("pre"):
+            link.insert_before(Text(" "))
+    document.strip_tags("a")
+    for image in images:
+        alt = "" if image.closest("pre") else (image.attr("alt") or "").strip()
+        image.replace_with(Text(f" {alt} " if alt else ""))
+
+
+def _says_something(heading: Element) -> bool:
+    return not is_blank(heading.text) or any(
+        not is_blank(i.attr("alt") or "") for i in heading.iter_elements("img")
+    )
+
+
+def _drop_empty(element: Element) -> None:
+    """The words on either side stay apart if they were."""
+    if element.tag == "a":
+        element.tag = "span"
+    else:
+        element.clear()
+        element.tag = "div"
 
 
 def _move_link_inside(link: Element) -> None:

@@ -1,24 +1,64 @@
-"""`engine: turbohtml`, without the HTML that it writes where Markdown would do."""
+"""`engine: turbohtml`, without the HTML that it writes where it is unsure of Markdown."""
 
 import re
 
-from turbohtml import Document
+from turbohtml import Document, Markdown
 
+from webscraper_node.extract.formulas import TEX
+
+_WITH_FORMULAS = Markdown(converters={TEX: lambda formula, _: formula.text})
+_MARKS = {"strong": "**", "em": "*", "del": "~~", "code": ""}
 _NO_BREAK_SPACE = "&#160;"
-# One emphasis that Markdown cannot say makes turbohtml write all of a page's as tags. These it can.
-_WRITABLE = re.compile(r"<(?<![^\s(\[]<)(strong|em)>(?!\s)([^<*\n]+)(?<![\s\\])</\1>(?![^\s.,;:!?)\]])")
-_MARKS = {"strong": "**", "em": "*"}
+_ADDED_HTML = re.compile(rf"</(?:{'|'.join(_MARKS)})>")
+# Only outside code and escapes is a tag or an entity turbohtml's own.
+_QUOTED = r"\\.|(?<!`)(?P<ticks>`+)(?!`)(?s:.*?)(?<!`)(?P=ticks)(?!`)"
+_TAG = rf"<(?P<end>/?)(?P<tag>{'|'.join(_MARKS)})>"
+_TAGS, _UNQUOTED_TAGS = re.compile(_TAG), re.compile(f"{_QUOTED}|{_TAG}")
+_UNQUOTED_SPACES = re.compile(f"{_QUOTED}|{_NO_BREAK_SPACE}")
+_BLANK_LINES = re.compile(rf"\n(?:[ >]*(?:{_NO_BREAK_SPACE}[ \xa0]*)+\n[ >]*\n)+")
 
 
 def to_markdown(document: Document, text: str) -> str:
-    markdown = document.to_markdown()
-    # Where the page's own text has such markup, as code may, there is no telling the two apart.
-    if _NO_BREAK_SPACE in markdown and _NO_BREAK_SPACE not in text:
-        markdown = markdown.replace(_NO_BREAK_SPACE, "\xa0")
-    if _has_emphasis_tags(markdown) and not _has_emphasis_tags(text):
-        markdown = _WRITABLE.sub(lambda match: f"{_MARKS[match[1]]}{match[2]}{_MARKS[match[1]]}", markdown)
+    markdown = document.to_markdown(_WITH_FORMULAS if "$" in text else None)
+    if _NO_BREAK_SPACE in markdown:
+        if _NO_BREAK_SPACE in text:
+            markdown = _UNQUOTED_SPACES.sub(lambda m: "\xa0" if m[0] == _NO_BREAK_SPACE else m[0], markdown)
+        else:
+            markdown = (
+                _BLANK_LINES.sub("\n", f"\n{markdown}\n\n").strip("\n").replace(_NO_BREAK_SPACE, "\xa0")
+            )
+    if _ADDED_HTML.search(markdown):
+        markdown = _without_tags(markdown, _UNQUOTED_TAGS if _TAGS.search(text) else _TAGS)
     return markdown
 
 
-def _has_emphasis_tags(text: str) -> bool:
-    return "</em>" in text or "</strong>" in text
+def _without_tags(markdown: str, tags: re.Pattern[str]) -> str:
+    """A pair of tags becomes marks where those are sure to be read as such, and plain text elsewhere."""
+    pieces: list[str] = []
+    start, opening = 0, None
+    for tag in tags.finditer(markdown):
+        if not tag["tag"]:
+            continue
+        text = markdown[start : tag.start()]
+        if tag["end"] and opening:
+            before, after = (
+                markdown[max(opening.start() - 1, 0) : opening.start()],
+                markdown[tag.end() : tag.end() + 1],
+            )
+            text = _marked(text, _MARKS[tag["tag"]], before, after)
+        pieces.append(text)
+        start, opening = tag.end(), None if tag["end"] else tag
+    return "".join(pieces) + markdown[start:]
+
+
+def _marked(text: str, mark: str, before: str, after: str) -> str:
+    core = text.strip()
+    if not core or not mark or "\n" in core or mark[0] in core or core.endswith("\\"):
+        return text
+    lead, _, trail = text.partition(core)
+    for inner, outer in ((core[0], lead or before), (core[-1], trail or after)):
+        if outer.strip() and (
+            outer in "*_~<>\\" or (not inner.isalnum() and outer not in "\"'“”‘’.,;:!?()[]-–—/")
+        ):
+            return text
+    return f"{lead}{mark}{core}{mark}{trail}"

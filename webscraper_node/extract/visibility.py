@@ -1,9 +1,10 @@
 """Removing what a reader does not see."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Node, Text
 
 from webscraper_node.extract.lookup import every
 
@@ -13,7 +14,13 @@ _NOTES_ON_DRAWINGS = "title, desc, metadata, annotation, annotation-xml"
 _MAY_BE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")  # React sends the slow parts of a page hidden, and then shows them
-_FOLDED = re.compile(r"accordion|faq|collaps|toggle|tab-?(?:pane|content)", re.IGNORECASE)
+_FOLDED = re.compile(
+    r"accordi[oa]n|faq|collaps|toggle|expand|spoiler|(?<![a-z])tab(?:s|pane|cont|bed|[\W\d_]|$)", re.I
+)
+_MENU = re.compile(r"menu|dropdown|nav(?:bar|igation|\b)|search|cookie|consent|tooltip", re.IGNORECASE)
+_OPENER = ":is([aria-expanded], [role=tab], [data-toggle], [data-bs-toggle]):not([aria-haspopup])"
+_AFTER_OPENER = f"{_OPENER} + *, :is(h2, h3, h4, h5, h6, dt):has(> {_OPENER}) + *, dt + dd"
+_NEVER_PANELS = ("noscript", "span", "a", "button", "label", "svg", "form")
 _POPUP = re.compile(r"modal|dialog|popup|overlay", re.IGNORECASE)
 _FEW_WORDS = 50
 _MANY_WORDS = 100
@@ -27,7 +34,8 @@ def remove_invisible(document: Document, wanted: Collection[str] = (), unfold: b
     spared = _asked_for(document, wanted)
     veiled = [*filter(is_hidden, document.select(_MAY_BE_HIDDEN)), *document.select("noscript")]
     if unfold:
-        veiled = [element for element in veiled if not _unfolds(element)]
+        opened = cache(lambda: _opened_ids(document))
+        veiled = [element for element in veiled if not _unfolds(element, opened)]
     veiled += document.select("dialog:not([open])")
     unshown = every(document, _NEVER_SHOWN)
     for drawing in every(document, ("svg", "math")):
@@ -62,14 +70,33 @@ def is_hidden(element: Element) -> bool:
     return bool(_HIDING_STYLE.search(element.attr("style") or ""))
 
 
-def _unfolds(element: Element) -> bool:
+def _unfolds(element: Element, opened: Callable[[], set[str]]) -> bool:
     """A closed tab or accordion, or the page's own body, which a script shows once it is ready."""
-    if element.tag == "noscript":
-        return False
-    names = f"{element.attr('class')} {element.attr('id')}"
-    if element.attr("role") in ("tabpanel", "region") or _FOLDED.search(names):
+    if element.attr("role") == "tabpanel":
         return True
-    return not _POPUP.search(names) and bool(element.select_one("h1")) and _has_words(element, _MANY_WORDS)
+    if element.tag in _NEVER_PANELS or not any(element.stripped_strings):
+        return False
+    names = _names_of(element)
+    if _POPUP.search(names):
+        return False
+    if element.select_one("h1") and _has_words(element, _MANY_WORDS):
+        return True
+    if _MENU.search(names) or element.closest("nav, [role=navigation], [role=menu], [role=dialog]"):
+        return False
+    if element.attr("role") == "region" or _FOLDED.search(names) or _FOLDED.search(_names_of(element.parent)):
+        return True
+    return element.matches(_AFTER_OPENER) or ("id" in element.attrs and element.attr("id") in opened())
+
+
+def _names_of(node: Node | None) -> str:
+    return f"{node.attr('class')} {node.attr('id')}" if type(node) is Element else ""
+
+
+def _opened_ids(document: Document) -> set[str]:
+    """Of the elements that a tab or a button says it opens."""
+    openers = every(document, (f"a{_OPENER}", f"button{_OPENER}", "li[role=tab]"))
+    names = ("aria-controls", "href", "data-target", "data-bs-target")
+    return {(opener.attr(name) or "").removeprefix("#") for opener in openers for name in names} - {""}
 
 
 def _remove_unless_whole_page(document: Document, veiled: list[Element]) -> None:
