@@ -13,6 +13,9 @@ Batch = dict[str, list[Any]]  # records, column by column
 Notation = Literal["point", "comma", "usually point"]
 """The decimal mark that a page's language has, or that is usual in a file's format."""
 
+Settled = dict[str, dict[str, dict[str, Any]]]
+"""By host and column, the decimal mark and the order of day and month that values have shown."""
+
 NOTATION = "\0notation"  # the key under which records carry it until they are typed
 
 _SEPARATOR = "\0"

@@ -19,7 +19,7 @@ def typed(values, strings="text", **pin):
     """The type, the values and the note of one column, surveyed a value at a time and stored in Arrow."""
     survey = Survey({}, {"x": Column(**pin)} if pin else {}, lambda name: strings)
     for value in values:
-        survey.add({"x": [value]})
+        survey.add({"x": [value]}, ["page 0"])
     schema = survey.schema()
     batch = schema.typed({"x": list(values)}, [f"page {number}" for number in range(len(values))])
     stored = arrow_batch(batch, arrow_schema(schema.columns))["x"].to_pylist(maps_as_pydicts="strict")
@@ -148,7 +148,8 @@ def test_json_values_of_several_kinds_become_their_json_text():
 def test_a_renamed_column_is_found_whatever_its_case_and_spacing():
     survey = Survey({}, {"revenue": Column(**{"from": "revenueest", "type": "float"})}, lambda name: "text")
     survey.add(
-        records := {"Revenue Est": ["8.4B", None], "Year": ["2026", None], "REVENUE EST": [None, "1M"]}
+        records := {"Revenue Est": ["8.4B", None], "Year": ["2026", None], "REVENUE EST": [None, "1M"]},
+        ["", ""],
     )
     schema = survey.schema()
     assert schema.typed(records, ["", ""]) == {"revenue": [8.4e9, 1e6], "Year": [2026, None]}

@@ -32,6 +32,8 @@ def found(path, *scripts):
         TEA.replace('"Tea",', '"Tea", // the name\n'),
         TEA.replace('"Tea",', '"Tea"'),
         TEA.replace("}}", ",},}"),
+        TEA.replace("Product", "product"),
+        TEA.replace("offers", "Offers"),
         TEA.replace("Product", "https://schema.org/Product"),
     ],
 )

@@ -19,7 +19,7 @@ _SCALARS = {
 
 
 def arrow_schema(columns: Columns) -> pa.Schema:
-    return pa.schema({name: _arrow_type(type_) for name, type_ in columns.items()})
+    return pa.schema({name: arrow_type(type_) for name, type_ in columns.items()})
 
 
 def arrow_batch(batch: Batch, schema: pa.Schema) -> pa.RecordBatch:
@@ -32,11 +32,11 @@ def typed_batch(rows: list[Record], columns: Columns) -> pa.RecordBatch:
     return arrow_batch(batch, arrow_schema(columns))
 
 
-def _arrow_type(type_: ColumnType) -> pa.DataType:
+def arrow_type(type_: ColumnType) -> pa.DataType:
     if type_.kind == "list":
-        return pa.list_(_arrow_type(type_.item))
+        return pa.list_(arrow_type(type_.item))
     if type_.kind == "map":
-        return pa.map_(pa.string(), _arrow_type(type_.item))
+        return pa.map_(pa.string(), arrow_type(type_.item))
     if type_.kind == "struct":
         return pa.struct(arrow_schema(dict(type_.fields)))
     return _SCALARS[type_.kind]

@@ -27,8 +27,8 @@ _MARKED_NUMBER = re.compile(f'"{_NUMBER_MARK}([^"]*)"')
 class Spelling(NamedTuple):
     """How a column's texts are written."""
 
-    decimal_mark: str = "."
-    day_first: bool | None = None  # None if unknown: a date that depends on it then does not fit
+    decimal_mark: str | None = "."  # None if unknown: a value that depends on it then does not fit
+    day_first: bool | None = None  # likewise
     format: str | None = None
 
 
@@ -59,7 +59,7 @@ def column_fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> FitColu
         if types == {str}:
             if "" in values:
                 return _passing_nulls(fit_column)([text or None for text in values])
-            if numbers := read_plain(values, type_.kind, spelling.decimal_mark):
+            if spelling.decimal_mark and (numbers := read_plain(values, type_.kind, spelling.decimal_mark)):
                 return numbers
             texts = list(set(values))  # dates, above all, repeat
             is_iso = type_.kind == "date" and not spelling.format and all(map(ISO_DATE, texts))
@@ -138,7 +138,10 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_
 
 def _number(value: Any, spelling: Spelling) -> Decimal:
     if isinstance(value, str):
-        return read_dressed(value, spelling.decimal_mark)
+        number = read_dressed(value, spelling.decimal_mark or ".")
+        if not spelling.decimal_mark and number != read_dressed(value, ","):
+            raise ValueError
+        return number
     if type(value) not in (int, float, Decimal) or not Decimal(str(value)).is_finite():
         raise ValueError
     return Decimal(str(value))

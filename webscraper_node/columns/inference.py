@@ -1,15 +1,18 @@
 """Inferring a column's type from all of its values. No value is changed: what could be read two ways stays text."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import filterfalse, islice
-from typing import Any, Literal
+from itertools import filterfalse, groupby, islice
+from typing import Any, Literal, NamedTuple
 
 from webscraper_node.column_types import BOOLEAN, STRING, ColumnType, list_of, map_of, struct_of
 from webscraper_node.columns.fitting import FitColumn, Spelling, column_fitter, nested_fitter
-from webscraper_node.columns.moments import ISO_START, MomentEvidence
-from webscraper_node.columns.numbers import NumberEvidence, is_plain, looks_like_number, marks_for
+from webscraper_node.columns.moments import ISO_START, kind_of_moments
+from webscraper_node.columns.numbers import NUMBERS, is_plain, looks_like_number, narrowest
+from webscraper_node.columns.spelling import Origin, Place, SpellingEvidence
+from webscraper_node.columns.versions import is_version_name, version_among
 
 Strings = Literal["text", "json", "exact"]
 """What a string may stand for: any type, where the source has only text; an ISO date, in JSON; only itself."""
@@ -24,6 +27,17 @@ _FAMILIES: dict[type, str] = {
 }
 
 
+class Ambiguity(NamedTuple):
+    advice: str  # a value that could be read two ways, and the setting that says which
+    kinds: Collection[str]  # the types that the column could have but for it
+
+
+def _entries(value: Any) -> Iterable[tuple[str, Any]]:
+    if isinstance(value, dict):
+        return value.items()
+    return (("", item) for item in value) if isinstance(value, list) else ()
+
+
 class Evidence:
     """What the values of one column, or of one place inside a nested column, have shown so far."""
 
@@ -32,12 +46,11 @@ class Evidence:
         self._is_pinned = is_pinned
         self._depth = depth
         self._families: set[str] = set()
-        self._numbers = NumberEvidence()
-        self._moments = MomentEvidence()
-        self._pinned_marks = {".", ","}
+        self._by_origin: dict[Origin, SpellingEvidence] = {}
         self._is_boolean = True
         self._sample: list[str] = []
         self._stray: str | None = None  # the first text that kept the column from being numbers
+        self._version: str | None = None  # a text whose last zero matters
         self._fields: dict[str, Evidence] = {}
         self._items: Evidence | None = None  # of a list, or of an object that has become a map
 
@@ -45,7 +58,7 @@ class Evidence:
     def is_empty(self) -> bool:
         return not self._families
 
-    def add(self, values: Collection[Any]) -> None:
+    def add(self, values: Collection[Any], origin: Origin) -> None:
         found = set(map(type, values))
         for type_ in found - {type(None)}:
             family = _FAMILIES.get(type_, "other")
@@ -54,50 +67,89 @@ class Evidence:
             self._families.add(family)
             own: list[Any] = list(values) if len(found) == 1 else [v for v in values if type(v) is type_]
             if family == "text":
-                self._add_texts(dict.fromkeys(own).keys())
+                self._add_texts(dict.fromkeys(own).keys(), self._at(origin))
             elif family == "number":
-                self._numbers.add_numbers(own)
+                self._at(origin).numbers.add_numbers(own)
             elif family == "moment":
-                self._moments.add_moments(own)
+                self._at(origin).moments.add_moments(own)
             elif family == "list":
-                self._item_evidence().add([item for items in own for item in items])
+                self._item_evidence().add([item for items in own for item in items], origin)
             elif family == "object":
-                self._add_objects(own)
+                self._add_objects(own, origin)
 
-    def _add_texts(self, texts: Collection[str]) -> None:
+    def _at(self, origin: Origin) -> SpellingEvidence:
+        if origin not in self._by_origin:
+            self._by_origin[origin] = SpellingEvidence(self._is_pinned)
+        return self._by_origin[origin]
+
+    def _add_texts(self, texts: Collection[str], shown: SpellingEvidence) -> None:
         self._sample += islice(texts, _NOTE_SAMPLE - len(self._sample))
+        shown.add_texts(texts)
         if (
             self._is_pinned
             or self._strings == "text"
             or (self._strings == "json" and all(map(ISO_START, texts)))
         ):
-            self._moments.add_texts(texts, ignore_others=self._is_pinned)
+            shown.moments.add_texts(texts, ignore_others=self._is_pinned)
         else:
-            self._moments.day_first.clear()
-        if self._is_pinned:
-            self._pinned_marks &= marks_for(texts)
+            shown.moments.day_first.clear()
         if self._strings == "text":
-            self._numbers.add_texts(texts)
-            if self._stray is None and not any(self._numbers.kinds.values()):
+            shown.numbers.add_texts(texts)
+            if self._stray is None and not any(shown.numbers.kinds.values()):
                 self._stray = next(filterfalse(is_plain, texts), self._sample[0])
             self._is_boolean = self._is_boolean and all(text.lower() in ("true", "false") for text in texts)
         else:
-            self._numbers.kinds.clear()
+            shown.numbers.kinds.clear()
             self._is_boolean = False
 
-    def _add_objects(self, objects: list[dict[str, Any]]) -> None:
+    def find_versions(self, name: str, values: list[Any], urls: list[str]) -> None:
+        """Follows `add`. Only what one page keeps apart counts: another page may just write 1.50 as 1.5."""
+        if self._strings != "text" or self._is_pinned or self._version:
+            return
+        if self._items or self._fields:
+            inside = defaultdict(list)
+            for value, url in zip(values, urls, strict=True):
+                for key, item in _entries(value):
+                    inside[key].append((item, url))
+            for key, pairs in inside.items():
+                for inner in filter(None, (self._fields.get(key), self._items)):
+                    inner.find_versions(key or name, *map(list, zip(*pairs, strict=True)))
+        elif self._stray is None and any(
+            shown.numbers.has_padding and (len(shown.numbers.fraction_lengths) > 1 or is_version_name(name))
+            for shown in self._by_origin.values()
+        ):
+            at = 0
+            for _, rows in groupby(urls):
+                page = values[at : (at := at + len(list(rows)))]
+                texts = dict.fromkeys(value for value in page if type(value) is str)
+                self._version = self._version or version_among(texts, name)
+
+    def places(self, name: str, pinned: ColumnType | None, earlier: ColumnType | None) -> Iterator[Place]:
+        for origin, shown in self._by_origin.items():
+            if shown.sample and not self._version:
+                kinds = (type_.kind if type_ else None for type_ in (pinned, earlier))
+                yield Place(name, origin, shown, self._strings != "text", *kinds)
+        is_struct = 0 < len(self._fields) <= MAX_STRUCT_FIELDS
+        for key, inner in (*(self._fields.items() if is_struct else ()), ("", self._items)):
+            if inner:
+                types = (dict(type_.fields).get(key) if type_ else None for type_ in (pinned, earlier))
+                yield from inner.places(f"{name}.{key}", *types)
+
+    def _add_objects(self, objects: list[dict[str, Any]], origin: Origin) -> None:
         by_key: dict[str, list[Any]] = {}
         for each in objects:
             for key, value in each.items():
                 by_key.setdefault(key, []).append(value)
         # The values are always seen as a map's too, since later objects may bring the keys that make it one.
-        self._item_evidence(for_map=True).add([value for values in by_key.values() for value in values])
+        self._item_evidence(for_map=True).add(
+            [value for values in by_key.values() for value in values], origin
+        )
         for key, values in by_key.items():
             if len(self._fields) > MAX_STRUCT_FIELDS:
                 break
             if key not in self._fields:
                 self._fields[key] = Evidence(self._strings, self._is_pinned, self._depth + 1)
-            self._fields[key].add(values)
+            self._fields[key].add(values, origin)
 
     def _item_evidence(self, for_map: bool = False) -> "Evidence":
         if self._items is None:
@@ -119,17 +171,18 @@ class Evidence:
             return STRING
         if families <= {"text", "boolean"} and self._is_boolean:
             return BOOLEAN
-        kind = None
-        if families <= {"text", "number"} and (decimal_mark or not self._numbers.is_ambiguous):
-            kind = self._numbers.kind(decimal_mark or self._decimal_mark)
-        if not kind and families <= {"text", "moment"} and not self._moments.is_ambiguous:
-            kind = self._moments.kind
+        kind, origins = None, self._by_origin.values()
+        if families <= {"text", "number"} and (decimal_mark or not self._version):
+            marks = [decimal_mark or shown.spelling.decimal_mark or "" for shown in origins]
+            kind = narrowest(s.numbers.kinds.get(mark, ()) for s, mark in zip(origins, marks, strict=True))
+        if not kind and families <= {"text", "moment"} and not any(shown.lacks_order for shown in origins):
+            kind = kind_of_moments([shown.moments for shown in origins])
         return ColumnType(kind or "string")
 
     def fitter(
-        self, type_: ColumnType, decimal_mark: str | None = None, format_: str | None = None
+        self, type_: ColumnType, origin: Origin, decimal_mark: str | None, format_: str | None
     ) -> FitColumn:
-        """Fits this column's values to a type, which need not be the inferred one."""
+        """Fits one origin's values to a type, which need not be the inferred one."""
         if type_.fields:
             blank = Evidence(self._strings)
             inner = {
@@ -137,41 +190,44 @@ class Evidence:
                 for name, _ in type_.fields
             }
             return nested_fitter(
-                type_, {n: inner[n].fitter(t, decimal_mark, format_) for n, t in type_.fields}
+                type_, {n: inner[n].fitter(t, origin, decimal_mark, format_) for n, t in type_.fields}
             )
-        return column_fitter(
-            type_, Spelling(decimal_mark or self._decimal_mark, self.spelling.day_first, format_)
-        )
+        found = self.spelling(origin)
+        return column_fitter(type_, Spelling(decimal_mark or found.decimal_mark, found.day_first, format_))
 
-    @property
-    def spelling(self) -> Spelling:
-        orders = self._moments.day_first
-        return Spelling(self._decimal_mark, next(iter(orders)) if len(orders) == 1 else None)
-
-    @property
-    def _decimal_mark(self) -> str:
-        marks: Iterable[str] = self._pinned_marks if self._is_pinned else self._numbers.kinds
-        return "," if set(marks) == {","} else "."
+    def spelling(self, origin: Origin) -> Spelling:
+        return self._by_origin[origin].spelling if origin in self._by_origin else Spelling()
 
     @property
     def _is_written_out(self) -> bool:
         return "text" in self._families and self._families <= {"text", "number", "moment"}
 
-    def ambiguity(self) -> str | None:
-        """A value that could be read two ways, and the setting that says which."""
-        if not self._is_written_out:
+    def ambiguity(self) -> Ambiguity | None:
+        if self._items and self._families == {"list"}:
+            return self._items.ambiguity()
+        if not self._is_written_out or self._version:
             return None
-        if self._numbers.is_ambiguous:
-            example = next((text for text in self._sample if "." in text or "," in text), self._sample[0])
-            return f"{example!r} could have a decimal mark or a thousands separator; pin its decimal_mark"
-        if self._moments.is_ambiguous:
-            return f"{self._moments.depends_on_order!r} could be day first or month first; pin its format"
+        origins = self._by_origin.values()
+        for shown in origins:
+            if shown.lacks_mark and (self._is_pinned or self._stray is None):
+                example = next((text for text in shown.sample if "." in text or "," in text), shown.sample[0])
+                advice = "could have a decimal mark or a thousands separator; pin its decimal_mark"
+                return Ambiguity(f"{example!r} {advice}", NUMBERS)
+            if shown.lacks_order and (self._is_pinned or all(each.moments.day_first for each in origins)):
+                advice = "could be day first or month first; pin its format"
+                return Ambiguity(f"{shown.moments.depends_on_order!r} {advice}", ("date", "timestamp"))
         return None
 
     def doubt(self) -> str | None:
         """Why a column that looks like numbers or dates is text, and the way to type it."""
-        if (ambiguity := self.ambiguity()) or not self._is_written_out:
-            return ambiguity
+        if not self._is_written_out:
+            return None
+        if self._version and self._stray is None:
+            return (
+                f"{self._version!r} may be a version, whose last zero matters; pin a number type if it is not"
+            )
+        if ambiguity := self.ambiguity():
+            return ambiguity.advice
         others = [text for text in self._sample if not looks_like_number(text)]
         is_mostly_numbers = len(others) * 2 < len(self._sample) or (
             "number" in self._families

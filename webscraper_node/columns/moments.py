@@ -78,8 +78,8 @@ class MomentEvidence:
     def __init__(self) -> None:
         self.day_first = {True, False}  # the orders that are still possible
         self.depends_on_order: str | None = None  # a text that the two orders read differently
-        self._has_times = False
-        self._zoned: set[bool] = set()
+        self.has_times = False
+        self.zoned: set[bool] = set()
 
     def add_texts(self, texts: Collection[str], ignore_others: bool = False) -> None:
         with suppress(ValueError):
@@ -103,16 +103,16 @@ class MomentEvidence:
             self.add_moments(readings.values())
 
     def add_moments(self, moments: Collection[date]) -> None:
-        self._has_times = self._has_times or any(isinstance(moment, datetime) for moment in moments)
-        self._zoned |= {getattr(moment, "tzinfo", None) is not None for moment in moments}
+        self.has_times = self.has_times or any(isinstance(moment, datetime) for moment in moments)
+        self.zoned |= {getattr(moment, "tzinfo", None) is not None for moment in moments}
 
     @property
     def is_ambiguous(self) -> bool:
         return len(self.day_first) > 1 and self.depends_on_order is not None
 
-    @property
-    def kind(self) -> str | None:
-        """None also where times with and without a zone are mixed, as the latter's would be a guess."""
-        if not self.day_first or len(self._zoned) > 1:
-            return None
-        return "timestamp" if self._has_times else "date"
+
+def kind_of_moments(evidence: Collection[MomentEvidence]) -> str | None:
+    """None also where times with and without a zone are mixed, as the latter's would be a guess."""
+    if not all(each.day_first for each in evidence) or len(set().union(*(e.zoned for e in evidence))) > 1:
+        return None
+    return "timestamp" if any(each.has_times for each in evidence) else "date"

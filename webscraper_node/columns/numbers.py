@@ -1,7 +1,7 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from math import isfinite
 from typing import Any
@@ -34,6 +34,7 @@ def _patterns(whole: str, sign: str) -> dict[str, re.Pattern[str]]:
 _INFERRED = _patterns(r"0|[1-9]\d*", r"(?:[-−]|\+(?![\d ]{7}))?")
 _PINNED = _patterns(r"\d+", "[-−+]?")
 _CONVERTERS = {"integer": int, "float": float, "decimal": Decimal}  # the narrowest first
+NUMBERS = frozenset(_CONVERTERS)
 _TO_PYTHON = {
     ".": str.maketrans("−", "-", ", \xa0\u202f'’"),
     ",": str.maketrans("−,", "-.", ". \xa0\u202f'’"),
@@ -46,11 +47,13 @@ _CODES = (
 )
 _CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|kr\.?|zł|Kč)"
 _DRESSED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-−–+])? ?{_CURRENCY}? ?(?P<open2>\()?(?P<sign2>[-−–+])?"
+    rf"(?P<open>\()?(?P<sign>[-−–+])? ?{_CURRENCY}? ?(?:(?P<open2>\() ?)?(?P<sign2>[-−–+])?"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]{{0,60}}\d)?(?:[eE][-+]?\d{{1,3}})?) ?(?P<scale>%|[kKMBT]|[mb]n|Bn)?"
-    rf"(?P<close>\))? ?{_CURRENCY}?(?P<close2>\))?(?P<sign3>-)?"
+    rf" ?(?P<close>\))? ?(?:(?P<percent>%)|{_CURRENCY})?(?P<close2>\))?(?P<sign3>-)?"
 )
 _PRICE = re.compile(rf"({_CURRENCY} ?)[\d.,]+|[\d.,]+( ?{_CURRENCY})")
+_MONEY_IN_THOUSANDS = re.compile(r"(?:(?<!R)\$|[£¥₹₩₱฿]|USD|GBP)[-(\s]{0,4}\d{1,3},\d{3}")
+_NUMBER_ON_EACH_LINE = re.compile(r"\d[^\S\n]*\n\s*\d")
 _SCALES = {"": 0, "%": -2, "k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
 
 
@@ -73,6 +76,9 @@ class NumberEvidence:
     def __init__(self, marks: str = ".,", kinds: Collection[str] = tuple(_CONVERTERS)) -> None:
         self.kinds: dict[str, set[str]] = {mark: set(kinds) for mark in marks}
         self.has_marks = False
+        self.has_hundreds = False  # some whole number has three digits or more
+        self.fraction_lengths: set[int] = set()  # after a point
+        self.has_padding = False  # some fraction ends in a zero
 
     def add_texts(self, texts: Collection[str]) -> None:
         first = next(iter(texts))  # it is enough to rule out most columns of words
@@ -80,6 +86,10 @@ class NumberEvidence:
         shapes = shapes_of(texts) if self.kinds else set()
         joined = "".join(shapes)
         has_exponents = "e" in joined or "E" in joined
+        self.has_hundreds = self.has_hundreds or any(len(shape) > 2 and shape.isdigit() for shape in shapes)
+        fractions = {shape.partition(".")[2] for shape in shapes} - {""}
+        self.fraction_lengths.update(map(len, fractions))
+        self.has_padding = self.has_padding or any(fraction[-1] == "0" for fraction in fractions)
         for mark in list(self.kinds):
             if not all(map(_INFERRED[mark].fullmatch, shapes)):
                 del self.kinds[mark]
@@ -115,8 +125,11 @@ class NumberEvidence:
     def is_ambiguous(self) -> bool:
         return len(self.kinds) > 1 and self.has_marks
 
-    def kind(self, mark: str) -> str | None:
-        return next((kind for kind in _CONVERTERS if kind in self.kinds.get(mark, ())), None)
+
+def narrowest(kinds: Iterable[Collection[str]]) -> str | None:
+    """The first number type that is in all of these."""
+    shared = set(_CONVERTERS).intersection(*kinds)
+    return next((kind for kind in _CONVERTERS if kind in shared), None)
 
 
 def _bare(texts: Collection[str], mark: str) -> list[str]:
@@ -152,18 +165,30 @@ def read_plain(texts: list[str], kind: str, mark: str) -> list[Any] | None:
         texts = [text.removeprefix(before).removesuffix(after) for text in texts]
     evidence = NumberEvidence(mark, [kind])
     evidence.add_texts(texts)
-    return list(map(_CONVERTERS[kind], _bare(texts, mark))) if evidence.kind(mark) else None
+    return list(map(_CONVERTERS[kind], _bare(texts, mark))) if evidence.kinds.get(mark) else None
 
 
-def marks_for(texts: Collection[str]) -> set[str]:
-    """The decimal marks under which all of the texts that are dressed numbers can be read."""
-    matches = (_DRESSED.fullmatch(" ".join(shape.split())) for shape in shapes_of(texts))
-    digits = [match["digits"] for match in matches if match]
-    return {mark for mark, pattern in _PINNED.items() if all(map(pattern.fullmatch, digits))}
+def marks_for(texts: Collection[str]) -> tuple[set[str], bool]:
+    """The decimal marks under which all the dressed numbers among the texts can be read, and whether any has one."""
+    digits = [match["digits"] for match in map(_dressed, shapes_of(texts)) if match]
+    marks = {mark for mark, pattern in _PINNED.items() if all(map(pattern.fullmatch, digits))}
+    return marks, any("." in each or "," in each for each in digits)
 
 
 def looks_like_number(text: str) -> bool:
-    return bool(_DRESSED.fullmatch(" ".join(text.split())))
+    return bool(_dressed(text))
+
+
+def is_money_in_thousands(text: str) -> bool:
+    """As `$1,250` is: those who put these signs first do not write prices with three digits after a comma."""
+    return bool(_MONEY_IN_THOUSANDS.search(text))
+
+
+def _dressed(text: str) -> re.Match[str] | None:
+    """A space may group digits, but a line break stands between two numbers."""
+    if "\n" in text and _NUMBER_ON_EACH_LINE.search(text):
+        return None
+    return _DRESSED.fullmatch(" ".join(text.split()))
 
 
 def is_plain(text: str) -> bool:
@@ -177,15 +202,17 @@ def is_plain(text: str) -> bool:
 
 def read_dressed(text: str, mark: str) -> Decimal:
     """A number with its trimmings, such as `$1,200.50`, `(35)`, `12%` or `8.4B`. Raises `ValueError`."""
-    match = _DRESSED.fullmatch(" ".join(text.split()))
+    match = _dressed(text)
     if not match or not (
         _PINNED[mark].fullmatch(match["digits"]) or re.fullmatch(r"\d+[eE]\d+", match["digits"])
     ):
         raise ValueError(text)
     opened, closed = (sum(bool(match[side + n]) for n in ("", "2")) for side in ("open", "close"))
     signs = [sign for sign in match.group("sign", "sign2", "sign3") if sign]
-    if opened != closed or opened + len(signs) > 1:
+    if opened != closed or opened + len(signs) > 1 or (match["scale"] and match["percent"]):
         raise ValueError(text)
     _, digits, exponent = Decimal(match["digits"].translate(_TO_PYTHON[mark])).as_tuple()
     is_negative = bool(opened) or signs not in ([], ["+"])
-    return Decimal((is_negative, digits, int(exponent) + _SCALES[(match["scale"] or "").lower()]))
+    return Decimal(
+        (is_negative, digits, int(exponent) + _SCALES[(match["scale"] or match["percent"] or "").lower()])
+    )

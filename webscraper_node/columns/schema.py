@@ -1,17 +1,19 @@
 """The schema of a dataset: what its records show, overruled by what is pinned."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from webscraper_node.column_types import STRING, Columns, ColumnType, parse_type
 from webscraper_node.columns.fitting import FitColumn, all_fit, first_misfit
 from webscraper_node.columns.inference import Evidence, Strings
+from webscraper_node.columns.spelling import Origin, Place, Positions, settle, split_by_origin
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
 from webscraper_node.errors import RunError
-from webscraper_node.records import Batch, Notation
+from webscraper_node.records import Batch, Notation, Settled
 
 MAX_COLUMNS = 2000
 
@@ -47,24 +49,33 @@ class Survey:
         self._evidence: dict[str, Evidence] = {}
         self._of_matches: dict[str, Evidence] = {}  # by pin, as a regex sees other values than its source has
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, urls: list[str], notations: Notations = None) -> None:
+        """`urls` says where each record came from. A page's records are all in one batch."""
         check_width(batch.keys() | self._evidence.keys())
+        origins = split_by_origin(urls, notations)
+
+        def note(evidence: Evidence, name: str, values: list[Any]) -> None:
+            for origin, positions in origins.items():
+                evidence.add(_at(values, positions), origin)
+            evidence.find_versions(name, values, urls)
+
         for name, values in batch.items():
             pins = self._pins_of(name)
             for pinned, pin in pins.items():
                 if pin.regex:
                     blank = Evidence("text", is_pinned=pin.type is not None)
-                    self._of_matches.setdefault(pinned, blank).add(_as_pinned(values, pin))
+                    note(self._of_matches.setdefault(pinned, blank), pinned, _as_pinned(values, pin))
             pin = next((pin for pin in pins.values() if not pin.regex), _UNPINNED)
             if name not in self._declared or pin.type not in (None, str(self._declared[name])):
                 if name not in self._evidence:
                     self._evidence[name] = Evidence(self._strings_of(name), is_pinned=pin.type is not None)
-                self._evidence[name].add(_as_pinned(values, pin))
+                note(self._evidence[name], name, _as_pinned(values, pin))
 
-    def schema(self, widen: Widen | None = None) -> "Schema":
+    def schema(self, widen: Widen | None = None, earlier: Settled | None = None) -> "Schema":
+        """`earlier` is the `settled` of the last run that added to the same dataset."""
         inferred = [name for name in self._evidence if name not in self._declared]
         own = [name for name in self._declared if not name.startswith("_")]
-        schema = Schema()
+        schema = Schema(settle(self._places(widen), earlier or {}))
         for source in (*own, *inferred, *(name for name in self._declared if name not in own)):
             for name, pin in (self._pins_of(source) or {source: _UNPINNED}).items():
                 if pin is _UNPINNED and name in self._pinned:  # its name has gone to a renamed column
@@ -76,13 +87,38 @@ class Survey:
                 schema.add(name, parse_type(pin.type or "string"), _Reading(None, pin, None))
         return schema
 
+    def _places(self, widen: Widen | None) -> Iterator[Place]:
+        for source, evidence in self._evidence.items():
+            name = next((name for name, pin in self._pins_of(source).items() if not pin.regex), None)
+            if self._strings_of(source) != "exact" or name:  # parameters are the user's, not the site's
+                yield from self._places_of(name or source, evidence, widen, self._pinned.get(name or ""))
+        for name, evidence in self._of_matches.items():
+            yield from self._places_of(name, evidence, widen, self._pinned[name], f"{name} (regex)")
+
+    def _places_of(
+        self, name: str, evidence: Evidence, widen: Widen | None, pin: Column | None, key: str | None = None
+    ) -> Iterator[Place]:
+        pinned = parse_type(pin.type) if pin and pin.type else None
+        return evidence.places(key or name, pinned, widen(name, None) if widen else None)
+
     def _settle(self, schema: "Schema", name: str, source: str, pin: Column, widen: Widen | None) -> None:
         evidence = self._of_matches.get(name) or self._evidence.get(source) or Evidence("text")
         found = self._declared.get(source) or evidence.type(pin.decimal_mark)
+        ambiguity, earlier = evidence.ambiguity(), widen(name, None) if widen else None
         if pin.type:
             type_ = _with_new_fields(name, parse_type(pin.type), found, schema.drift)
         elif pin.format:
             type_ = ColumnType("timestamp" if "%M" in pin.format else "date")
+        elif (
+            ambiguity
+            and not pin.decimal_mark
+            and found == STRING
+            and earlier
+            and earlier.kind in ambiguity.kinds
+        ):
+            type_ = (
+                earlier  # the run stops at the doubtful value, rather than turn the column into text for ever
+            )
         else:
             is_known = source in self._declared or not evidence.is_empty
             type_ = (widen(name, found if is_known else None) if widen else None) or found
@@ -91,8 +127,15 @@ class Survey:
         if self._pinned and pin is _UNPINNED and not (source in self._declared and source.startswith("_")):
             schema.drift.append(f"{name} ({type_}) was found, but is not pinned")
         is_ready = type_ == self._declared.get(source)
-        fit = None if is_ready else evidence.fitter(type_, pin.decimal_mark, pin.format)
-        schema.add(name, type_, _Reading(source, pin, fit, evidence.ambiguity()))
+        fit = (
+            None
+            if is_ready
+            else partial(evidence.fitter, type_, decimal_mark=pin.decimal_mark, format_=pin.format)
+        )
+        is_open = ambiguity and not (pin.decimal_mark or pin.format)
+        schema.add(
+            name, type_, _Reading(source, pin, fit, ambiguity.advice if ambiguity and is_open else None)
+        )
 
     def _pins_of(self, source: str) -> dict[str, Column]:
         """The pins that read a column: by its exact name, or else whatever its letter case and white space."""
@@ -110,12 +153,13 @@ class Survey:
 class _Reading:
     source: str | None
     pin: Column
-    fit: FitColumn | None
+    fitter: Callable[[Origin], FitColumn] | None
     ambiguity: str | None = None
 
 
 class Schema:
-    def __init__(self) -> None:
+    def __init__(self, settled: Settled | None = None) -> None:
+        self.settled = settled or {}
         self.columns: Columns = {}
         self.drift: list[str] = []
         self.notes: dict[str, str] = {}  # why a column stays text
@@ -128,26 +172,42 @@ class Schema:
 
     def typed(self, records: Batch, urls: list[str], notations: Notations = None) -> Batch:
         """The second pass. `urls` says where each record came from."""
-        batch = {}
+        batch, origins = {}, split_by_origin(urls, notations)
         for name, (first, *others) in self._readings.items():
-            batch[name] = self._column(name, first, records, urls)
+            batch[name] = self._column(name, first, records, urls, origins)
             for reading in others:
-                more = self._column(name, reading, records, urls)
+                more = self._column(name, reading, records, urls, origins)
                 batch[name] = [b if a is None else a for a, b in zip(batch[name], more, strict=True)]
         return batch
 
-    def _column(self, name: str, reading: _Reading, records: Batch, urls: list[str]) -> list[Any]:
+    def _column(
+        self, name: str, reading: _Reading, records: Batch, urls: list[str], origins: Positions
+    ) -> list[Any]:
         if reading.source is None or reading.source not in records:
             return [None] * len(urls)
         values = _as_pinned(records[reading.source], reading.pin)
-        if reading.fit is None:
+        if reading.fitter is None:
             return values
+        fitted = [None] * len(values)
+        for origin, positions in origins.items():
+            part = self._fitted(
+                name, reading, reading.fitter(origin), _at(values, positions), _at(urls, positions)
+            )
+            if positions is None:
+                return part
+            for at, value in zip(positions, part, strict=True):
+                fitted[at] = value
+        return fitted
+
+    def _fitted(
+        self, name: str, reading: _Reading, fit: FitColumn, values: list[Any], urls: list[str]
+    ) -> list[Any]:
         try:
-            return reading.fit(values)
+            return fit(values)
         except (ValueError, OverflowError):
-            at = first_misfit(reading.fit, values)
+            at = first_misfit(fit, values)
             distinct = {repr(value): value for value in values[at:]}
-            misfits = (shown[:80] for shown, value in distinct.items() if not all_fit(reading.fit, [value]))
+            misfits = (shown[:80] for shown, value in distinct.items() if not all_fit(fit, [value]))
             first, *others = islice(misfits, _MISFITS_SHOWN)
             advice = reading.ambiguity or (
                 f"in columns.{name}, list what means no value in null_values, "
@@ -157,6 +217,10 @@ class Schema:
                 f"{urls[at]}: column {name} holds {first}, which does not fit {self.columns[name]}; {advice}"
                 + (f". Nor do these fit: {', '.join(others)}" if others else "")
             ) from None
+
+
+def _at(values: list[Any], positions: list[int] | None) -> list[Any]:
+    return values if positions is None else list(map(values.__getitem__, positions))
 
 
 def _as_pinned(values: list[Any], pin: Column) -> list[Any]:

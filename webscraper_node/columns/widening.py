@@ -18,10 +18,9 @@ from webscraper_node.column_types import (
 )
 from webscraper_node.columns.fitting import all_fit, column_fitter
 from webscraper_node.columns.inference import MAX_STRUCT_FIELDS
+from webscraper_node.columns.numbers import NUMBERS
 from webscraper_node.columns.schema import Widen
 from webscraper_node.records import Batch
-
-NUMBERS = frozenset(("integer", "float", "decimal"))
 
 # Inference calls a place that holds only nulls a string, and an empty object a map. Neither should widen anything.
 _NOTHING, _EMPTY_OBJECT = ColumnType("nothing"), struct_of({})

@@ -52,7 +52,9 @@ class Column(Settings, title="Column"):
         None, title="Date format", description="Such as `DD/MM/YYYY`, or strptime's `%d/%m/%Y`."
     )
     decimal_mark: Literal[".", ","] | None = Field(
-        None, title="Decimal mark", description="By default what the values show, or else the point."
+        None,
+        title="Decimal mark",
+        description="By default what the values, the other columns or the language show.",
     )
     null_values: Annotated[list[str], BeforeValidator(_as_texts, json_schema_input_type=list[str] | str)] = (
         Field(

@@ -9,15 +9,20 @@ from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
-from webscraper_node.column_types import STRING, Columns
-from webscraper_node.columns.arrow import arrow_batch, arrow_schema, typed_batch
+from webscraper_node.column_types import DECIMAL, STRING, Columns, ColumnType
+from webscraper_node.columns.arrow import arrow_batch, arrow_schema, arrow_type, typed_batch
 from webscraper_node.columns.fitting import to_json
+from webscraper_node.columns.numbers import DECIMAL_PLACES
 from webscraper_node.records import Batch, records_of
 
 Batches = Iterable[Batch]
 
 # Apostrophes in front count too, so that reading can tell the added one from the text's own.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![-+]\d[\d.,]*\Z)[=+\-@＝＋－＠])")
+_LIKE_A_FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![-+]\d[\d.,]*\Z)[=+\-@＝＋－＠])")
+# Dashes, or one signed figure and its unit: without an operator, a bracket or a name in front, nothing can run.
+_HARMLESS = re.compile(
+    r"[-+]+|[-+] ?[$€£¥]?[.,]?\d[\d., \xa0]*+(?:[eE][-+]\d+)?(?:[^\W\d_]|[ \xa0%‰°$€£¥.])*"
+)
 _READ_BYTES = 8 << 20
 _READ_ROWS = 4096
 _CSV_BLOCK_BYTES = 1 << 28  # no row may be larger
@@ -67,19 +72,36 @@ def _read_jsonl(file: IO[bytes], columns: Columns) -> Iterator[pa.RecordBatch]:
 
 
 def _write_csv(file: IO[bytes], columns: Columns, batches: Batches) -> None:
-    from pyarrow import csv
+    """Only text is quoted. Arrow's own writer would pad each decimal to nine places, or quote it."""
+    import pyarrow.compute as pc
 
-    def cell(value: Any) -> Any:
-        return to_json(value) if isinstance(value, dict | list) else _defused(value)
+    def joined(*parts: Any, separator: str = "", nulls: str = "emit_null") -> Any:
+        texts = (pa.scalar(p, pa.large_string()) if type(p) is str else p for p in (*parts, separator))
+        return pc.binary_join_element_wise(*texts, null_handling=nulls)
 
-    schema = arrow_schema({_defused(name): STRING if t.fields else t for name, t in columns.items()})
-    with csv.CSVWriter(file, schema) as writer:
-        for batch in batches:
-            cells = [
-                list(map(cell, values)) if field.type == pa.string() else values
-                for field, values in zip(schema, batch.values(), strict=True)
-            ]
-            writer.write_batch(pa.record_batch(cells, schema))
+    def cells(values: list[Any], type_: ColumnType) -> Any:
+        if type_ == DECIMAL:
+            return pa.array(map(_decimal_text, values), pa.large_string())
+        if type_ != STRING and not type_.fields:
+            return pa.array(values, arrow_type(type_)).cast(pa.large_string())
+        texts = [to_json(value) if isinstance(value, dict | list) else _defused(value) for value in values]
+        return joined('"', pc.replace_substring(pa.array(texts, pa.large_string()), '"', '""'), '"')
+
+    def write(fields: list[Any]) -> None:
+        if lines := joined(*fields, separator=",", nulls="replace").to_pylist():
+            file.write("\n".join([*lines, ""]).encode())
+
+    write([cells([name], STRING) for name in columns])
+    for batch in batches:
+        write([cells(batch[name], type_) for name, type_ in columns.items()])
+
+
+def _decimal_text(number: Decimal | None) -> str | None:
+    """As it was written. One that comes back from Arrow has been padded."""
+    if number is None:
+        return None
+    text = f"{number:f}"
+    return text.rstrip("0").rstrip(".") if len(text.partition(".")[2]) >= DECIMAL_PLACES else text
 
 
 def _read_csv(file: IO[bytes], columns: Columns) -> Iterator[pa.RecordBatch]:
@@ -88,16 +110,19 @@ def _read_csv(file: IO[bytes], columns: Columns) -> Iterator[pa.RecordBatch]:
     def value(name: str, cell: str | None) -> Any:
         if cell and columns[name].fields:
             return json.loads(cell, parse_float=Decimal)
-        return cell[1:] if cell and cell[0] == "'" and _FORMULA.match(cell) else cell
+        return cell[1:] if cell and cell[0] == "'" and _LIKE_A_FORMULA.match(cell) else cell
 
     headings = {name: _defused(name) for name in columns}
+    # A heading such as "+4%" may be stored with an apostrophe that it does not need.
+    guarded = {name: f"'{name}" for name in columns if headings[name] == name and _LIKE_A_FORMULA.match(name)}
+    wanted = [*headings.values(), *guarded.values()]
     for batch in csv.open_csv(
         file,
         csv.ReadOptions(block_size=_CSV_BLOCK_BYTES),
         csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
         csv.ConvertOptions(
-            column_types=dict.fromkeys(headings.values(), pa.string()),
-            include_columns=list(headings.values()),
+            column_types=dict.fromkeys(wanted, pa.string()),
+            include_columns=wanted,
             include_missing_columns=True,
             null_values=[""],
             strings_can_be_null=True,
@@ -106,13 +131,16 @@ def _read_csv(file: IO[bytes], columns: Columns) -> Iterator[pa.RecordBatch]:
     ):
         for start in range(0, len(batch), _READ_ROWS):
             rows = batch.slice(start, _READ_ROWS).to_pylist()
+            for name, heading in guarded.items():
+                rows = [row | {name: row[heading]} if row[name] is None else row for row in rows]
             yield typed_batch(
                 [{name: value(name, row[headings[name]]) for name in columns} for row in rows], columns
             )
 
 
 def _defused(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    may_run = isinstance(value, str) and _LIKE_A_FORMULA.match(value) and not _HARMLESS.fullmatch(value)
+    return f"'{value}" if may_run else value
 
 
 class Format(NamedTuple):

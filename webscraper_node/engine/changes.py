@@ -39,7 +39,8 @@ class Changes:
         """It does not depend on the order of the records, as a stale one may have moved."""
         return f"{(self._sum + gist_of(repr(columns))) % 2**64:016x}"
 
-    def marked(self, responses: Iterable[Staged]) -> Iterator[Staged]:
+    def marked(self, responses: Iterable[Staged], is_cells: bool = False) -> Iterator[Staged]:
+        key = ("row", "column") if is_cells else self._key
         head, since, identities = b"", {}, set()
         for staged in responses:
             if staged.position == staged.chain or not head:  # rows move between the pages of a chain
@@ -48,7 +49,7 @@ class Changes:
                 since, identities = {m.content: m.changed_at for m in earlier}, {m.identity for m in earlier}
             marks = []
             for record in staged.records:
-                identity, content = self._identity(record), _content_of(record, staged.parameters)
+                identity, content = _identity_of(record, key), _content_of(record, staged.parameters)
                 marks.append(Mark(identity, content, since.get(content, self.now)))
                 change = "unchanged" if content in since else "changed" if identity in identities else "new"
                 _stamp(record, staged, change, marks[-1])
@@ -84,11 +85,11 @@ class Changes:
         self.following.add_marks(head, marks)
         self._sum += sum(mark.content for mark in marks) * (gist_of(head.hex()) | 1)
 
-    def _identity(self, record: Record) -> int:
-        """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
-        key = ("row", "column") if "column" in record and "row" in record else self._key
-        named = key and [record[name] for name in key if name in record]
-        return gist_of(repr(named or next(iter(record.values()))))
+
+def _identity_of(record: Record, key: Sequence[str]) -> int:
+    """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
+    named = [record[name] for name in key if name in record]
+    return gist_of(repr(named or next(iter(record.values()))))
 
 
 def _stamp(record: Record, staged: Staged, change: str, mark: Mark) -> None:

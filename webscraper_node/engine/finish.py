@@ -1,6 +1,7 @@
 """From a journal to typed records, in streaming passes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from webscraper_node.column_types import DATE, STRING, Columns
 from webscraper_node.columns.inference import Strings
@@ -17,7 +18,7 @@ from webscraper_node.engine.repeated_blocks import RepeatedBlocks
 from webscraper_node.extract.outline import OUTLINE
 from webscraper_node.journal.findings import Findings, Substance
 from webscraper_node.journal.journal import Journal
-from webscraper_node.records import Batch, ByColumn, EncodedPage, Record, batch_of
+from webscraper_node.records import Batch, ByColumn, EncodedPage, Record, Settled, batch_of
 from webscraper_node.urls import shortened
 from webscraper_node.values import Staged, Tally
 
@@ -60,7 +61,7 @@ class Records:
         self._is_cells = isinstance(node.output, TableOutput) and node.output.layout == "cells"
         passes: list[tuple[object, Pass]] = [
             ("images" in self._declared, self._with_images),
-            (changes, changes.marked if changes else iter),
+            (changes, partial(changes.marked, is_cells=self._is_cells) if changes else iter),
             (repeated, repeated.dropped if repeated else iter),
             (chunks, chunks.split if chunks else iter),
             (chunks and changes, changes.marked_chunks if changes else iter),
@@ -72,16 +73,16 @@ class Records:
         if self._surveyed:
             self._surveyed.close()
 
-    def schema(self, widen: Widen | None = None) -> Schema:
+    def schema(self, widen: Widen | None = None, earlier: Settled | None = None) -> Schema:
         """To be called once, and first. No record goes through the passes twice."""
         survey = Survey(self._declared, self._node.columns, self._strings_of)
         if self._surveyed:
             for untyped in self._untyped():
-                survey.add(untyped.batch)
+                survey.add(*untyped)
                 self._surveyed.add(untyped)
             if not self._journal.record_count:  # an empty table still has columns
-                survey.add({name: [] for name in self._journal.names})
-        return survey.schema(widen)
+                survey.add({name: [] for name in self._journal.names}, [])
+        return survey.schema(widen, earlier)
 
     def batches(self, schema: Schema, may_be_encoded: bool = False) -> Iterator[Batch]:
         """With `may_be_encoded`, a page's content that nothing has to read stays in UTF-8."""

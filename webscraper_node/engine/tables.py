@@ -6,6 +6,7 @@ from typing import Any
 from webscraper_node.column_types import STRING, Columns
 from webscraper_node.columns.fitting import Spelling
 from webscraper_node.columns.inference import Evidence
+from webscraper_node.columns.spelling import Origin, settle
 from webscraper_node.config.delivery import Sample
 from webscraper_node.config.node import Node
 from webscraper_node.config.output import Images
@@ -80,13 +81,16 @@ def list_tables(
 
 
 def _candidate(listed: list[Any], first_rows: int) -> Candidate:
-    number, title, criteria, is_layout, names, rows = listed
-    columns, notes, spellings = {}, {}, {}
-    for position, name in enumerate(names):
-        evidence = Evidence("text")
-        evidence.add([row[position] for row in rows])
-        columns[name], spellings[name] = evidence.type(), evidence.spelling
-        if columns[name] == STRING and (doubt := evidence.doubt()):
-            notes[name] = doubt
+    number, title, criteria, is_layout, names, rows, *notation = listed
+    origin = Origin("", *notation)
+    evidence = {name: Evidence("text") for name in names}
+    for position, (name, each) in enumerate(evidence.items()):
+        values = [row[position] for row in rows]
+        each.add(values, origin)
+        each.find_versions(name, values, [""] * len(values))
+    settle((place for name, each in evidence.items() for place in each.places(name, None, None)), {})
+    columns = {name: each.type() for name, each in evidence.items()}
+    notes = {n: doubt for n, each in evidence.items() if columns[n] == STRING and (doubt := each.doubt())}
+    spellings = {name: each.spelling(origin) for name, each in evidence.items()}
     shown = [list(map(as_text, row)) for row in rows[:first_rows]]
     return Candidate(number, title, criteria, is_layout, len(rows), columns, notes, shown, spellings)

@@ -41,7 +41,8 @@ def things_of(document: Document) -> list[Thing]:
 
 def types_of(thing: Thing) -> list[str]:
     """Without the vocabulary, as in `Product` for `https://schema.org/Product`."""
-    return [re.split("[/:#]", name)[-1] for name in _as_list(thing.get("@type")) if isinstance(name, str)]
+    names = (re.split("[/:#]", name)[-1] for name in _as_list(thing.get("@type")) if isinstance(name, str))
+    return [name[:1].upper() + name[1:] for name in names]
 
 
 def values_at(path: str, things: list[Thing]) -> list[Any]:
@@ -77,7 +78,8 @@ class _Values(list[Any]):
         if not isinstance(holder, dict):
             return [holder] if name in ("name", "url") else []  # as in "brand": "Acme"
         holder = self._by_id.get(str(holder.get("@id")), {}) | holder
-        found = [value for value in _as_list(holder.get(name)) if value != ""]
+        own = (values for key, values in holder.items() if key.lower() == name.lower())
+        found = [value for values in own for value in _as_list(values) if value not in ("", None)]
         for other in _STATED_ELSEWHERE.get(name, ()) if may_look_inside and not found else ():
             for inner in _as_list(holder.get(other)):
                 if not isinstance(inner, dict):

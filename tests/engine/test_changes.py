@@ -1,0 +1,16 @@
+from tests.site import json_reply
+
+
+def test_rows_with_fields_named_row_and_column_are_known_by_their_key(project, site):
+    def changes(*seats):
+        site["/"] = json_reply([{"row": row, "column": 1, "id": id_} for row, id_ in seats])
+        result = project.run(
+            [site.url()],
+            output={"format": "json"},
+            incremental=True,
+            destination={"key": ["id"]},
+        )
+        return result.column("_change")
+
+    changes((1, "a"))
+    assert changes((2, "a"), (1, "b")) == ["changed", "new"]
