@@ -7,7 +7,7 @@ from webscraper_node.selectors import check_css
 
 TERMS = (
     *("tableindex", "tablenumber", "columnname", "columnnameregex", "caption", "selector", "sheet"),
-    *("skiprowcount", "copywhenblank", "excludecolumns"),
+    *("header_rows", "row_names", "skiprowcount", "copywhenblank", "excludecolumns"),
 )
 
 
@@ -18,6 +18,8 @@ class Criteria(NamedTuple):
     captions: tuple[str, ...] = ()
     selectors: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    header_rows: int | None = None  # None leaves these two to the evidence
+    row_names: bool | None = None
     skipped_rows: int | None = None  # None leaves it to be seen whether the first row holds units
     copied_down: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
@@ -66,6 +68,8 @@ def parse_criteria(text: str) -> Criteria:
         captions=tuple(map(squashed, given["caption"])),
         selectors=tuple(map(check_css, given["selector"])),
         sheets=tuple(map(squashed, given["sheet"])),
+        header_rows=_count("header_rows", value, 0) if (value := _once("header_rows", given)) else None,
+        row_names=_truth("row_names", value) if (value := _once("row_names", given)) else None,
         skipped_rows=sum(skipped) if skipped else None,
         copied_down=tuple(given["copywhenblank"]),
         excluded=tuple(given["excludecolumns"]),
@@ -81,5 +85,17 @@ def compile_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
 
 def _count(term: str, value: str, least: int) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", value) or int(value) < least:
-        raise ValueError(f"{term}={value} will not do; use a whole number, {least} or more")
+        raise ValueError(f"{term}={value} is not valid; use a whole number, {least} or more")
     return int(value)
+
+
+def _once(term: str, given: dict[str, list[str]]) -> str | None:
+    if len(set(given[term])) > 1:
+        raise ValueError(f"{term} is not valid more than once; keep one")
+    return next(iter(given[term]), None)
+
+
+def _truth(term: str, value: str) -> bool:
+    if value.lower() not in ("true", "false"):
+        raise ValueError(f"{term}={value} is not valid; use true or false")
+    return value.lower() == "true"

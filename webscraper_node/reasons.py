@@ -37,7 +37,7 @@ LEFT_OUT = Meaning(summary="caveat")
 _TABLE: dict[Outcome, dict[Meaning, str]] = {
     "scraped": {
         READ: "last_page empty_list empty_table other_tables",
-        READ_WITH_CAVEAT: "text_left_out row_left_out doubtful_row uncomputed pdf_pictures no_next_link",
+        READ_WITH_CAVEAT: "text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures no_next_link",
         LACKING: "empty_record",
     },
     "skipped": {

@@ -72,11 +72,11 @@ def test_a_run_warns_of_the_totals_on_its_last_page_and_cells_keep_them(project,
     assert "Total" in project.run(urls, output={"format": "table", "layout": "cells"}).column("value")
 
 
-def test_titles_and_notes_are_in_the_ledger(project, site):
+def test_titles_and_notes_are_quoted_in_a_warning(project, site):
     urls = site.serve({"/": f"Price list\n\n{HEADER}{DATA}\nSource: the shop"})
     result = project.run(urls, output={"format": "table"})
-    assert (result.reason(site.url()), result.report.warnings()) == ("text_left_out", [])
-    assert all(text in result.ledger[0]["detail"] for text in ("'Price list'", "'Source: the shop'"))
+    assert result.reason(site.url()) == "text_left_out"
+    assert all(text in result.report.warnings()[0] for text in ("'Price list'", "'Source: the shop'"))
 
 
 def poll(project, site, text):
@@ -90,8 +90,7 @@ def test_only_the_data_of_a_parameter_file_becomes_requests(project, site):
     result = poll(project, site, f"```\n{HEADER}unit;;pcs;EUR\n{DATA}Total;;42;\n```")
     assert sorted(site.paths) == ["/Assam", "/Sencha"]
     assert [line["detail"] for line in result.ledger if line["reason"] == "not_a_parameter"] == [
-        "teas.csv: left out as units: 'unit | pcs | EUR'",
-        "teas.csv: left out as totals: 'Total | 42'",
+        "teas.csv: left out as units: 'unit | pcs | EUR'. left out as totals: 'Total | 42'",
     ]
 
 
@@ -100,3 +99,62 @@ def test_a_last_parameter_that_may_be_totals_stops_the_run(project, site):
         poll(project, site, "tea\nSencha\nTotal\n")
     assert site.paths == []
     assert poll(project, site, "tea\nTotal\nSencha\n").column("tea") == ["Total", "Sencha"]
+
+
+@pytest.mark.parametrize(
+    "last", ["Bank of America", "The Bank of New York Mellon Corp.", "3M", "Johnson & Johnson", "Total Gabon"]
+)
+@pytest.mark.parametrize("rest", [",", ""])
+def test_a_name_below_an_empty_row_is_data(last, rest):
+    result = extract(f"name,country\nApple,US\nShell,UK\n\n{last}{rest}\n")
+    assert ([record["name"] for record in result.records], result.notice) == (["Apple", "Shell", last], ())
+
+
+def test_a_parameter_below_an_empty_row_is_requested(project, site):
+    text = "tea,note\nSencha,x\n\n# black teas\nEarl Grey of London,\n"
+    result = poll(project, site, text)
+    assert result.column("tea") == ["Sencha", "Earl Grey of London"]
+    assert "'# black teas'" in result.report.warnings()[0]
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "__________\n© Statistics Office, 2026\n2026-01-02",
+        "____,,\nStatistics Office,,\nJanuary 2, 2026",
+        "© 2026 Acme, Inc.\n02.01.2026 / 10:15:00",
+        "Note: figures are provisional",
+        "Note: in euros, before tax,",
+        "Source:,the shop,",
+        "* provisional",
+        "\nNotes:\n1. Rounded\n2. Estimated",
+        "\nAll figures are rounded to the nearest unit.,,",
+        "Generated on 2026-01-02,,",
+        "(2 rows)",
+    ],
+)
+def test_notes_below_the_data_are_left_out_and_quoted(notes):
+    clean = "name,price,stock\nTea,1.5,7\nJam,2.5,9\n"
+    assert grid(clean + notes) == grid(clean)
+    reason, detail = extract(clean + notes).notice
+    lines = [line.split(",")[0] for line in notes.split("\n") if line]
+    assert (reason, [line for line in lines if line not in detail]) == ("text_left_out", [])
+    assert len(grid(clean + notes, footers=True)) == 3 + len(lines)
+
+
+@pytest.mark.parametrize(
+    "last",
+    ["# of stores,5,3", "Mission: Impossible,4,1", "Source code,3,2", "a jar of plum jam,,2", "Scone,,"],
+)
+def test_a_last_row_that_fits_its_columns_is_data(last):
+    assert grid(f"name,price,stock\nTea,1.5,7\nJam,2,9\n{last}")[-1][0] == last.split(",")[0]
+
+
+def test_a_second_table_in_a_file_is_pointed_out():
+    reason, detail = extract("name,price\nTea,1\nJam,2\nOil,3\n\ncity,count\nOslo,5\nRome,6").notice
+    assert (reason, "'city | count'" in detail) == ("doubtful_row", True)
+
+
+def test_the_rows_that_a_page_marks_as_no_data_are_quoted():
+    html = "<table><tr><th colspan=2>Teas<tr><th>a<th>b<tr><td>x<td>3<tr><th>a<th>b<tfoot><tr><td>All<td>3"
+    assert all(text in extract(html).notice[1] for text in ("'Teas'", "'a | b'", "'All | 3'"))

@@ -72,7 +72,8 @@ CELLS = [
 )
 def test_a_table_without_spans_is_read_the_same_by_the_quick_way(cells):
     quick = table(*("".join(map("".join, row)) for row in cells))
-    assert grid(quick) == grid(quick.replace("<td>", "<td colspan=1>").replace("<th>", "<th colspan=1>"))
+    slow = quick.replace("<td>", "<td colspan=1>").replace("<th>", "<th colspan=1>")
+    assert grid(quick, "header_rows=1") == grid(slow, "header_rows=1")
 
 
 PIECES = [
@@ -94,6 +95,6 @@ def test_any_criteria_are_refused_or_can_be_applied(terms):
     try:
         parse_criteria(criteria)
     except ValueError as error:
-        assert re.search(r"is not a|will not do", str(error))
+        assert re.search(r"is not a|is not valid", str(error))
     else:
         assert isinstance(extract(SEVERAL, criteria), Extraction | Problem)

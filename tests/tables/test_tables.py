@@ -229,10 +229,9 @@ def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(body):
         (",a\nx,1\ny,2\n", [["column_1", "a"], ["x", "1"], ["y", "2"]]),
         ("a,b\n1,2\n3,4,5\n", [["a", "b", "column_3"], ["1", "2", None], ["3", "4", "5"]]),
         ("a,b\nx,y\nz,w,v\n", [["a", "b", "column_3"], ["x", "y", None], ["z", "w", "v"]]),
-        ("a,b\nz,w,v\nq,r,s\n", [["a", "b", "column_3"], ["z", "w", "v"], ["q", "r", "s"]]),
         (
             "Item,Price,\nname,low,high\na,1,2\nb,3,4",
-            [["Item name", "Price low", "high"], ["a", "1", "2"], ["b", "3", "4"]],
+            [["Item name", "Price low", "Price high"], ["a", "1", "2"], ["b", "3", "4"]],
         ),
         ('Prices, May\n\na|b\n"x"|1,5\n1,5|2\n2,5|3', [["a", "b"], ["x", "1,5"], ["1,5", "2"], ["2,5", "3"]]),
         ("a,b\nx,\ny,\n", [["a", "b"], ["x", None], ["y", None]]),

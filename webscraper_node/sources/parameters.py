@@ -7,14 +7,15 @@ from itertools import chain
 
 from webscraper_node.criteria import Criteria
 from webscraper_node.errors import ConfigError
-from webscraper_node.extract.tables.candidates import UNREADABLE, pick, problem_of, tables_of
-from webscraper_node.extract.tables.tidying import contents_of, shown
+from webscraper_node.extract.tables.accounts import accounts_of, name_of, quoted
+from webscraper_node.extract.tables.candidates import UNREADABLE, Picked, pick, problem_of, tables_of
+from webscraper_node.extract.tables.roles.arranging import data_of
+from webscraper_node.extract.tables.table import Table, shown
 from webscraper_node.records import Record
 from webscraper_node.sources.url_list import MAX_LIST_BYTES
 from webscraper_node.user_files import SPREADSHEET, document_kind
 from webscraper_node.values import LEFT_OUT, Response, Rows
 
-_KINDS = {"title": "a title", "note": "a note", "units": "units", "totals": "totals"}
 _WAY_OUT = "save the parameters as CSV, Excel or Parquet, with a header row"
 
 
@@ -34,19 +35,31 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
         picked = pick(tables_of(Response(name, 200, {}, data, datetime.now(UTC)), MAX_LIST_BYTES), Criteria())
     except UNREADABLE as error:
         raise ConfigError(f"{name}: {problem_of(error).detail}") from None
-    if picked is None:
+    if not isinstance(picked, Picked):
         raise ConfigError(f"{name} holds no table; {_WAY_OUT}")
-    names, rows, asides = contents_of(picked[1])
-    left_out = []
-    for what, text, is_doubtful in asides:
-        if not is_doubtful:
-            left_out.append({LEFT_OUT: f"{name}: left out as {_KINDS[what]}: {text!r:.80}"})
-        elif what == "units" or text == shown(rows[-1]):  # a request cannot be taken back
+    _check_header(name, picked.table)
+    names = picked.table.names
+    rows, asides = data_of(picked.table, Criteria(), with_footer=False, as_displayed=False)
+    for aside in asides:  # a request cannot be taken back
+        if aside.is_doubtful and (aside.role != "totals" or aside.text == shown(rows[-1])):
             raise ConfigError(
-                f"{name}: the row {text!r:.80} may hold {what}; delete it, "
+                f"{name}: the row {quoted(aside.text)} may hold {name_of(aside)}; delete it, "
                 "or, if it holds parameters, move it in among the other rows"
             )
+    accounts = accounts_of((aside for aside in asides if not aside.is_doubtful), names_settings=False)
+    if picked.others:
+        accounts.append(f"only sheet {picked.table.raw.sheet!r} was read, and not {'; '.join(picked.others)}")
+    left_out = [{LEFT_OUT: f"{name}: {'. '.join(accounts)}"}] if accounts else []
     return Rows(names, chain((dict(zip(names, row, strict=True)) for row in rows), left_out))
+
+
+def _check_header(name: str, table: Table) -> None:
+    """A first row in doubt passes as the header: if it is none, no placeholder finds its column."""
+    if table.unclear and (table.unclear.role == "row names" or len(table.header) > 1):
+        raise ConfigError(
+            f"{name}: the header is unclear at the row {quoted(table.unclear.text)}; "
+            "give each column a name of its own, in one row"
+        )
 
 
 def _parquet_rows(name: str, data: bytes) -> Rows:

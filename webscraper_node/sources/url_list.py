@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from webscraper_node.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate
 from webscraper_node.errors import ConfigError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.sitemap import is_xml_sitemap, sitemap_entry
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
 from webscraper_node.sources.rtf import BadRtf, rtf_text
@@ -153,4 +154,4 @@ def _element_entries(element: XmlElement, place: str) -> Iterator[Entry]:
 
 
 def _entries(urls: list[str], text: str, place: str, kind: Kind = "url") -> list[Entry]:
-    return [Entry(url, place, kind) for url in urls] or [Entry(text[:200], place, "other")]
+    return [Entry(url, place, kind) for url in urls] or [Entry(excerpt(text, 200), place, "other")]

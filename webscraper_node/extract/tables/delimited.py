@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from webscraper_node.extract.tables.plain_grid import table_in
-from webscraper_node.extract.tables.table import BadTable, Table
+from webscraper_node.extract.notation import delimited_notation
+from webscraper_node.extract.tables.table import BadTable, RawTable, plain_table
 
 _SEPARATORS = "\t;|,"  # in this order, since values hold commas more often than any other
 _LINES_JUDGED = 200
@@ -18,15 +18,18 @@ _OPENING_FENCE = re.compile(r"\s*+```+ ?[\w-]* *[\r\n]+")
 _CLOSING_FENCE = re.compile(r"[\r\n]```+\s*\Z")
 _RULE = re.compile(r" *+(?::?-{3,}+:? *+)++")  # below the header of a Markdown or aligned table
 _ALIGNING_SPACES = re.compile(" {2,}")
+_SPACED_NAMES = re.compile(r'(?:"[^"\r\n]*" )+"[^"\r\n]*"[\r\n]')  # as R's write.table has them
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')  # keeps Excel from reading 0042 as a number
+_QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"', re.MULTILINE)
 
 
-def delimited_table(text: str) -> Table:
+def delimited_table(text: str) -> RawTable:
     text = text.rstrip("\x1a")  # DOS's end of file
     text = _unfenced(text)
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     if stated := _STATED_SEPARATOR.match(text):
         text = text[stated.end() :]
-    separator = stated[1] if stated else find_separator(text)
+    separator = stated[1] if stated else " " if _SPACED_NAMES.match(text) else find_separator(text)
     if separator is None:
         lines = [line for line in text[:65536].splitlines() if line.strip()]
         is_aligned = len({len(_ALIGNING_SPACES.split(line.strip())) for line in lines[:_LINES_JUDGED]}) == 1
@@ -39,7 +42,36 @@ def delimited_table(text: str) -> Table:
     grid = [[cell.strip() or None for cell in row] for row in rows]
     if len(rows) > 1 and _RULE.fullmatch(" ".join(rows[1])):
         del grid[1]
-    return table_in(grid)
+    if '="' in text:
+        grid = [[cell and _unwrapped(cell) for cell in row] for row in grid]
+    table = plain_table(grid, null_rows=_null_rows(text, rows) if separator is None else ())
+    table.notation = delimited_notation(separator or "")
+    return table
+
+
+def _unwrapped(cell: str) -> str | None:
+    formula = _TEXT_FORMULA.fullmatch(cell)
+    return (formula[1] or None) if formula else cell
+
+
+def _null_rows(text: str, rows: list[list[str]]) -> set[int]:
+    """In a single column, `""` is how a writer tells an empty cell from an empty line."""
+    if not re.search(r'[\r\n]""(?![^\r\n])', text):
+        return set()
+    first = next((number for number, row in enumerate(rows) if any(row)), len(rows))
+    return {number for number, row in enumerate(rows) if row == [""] and number > first}
+
+
+def is_delimited(text: str) -> bool:
+    """Whether the markup in a text stands inside the cells of a CSV."""
+    bare = _QUOTED_CELL.sub("x", text[: 1 << 20])
+    lines = [line for line in bare.splitlines()[:_LINES_JUDGED] if line.strip()]
+    if not lines or "<" in lines[0] or 2 * sum(line.lstrip().startswith("<") for line in lines) >= len(lines):
+        return False
+    return "<table" not in bare.lower() or any(
+        2 * sum(line.count(separator) == lines[0].count(separator) > 0 for line in lines) > len(lines)
+        for separator in _SEPARATORS
+    )
 
 
 def _unfenced(text: str) -> str:

@@ -45,7 +45,7 @@ def pieces_of(archive: ZipFile, name: str) -> Iterator[bytes]:
 def _rough_xlsx_cells(pieces: Iterator[bytes]) -> int:
     """Never too few, and far quicker to tell: it counts rows in thousands, and empty cells too."""
     places = set().union(*(set(_XLSX_ROUGH_PLACE.findall(piece)) for piece in pieces))
-    width = max((_column_number(place.rstrip(_DIGITS)) for place in places), default=0)
+    width = max((column_number(place.rstrip(_DIGITS)) for place in places), default=0)
     return width * 1000 * max((int(place.lstrip(_LETTERS) or 0) + 1 for place in places), default=0)
 
 
@@ -54,11 +54,11 @@ def _check_xlsx(pieces: Iterator[bytes]) -> None:
     for piece in pieces:
         if cells := _XLSX_CELL.findall(piece):
             columns, rows = map(set, zip(*cells, strict=True))
-            height, width = max(height, *map(int, rows)), max(width, *map(_column_number, columns))
+            height, width = max(height, *map(int, rows)), max(width, *map(column_number, columns))
             _check(height, width)
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 

@@ -1,109 +1,186 @@
 """The tables of an HTML page, as a browser shows them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
-from turbohtml import Document, Element, Text
+import turbohtml
+from turbohtml import Comment, Document, Element, Node, Text
 
-from webscraper_node.extract.grid import MAX_CELLS, TableTooLarge, cells_of, lay_out, row_groups
-from webscraper_node.extract.tables.table import Row, Table, labels_figures, looks_like_data
-from webscraper_node.extract.text import HEADINGS, spell_out_inline, text_of
+from webscraper_node.extract.grid import (
+    MAX_CELLS,
+    Grid,
+    TableTooLarge,
+    cells_of,
+    check_blowup,
+    lay_out,
+    row_groups,
+)
+from webscraper_node.extract.notation import page_notation
+from webscraper_node.extract.tables.table import Line, Mark, RawTable, Reader, Row
+from webscraper_node.extract.text import HEADINGS
+from webscraper_node.extract.value_text import cells_in_pieces, value_text
 from webscraper_node.extract.visibility import remove_invisible
 
-Line = list[Element | None]
+Slots = list[Element | None]
 
 _MAX_REPEATED_TEXT = 100_000_000
 _ROWS_JUDGED = 20
 _MORE_THAN_INLINE = (
     ":not(thead, tbody, tfoot, tr, td, th, a, span, b, strong, i, em, code, font, time), a + a"
 )
-_BOLD = f":is(b, strong, {', '.join(HEADINGS)})"
-_OUTERMOST_BOLD = f"{_BOLD}:not({_BOLD} *)"
+_BOLD = ("b", "strong", *HEADINGS)
+_BOLD_STYLE = re.compile(r"font(?:-weight)?\s*:[^;]*(?:bold|\b[6-9]00\b)", re.IGNORECASE)
+_ARIA_TABLE = ":is([role=table], [role=grid], [role=treegrid]):not(table)"
+_ARIA_HEADERS = ("columnheader", "rowheader")
+_ARIA_CELL = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 
 
-class _Shown(NamedTuple):
-    section: str
-    line: Line
-    row: Row
+def html_tables(document: Document) -> Iterator[Reader]:
+    """`table` elements, then those that only a role marks, then those that wait in comments for a script."""
+    yield from _readers(document)
+    comments = document.xpath("//comment()[contains(., '<table') and not(starts-with(., '[if'))]")
+    for comment in comments if isinstance(comments, list) else ():
+        if isinstance(comment, Comment):
+            for read in _readers(turbohtml.parse(comment.data, positions=False)):
+                yield partial(_read_commented_out, read, comment.parent)
 
 
-def html_tables(document: Document) -> Iterator[Table]:
+def _readers(document: Document) -> Iterator[Reader]:
     for select in list(document.iter_elements("select")):  # a closed list shows its chosen option
-        if select.closest("table") and (
+        if select.closest(f"table, {_ARIA_TABLE}") and (
             option := select.select_one("option[selected]") or select.select_one("option")
         ):
             select.insert_before(Text(f" {option.text} "))
     remove_invisible(document)
-    spell_out_inline(document)
-    heading = None
-    for element in list(document.iter_elements(("table", *HEADINGS))):
-        if element.tag == "table":
-            yield _read(element, heading)
-            heading = None
-        else:
-            heading = element
+    for element, heading in _below_headings(list(document.iter_elements(("table", *HEADINGS)))):
+        yield partial(_read, element, heading)
+    if document.select_one("[role=row]:not(tr)"):
+        for element, heading in _below_headings(document.select(f"{_ARIA_TABLE}, {', '.join(HEADINGS)}")):
+            yield partial(_read_by_roles, element, heading)
 
 
-def _read(element: Element, heading: Element | None) -> Table:
-    groups = row_groups(element)
-    sections = [section for section, rows in groups for _ in rows]
-    nested = frozenset(element.iter_elements("table"))
-    is_regular = not nested and element.select_one("[colspan], [rowspan]") is None
-    lines = [] if is_regular else lay_out([rows for _, rows in groups])
-    has_th = any(cell and cell.tag == "th" for line in lines[:_ROWS_JUDGED] for cell in line)
-    is_layout = bool(nested and not has_th) or element.attr("role") in ("presentation", "none")
+def _below_headings(elements: list[Element]) -> Iterator[tuple[Element, Element | None]]:
+    for before, element in pairwise([None, *elements]):
+        if element is not None and element.tag not in HEADINGS:
+            yield element, before if before is not None and before.tag in HEADINGS else None
+
+
+def _read(element: Element, heading: Element | None, limit: int | None) -> RawTable:
+    groups = [(section, rows[:limit]) for section, rows in row_groups(element)[:limit]]
     own_rows = [row for _, rows in groups for row in rows]
+    nested = frozenset(element.iter_elements("table"))
+    is_regular = limit is None and not nested and element.select_one("[colspan], [rowspan]") is None
+    grid = [] if is_regular else lay_out([rows for _, rows in groups])
+    has_th = any(cell and cell.tag == "th" for slots in grid[:_ROWS_JUDGED] for cell in slots)
+    is_layout = bool(nested and not has_th) or element.attr("role") in ("presentation", "none")
     texts = (
         _regular_texts(element, own_rows)
         if is_regular
-        else list(_texts(lines, nested if is_layout else frozenset()))
+        else list(_texts(grid, nested if is_layout else frozenset()))
     )
-    shown = [index for index, row in enumerate(texts) if any(row)]
-
-    def line_at(index: int) -> Line:
-        return (
-            lines[index] if lines else [*cells_of(own_rows[index]), *[None] * len(texts[0])][: len(texts[0])]
-        )
-
-    top = [_Shown(sections[index], line_at(index), texts[index]) for index in shown[:_ROWS_JUDGED]]
-    titles, body = _top_of(top, has_th)
-    table = Table(
-        [each.row for each in top[titles:body]], [], is_layout=is_layout, element_id=element.attr("id")
-    )
-    table.matches = lambda selector: element.closest(selector) is not None
-    for index in shown[body:]:
-        row = texts[index]
-        if lines and len(row) > 2 and _spans_all(lines[index]):
-            # A heading among the rows is not a value of every column.
-            row = [row[0], *[None] * (len(row) - 1)]
-        (table.footer if sections[index] == "tfoot" else table.rows).append(row)
-    captions = [text_of(child) for child in element if type(child) is Element and child.tag == "caption"]
-    captions += [each.row[0] for each in top[:titles]]
-    table.caption = " ".join(captions) or element.attr("aria-label") or (text_of(heading) if heading else "")
+    sections = [section for section, rows in groups for _ in rows]
+    if grid:
+        for slots, row in zip(grid, texts, strict=True):
+            if (
+                len(row) > 2 and slots[0] is slots[-1]
+            ):  # a heading among the rows is not a value of every column
+                row[1:] = [None] * (len(row) - 1)
+    slots_at = grid.__getitem__ if grid else partial(_slots_of, own_rows, texts)
+    table = _table(element, heading, texts, slots_at, sections)
+    table.is_layout = is_layout
     return table
 
 
-def _top_of(top: list[_Shown], has_th: bool) -> tuple[int, int]:
-    """Where the titles end, and where the header does."""
-    titles = 0
-    for each in top[:-1]:
-        if not (_spans_all(each.line) and (has_th or each.section == "thead" or _is_bold(each))):
-            break
-        titles += 1
-    body = titles
-    for each in top[titles:]:
-        is_header = each.section == "thead" or (
-            _is_header(each) and (body == titles or _continues(top, body))
+def _slots_of(rows: list[Element], texts: list[Row], index: int) -> Slots:
+    cells = cells_of(rows[index])
+    return [*cells, *[None] * (len(texts[index]) - len(cells))]
+
+
+def _read_by_roles(element: Element, heading: Element | None, limit: int | None) -> RawTable:
+    rows = [row for row in element.select("[role=row]") if row.closest(_ARIA_TABLE) == element][:limit]
+    grid: Grid = [
+        [cell for cell in row.select(_ARIA_CELL) if cell.closest("[role=row]") == row] for row in rows
+    ]
+    width, cells = max(map(len, grid), default=0), sum(map(len, grid))
+    check_blowup(width * len(grid) - cells, cells)
+    grid = [slots + [None] * (width - len(slots)) for slots in grid]
+    return _table(element, heading, list(_texts(grid, frozenset())), grid.__getitem__, ["tbody"] * len(grid))
+
+
+def _read_commented_out(read: Reader, holder: Node | None, limit: int | None) -> RawTable:
+    table = read(limit)
+    table.is_commented_out = True
+    if isinstance(holder, Element):
+        inside = table.matches
+        table.matches = lambda selector: inside(selector) or holder.closest(selector) is not None
+        table.notation = table.notation or page_notation(holder)
+    return table
+
+
+def _table(
+    element: Element,
+    heading: Element | None,
+    texts: list[Row],
+    slots_at: Callable[[int], Slots],
+    sections: list[str],
+) -> RawTable:
+    shown = [index for index, row in enumerate(texts) if any(row)]
+
+    def line(at: int) -> Line:
+        row, slots = texts[shown[at]], slots_at(shown[at])
+        repeats = {
+            at for at, pair in enumerate(pairwise(slots), 1) if pair[0] is not None and pair[0] is pair[1]
+        }
+        filled = [at for at, text in enumerate(row) if text and at not in repeats]
+        return Line(
+            row,
+            filled,
+            len(row),
+            has_spans=bool(repeats),
+            spans_all=len(row) > 1 and len(repeats) == len(row) - 1,
+            mark=_mark(slots, filled) if at < _ROWS_JUDGED else None,
+            section=sections[shown[at]],
         )
-        if not is_header or (_spans_all(each.line) and body > titles):
-            break
-        body += 1
-    if body == titles and len(top) > titles + 1 and _heads_the_rest(top[titles:]):
-        body += 1
-        while body + 1 < len(top) and _has_spans(top[body - 1].line) and _is_bold(top[body]):
-            body += 1
-    return titles, body
+
+    kept = [sections[index] for index in shown]
+    # A `tfoot` that is never closed takes in the data.
+    footer_height = kept.count("tfoot") if "tbody" in kept or kept.count("thead") > 2 else 0
+    captions = [value_text(child) for child in element if type(child) is Element and child.tag == "caption"]
+    return RawTable(
+        [texts[index] for index in shown],
+        line,
+        is_file=False,
+        footer_height=footer_height,
+        caption=" ".join(captions),
+        heading=element.attr("aria-label") or (value_text(heading) if heading else ""),
+        element_id=element.attr("id") if element.tag == "table" else None,
+        notation=page_notation(element),
+        matches=lambda selector: element.closest(selector) is not None,
+    )
+
+
+def _mark(slots: Slots, filled: list[int]) -> Mark | None:
+    cells = [cell for at in filled if (cell := slots[at]) is not None]
+    # A label with empty cells beside it starts a row of data, not a header.
+    if all(map(_is_th, cells)) and (len(slots) == 1 or any(map(_is_th, slots[1:]))):
+        return "th"
+    if all(map(_is_bold, cells)):
+        return "bold"
+    return "row labels" if any(map(_is_th, cells)) else None
+
+
+def _is_th(cell: Element | None) -> bool:
+    return cell is not None and (cell.tag == "th" or cell.attr("role") in _ARIA_HEADERS)
+
+
+def _is_bold(element: Element) -> bool:
+    """All of its text is."""
+    if element.tag in _BOLD or _BOLD_STYLE.search(element.attr("style") or ""):
+        return True
+    parts = [child for child in element if type(child) in (Text, Element) and child.text.strip()]
+    return bool(parts) and all(type(part) is Element and _is_bold(part) for part in parts)
 
 
 def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
@@ -119,7 +196,8 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     if width * len(texts) > MAX_CELLS:
         raise TableTooLarge
     read: list[Row] = list(map(_collapsed, texts))
-    if marked_up := {inner.closest("td, th") for inner in table.select(_MORE_THAN_INLINE)}:
+    marked_up = {inner.closest("td, th") for inner in table.select(_MORE_THAN_INLINE)}
+    if marked_up := marked_up.union(cells_in_pieces(table)):
         marked_rows = {cell.parent for cell in marked_up if cell is not None}
         for row, values in zip(rows, read, strict=True):
             for column, cell in enumerate(cells_of(row) if row in marked_rows else ()):
@@ -135,7 +213,7 @@ def _collapsed(row: list[str]) -> Row:
     return [" ".join(text.split()) or None for text in row]
 
 
-def _texts(lines: list[Line], apart: frozenset[Element]) -> Iterator[Row]:
+def _texts(lines: Grid, apart: frozenset[Element]) -> Iterator[Row]:
     known: dict[int, str | None] = {id(None): None}
     repeated = 0
     for line in lines:
@@ -153,53 +231,6 @@ def _texts(lines: list[Line], apart: frozenset[Element]) -> Iterator[Row]:
 
 def _shown_text(cell: Element, apart: frozenset[Element]) -> str:
     """A cell that holds only pictures, such as ticks or flags, says what their alt texts do."""
-    return text_of(cell, apart) or " ".join(
+    return value_text(cell, apart) or " ".join(
         filter(None, (image.attr("alt") for image in cell.iter_elements("img")))
     )
-
-
-def _spans_all(line: Line) -> bool:
-    return len(line) > 1 and line[0] is line[-1]
-
-
-def _has_spans(line: Line) -> bool:
-    return any(cell is not None and cell is following for cell, following in pairwise(line))
-
-
-def _filled(each: _Shown) -> list[Element]:
-    return [cell for cell, text in zip(each.line, each.row, strict=True) if cell is not None and text]
-
-
-def _is_header(each: _Shown) -> bool:
-    # A label with empty cells beside it starts a row of data, not a header.
-    return {cell.tag for cell in _filled(each)} == {"th"} and (
-        len(each.line) == 1 or any(cell and cell.tag == "th" for cell in each.line[1:])
-    )
-
-
-def _is_bold(each: _Shown) -> bool:
-    return all(
-        "".join("".join(bold.text for bold in cell.select(_OUTERMOST_BOLD)).split())
-        == "".join(cell.text.split())
-        and cell.text.strip()
-        for cell in _filled(each)
-    )
-
-
-def _continues(top: list[_Shown], index: int) -> bool:
-    """Some tables use th for every cell, so a further row is a header only below cells that span."""
-    above, each = top[index - 1], top[index]
-    spans = _has_spans(above.line) or any(a is b for a, b in zip(above.line, each.line, strict=True) if a)
-    is_followed_by_data = index + 1 < len(top) and not _is_header(top[index + 1])
-    return above.section != "thead" and (spans or (is_followed_by_data and not looks_like_data(each.row)))
-
-
-def _heads_the_rest(top: list[_Shown]) -> bool:
-    """Without th, a first row is the header if it stands out in bold, or if it labels columns of figures."""
-    first, *rest = top
-    if looks_like_data(first.row) or _spans_all(first.line) or (first.row[0] or "").endswith(":"):
-        return False
-    if _is_bold(first) and not all(map(_is_bold, rest)):
-        return True
-    has_th = any(cell.tag == "th" for cell in _filled(first))
-    return not has_th and labels_figures(first.row, [each.row for each in rest])

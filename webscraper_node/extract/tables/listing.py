@@ -4,12 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 from webscraper_node.criteria import is_plain_value, parse_criteria, squashed
 from webscraper_node.extract.rows import no_rows
+from webscraper_node.extract.tables.accounts import refusal_of
 from webscraper_node.extract.tables.candidates import (
     UNREADABLE,
+    Picked,
     describe,
     names_to_match,
     pick,
@@ -17,6 +20,7 @@ from webscraper_node.extract.tables.candidates import (
     screen_table,
     tables_of,
 )
+from webscraper_node.extract.tables.roles.arranging import arranged
 from webscraper_node.extract.tables.table import Table
 from webscraper_node.extract.tables.tidying import tidied
 from webscraper_node.values import Extraction, Problem, Response, Task
@@ -40,15 +44,18 @@ class TableLister:
             return problem
         criteria = parse_criteria(self.only or "")
         try:
-            tables = list(tables_of(response, self.max_bytes, criteria.sheets))
+            readers = list(map(cache, tables_of(response, self.max_bytes, criteria.sheets)))
+            tables = [arranged(read(None)) for read in readers]
         except UNREADABLE as error:
             return problem_of(error)
         chosen = list(enumerate(zip(tables, sturdiest_criteria(tables), strict=True), 1))
         if self.only is not None and tables:
-            picked = pick(tables, criteria)
-            if picked is None:
+            picked = pick(readers, criteria)
+            if not isinstance(picked, Picked):
                 return no_rows("no_table", describe(tables))
-            number, table = picked
+            number, table, _ = picked
+            if refusal := refusal_of(table):
+                return refusal
             chosen = [(number, (table, self.only or chosen[number - 1][1][1]))]
         listed = []
         for number, (table, terms) in chosen:
@@ -56,8 +63,9 @@ class TableLister:
             if isinstance(contents, Problem):
                 return contents
             if contents.names:
-                title = table.sheet or table.caption
-                listed.append([number, title, terms, table.is_layout, contents.names, contents.rows])
+                title = table.raw.sheet or table.caption
+                names, rows, _ = contents
+                listed.append([number, title, terms, table.is_layout, names, rows, table.raw.notation])
         return Extraction([{"tables": listed}])
 
 
@@ -68,22 +76,22 @@ def sturdiest_criteria(tables: Sequence[Table]) -> Iterator[str]:
         for name in names_to_match(table):
             having[squashed(name)].add(index)
     captions = [squashed(table.caption) for table in tables]
-    ids = [table.element_id for table in tables]
+    ids = [table.raw.element_id for table in tables]
 
     def terms(table: Table) -> Iterator[tuple[str, set[int]]]:
         """Each with the tables that it matches."""
-        if table.sheet and is_plain_value(table.sheet):
-            sheet = squashed(table.sheet)
+        if table.raw.sheet and is_plain_value(table.raw.sheet):
+            sheet = squashed(table.raw.sheet)
             yield (
-                f"sheet={table.sheet}",
-                {i for i, t in enumerate(tables) if squashed(t.sheet or "") == sheet},
+                f"sheet={table.raw.sheet}",
+                {i for i, t in enumerate(tables) if squashed(t.raw.sheet or "") == sheet},
             )
         # A name with digits, such as "Q3 2026", moves on with the calendar.
         labels = dict.fromkeys(label for labels in table.labels for label in labels if _is_usable(label))
         names = [name for name in labels if not re.search(r"\d", name)][:_NAMES_TRIED]
         for name in names:
             yield f"columnname={name}", having[squashed(name)]
-        if (id_ := table.element_id) and _CHOSEN_ID.fullmatch(id_):
+        if (id_ := table.raw.element_id) and _CHOSEN_ID.fullmatch(id_):
             yield f"selector=table#{id_}", {index for index, other in enumerate(ids) if other == id_}
         if _is_usable(table.caption):
             caption = squashed(table.caption)

@@ -1,38 +1,92 @@
 """A table, whatever it was read from."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
+from webscraper_node.extract.grid import check_blowup
 from webscraper_node.extract.rows import RESERVED_NAMES
+from webscraper_node.records import Notation
 
 Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
-
-_NUMBER = re.compile(r"[-−+(]?[$€£¥]? ?\d[\d.,' ]* ?[%KMB€]?\)?")
-NO_VALUE = re.compile(r"[-–—?.]*|n[/.]?a\.?|nan|null|none|tb[ad]|unknown|free", re.IGNORECASE)
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b")
+Mark = Literal["th", "bold", "row labels"]
+Role = Literal["title", "header", "row names", "units", "repeat", "second header", "totals", "note", "footer"]
 
 
 class BadTable(Exception):
     """The file is damaged, and any rows read from it could be wrong."""
 
 
+class Line(NamedTuple):
+    """A row, with all that its source shows about it."""
+
+    cells: Row
+    filled: list[int]  # the positions that hold something of their own
+    length: int  # how many cells were written, empty ones included
+    is_set_off: bool = False  # by an empty row above it
+    has_spans: bool = False
+    spans_all: bool = False
+    mark: Mark | None = None
+    section: str | None = None
+
+    @property
+    def text(self) -> str:
+        return shown([self.cells[at] for at in self.filled])
+
+
+@dataclass
+class RawTable:
+    """What a reader found, before anything is guessed. The rows are equally long."""
+
+    rows: list[Row]
+    line: Callable[[int], Line]
+    is_file: bool = True  # and so without markup for a header
+    gaps: Collection[int] = ()  # the rows that have an empty row above them
+    footer_height: int = 0
+    caption: str = ""
+    heading: str = ""  # the one above it, which stands in for a caption
+    sheet: str | None = None
+    element_id: str | None = None
+    is_layout: bool = False
+    is_commented_out: bool = False
+    notation: Notation | None = None
+    matches: Callable[[str], bool] = lambda selector: False
+    has_uncomputed_formulas: Callable[[], bool] = lambda: False
+
+
+# Reads a table, or only so many of its first rows.
+Reader = Callable[[int | None], RawTable]
+
+
+class Aside(NamedTuple):
+    """A row that is taken for something other than data. A doubtful one stays among the data."""
+
+    role: Role
+    text: str
+    is_doubtful: bool = False
+
+
 @dataclass
 class Table:
+    raw: RawTable
     header: list[Row]
     rows: list[Row]
-    footer: list[Row] = field(default_factory=list)
-    titles: list[str] = field(default_factory=list)  # these two are guessed, in a file that has no markup
+    titles: list[str] = field(default_factory=list)
     notes: list[Row] = field(default_factory=list)
-    caption: str = ""
-    sheet: str | None = None
-    uncomputed: list[str] = field(default_factory=list)  # empty columns that may be formulas without values
-    is_layout: bool = False
-    matches: Callable[[str], bool] = lambda selector: False
-    element_id: str | None = None
+    footer: list[Row] = field(default_factory=list)
+    doubts: list[Aside] = field(default_factory=list)
+    unclear: Aside | None = None  # the table can be read in two ways, and this is one
+
+    @property
+    def caption(self) -> str:
+        return " ".join(filter(None, (self.raw.caption, *self.titles))) or self.raw.heading
+
+    @property
+    def is_layout(self) -> bool:
+        """It only arranges a page, or is a cover sheet: one column of sentences."""
+        if self.raw.sheet is None or self.width != 1:
+            return self.raw.is_layout
+        return all(str(cell).count(" ") > 1 for (cell,) in self.header + self.rows)
 
     @property
     def width(self) -> int:
@@ -75,26 +129,32 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def is_figure(cell: Any) -> bool:
-    """A number or a date, as opposed to a label."""
-    return isinstance(cell, date) or (
-        cell is not None and bool(_NUMBER.fullmatch(str(cell)) or _DATE.match(str(cell)))
-    )
+def shown(row: Row) -> str:
+    return " | ".join(as_text(cell) for cell in row if cell is not None)
 
 
-def labels_figures(row: Row, below: Sequence[Row]) -> bool:
-    """Whether the row has a word above a column that otherwise holds only figures."""
-    columns = ([cell for cell in column if cell is not None] for column in zip(*below, strict=True))
-    return any(
-        column and all(map(is_figure, column)) and not NO_VALUE.fullmatch(as_text(label))
-        for label, column in zip(row, columns, strict=True)
-    )
+def plain_table(
+    grid: list[Row], merged: Mapping[int, Collection[int]] | None = None, null_rows: Collection[int] = ()
+) -> RawTable:
+    """A file's cells. `merged` has, by row, the positions that repeat the merged cell to their left.
 
+    Empty rows are passed over, but for `null_rows`.
+    """
+    numbers = [n for n, row in enumerate(grid) if any(row) or row.count(None) < len(row) or n in null_rows]
+    rows = grid if len(numbers) == len(grid) else [grid[number] for number in numbers]
+    lengths: Sequence[int] = list(map(len, rows))
+    width, cells = max(lengths, default=0), sum(lengths)
+    check_blowup(width * len(rows) - cells, cells)
+    for row in rows if cells < width * len(rows) else ():
+        row += [None] * (width - len(row))
+    has_gaps = bool(numbers) and numbers[-1] - numbers[0] >= len(numbers)
+    gaps = {at for at in range(1, len(numbers)) if numbers[at - 1] < numbers[at] - 1} if has_gaps else set()
 
-def looks_like_data(row: Sequence[Any]) -> bool:
-    """Years and dates also head columns, though not the first."""
-    cells = [cell for cell in row if cell is not None]
-    return any(
-        is_figure(cell) and (cell is row[0] or not (_YEAR.fullmatch(str(cell)) or _DATE.match(str(cell))))
-        for cell in cells
-    )
+    def line(index: int) -> Line:
+        repeats = (merged or {}).get(numbers[index], ())
+        held = [at for at, cell in enumerate(rows[index]) if cell is not None] or [0]
+        filled = [at for at in held if at not in repeats] or held
+        spans_all = len(filled) == 1 and len(held) == width > 1
+        return Line(rows[index], filled, lengths[index], index in gaps, filled != held, spans_all)
+
+    return RawTable(rows, line, gaps=gaps)

@@ -2,8 +2,10 @@
 
 import io
 import re
+import shutil
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import time, timedelta
 from functools import cache, partial
 from typing import Any
@@ -13,6 +15,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -21,38 +24,68 @@ from webscraper_node.criteria import squashed
 from webscraper_node.decoding import TooLarge
 from webscraper_node.extract.grid import MAX_CELLS, check_blowup
 from webscraper_node.extract.tables.extent import XLSX_SHEET, SheetTooLarge, check_extent, pieces_of
-from webscraper_node.extract.tables.plain_grid import table_in
-from webscraper_node.extract.tables.table import BadTable, Table
+from webscraper_node.extract.tables.leading_zeros import PaddedCell, padded_cells, with_zeros
+from webscraper_node.extract.tables.table import BadTable, RawTable, Reader, plain_table
 
 _ZIP = b"PK\x03\x04"
 _UNCOMPUTED = re.compile(rb'(?<!t="str")><f>[^<]*+</f>(?!<v>[^<])')  # a text may be computed, and empty
+_MANIFEST = "META-INF/manifest.xml"
+_ENCRYPTED = re.compile(b"manifest:encryption-data|" + "EncryptedPackage".encode("utf-16-le"))
+_PROTECTED = "it is protected by a password; save a copy without one"
 _EXPANSION = 10  # a sheet's XML is about this much larger than its values
 
 
-def workbook_tables(data: bytes, max_bytes: int, named_sheets: Collection[str] = ()) -> Iterator[Table]:
+def workbook_tables(data: bytes, max_bytes: int, named_sheets: Collection[str] = ()) -> Iterator[Reader]:
     """A hidden sheet is read only if it is named."""
-    try:
-        has_merges, has_uncomputed = True, None
-        if data.startswith(_ZIP):
-            archive = zipfile.ZipFile(io.BytesIO(data))
+    with _as_bad_table():
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+        if archive:
             if sum(part.file_size for part in archive.infolist()) > _EXPANSION * max_bytes:
                 raise TooLarge
             check_extent(archive)
-            has_uncomputed = cache(partial(_has_uncomputed_formulas, archive))
-            has_merges = "content.xml" not in archive.namelist()  # calamine cannot tell those of .ods
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for sheet in workbook.sheets_metadata:
-            is_wanted = sheet.visible == SheetVisibleEnum.Visible or squashed(sheet.name) in named_sheets
-            if sheet.typ == SheetTypeEnum.WorkSheet and is_wanted:
-                table = _read(
-                    workbook.get_sheet_by_name(sheet.name, load_merged_cells=has_merges), has_merges
-                )
-                empty = [n for at, n in enumerate(table.names) if all(row[at] is None for row in table.rows)]
-                if empty and table.rows and has_uncomputed and has_uncomputed():
-                    table.uncomputed = empty
-                yield table
-    except (CalamineError, zipfile.BadZipFile, EOFError, RuntimeError) as error:
+        workbook = _opened(data, archive)
+    has_merges = not (archive and "content.xml" in archive.namelist())  # calamine cannot tell those of .ods
+    has_uncomputed = cache(lambda: archive is not None and _has_uncomputed_formulas(archive))
+
+    def read(name: str, limit: int | None) -> RawTable:
+        with _as_bad_table():
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+            table = _read(sheet, has_merges, limit, () if limit else padded_cells(data, archive, name))
+        table.sheet, table.has_uncomputed_formulas = name, has_uncomputed
+        return table
+
+    for sheet in workbook.sheets_metadata:
+        is_wanted = sheet.visible == SheetVisibleEnum.Visible or squashed(sheet.name) in named_sheets
+        if sheet.typ == SheetTypeEnum.WorkSheet and is_wanted:
+            yield partial(read, sheet.name)
+
+
+@contextmanager
+def _as_bad_table() -> Iterator[None]:
+    try:
+        yield
+    except PasswordError:
+        raise BadTable(_PROTECTED) from None
+    except (CalamineError, zipfile.BadZipFile, EOFError, RuntimeError, SyntaxError) as error:
         raise BadTable(f"it is not a spreadsheet that can be read ({error})") from None
+
+
+def _opened(data: bytes, archive: zipfile.ZipFile | None) -> CalamineWorkbook:
+    try:
+        return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError:
+        if _ENCRYPTED.search(
+            archive.read(_MANIFEST) if archive and _MANIFEST in archive.namelist() else data
+        ):
+            raise BadTable(_PROTECTED) from None
+        if archive is None:
+            raise
+    # calamine refuses an archive whose headers differ from its directory in any detail. Spreadsheets do not.
+    with zipfile.ZipFile(repacked := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            with archive.open(name) as part, copy.open(name, "w") as target:
+                shutil.copyfileobj(part, target)
+    return CalamineWorkbook.from_filelike(io.BytesIO(repacked.getvalue()))
 
 
 def _has_uncomputed_formulas(archive: zipfile.ZipFile) -> bool:
@@ -61,29 +94,28 @@ def _has_uncomputed_formulas(archive: zipfile.ZipFile) -> bool:
     return any(_UNCOMPUTED.search(piece) for name in sheets for piece in pieces_of(archive, name))
 
 
-def _read(sheet: CalamineSheet, has_merges: bool) -> Table:
+def _read(
+    sheet: CalamineSheet, has_merges: bool, limit: int | None, padded: Iterable[PaddedCell]
+) -> RawTable:
     if sheet.height * sheet.width > MAX_CELLS:
         raise SheetTooLarge(sheet.height, sheet.width)
-    grid = [list(map(_value, row)) for row in sheet.to_python(preserve_errors=True, empty_as_none=True)]
+    stored = sheet.to_python(nrows=limit, preserve_errors=True, empty_as_none=True)
+    grid = [list(map(_value, row)) for row in stored]
     top, left = sheet.start or (0, 0)
-    merged = set()
+    for row, column, mask in padded:
+        if 0 <= row - top < len(grid) and 0 <= column - left < sheet.width:
+            grid[row - top][column - left] = with_zeros(grid[row - top][column - left], mask)
+    merged: dict[int, set[int]] = {}
     covered = 0
     for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges if has_merges else ():
-        rows = range(max(first_row - top, 0), min(last_row - top + 1, sheet.height))
+        rows = range(max(first_row - top, 0), min(last_row - top + 1, len(grid)))
         columns = range(max(first_column - left, 0), min(last_column - left + 1, sheet.width))
         check_blowup(covered := covered + len(rows) * len(columns), sheet.height * sheet.width)
         for row in rows:
+            merged.setdefault(row, set()).update(columns[1:])
             for column in columns:
                 grid[row][column] = grid[rows[0]][columns[0]]
-                if column != columns[0]:
-                    merged.add((row, column))
-    table = table_in(grid, frozenset(merged))
-    table.sheet = sheet.name
-    # A cover sheet, which is one column of sentences, is not the table that is meant by default.
-    table.is_layout = table.width == 1 and all(
-        str(cell).count(" ") > 1 for (cell,) in table.header + table.rows
-    )
-    return table
+    return plain_table(grid, merged)
 
 
 def _value(cell: Any) -> Any:

@@ -1,0 +1,130 @@
+"""From a reader's cells to a header and data, with an account of every other row."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from webscraper_node.criteria import Criteria
+from webscraper_node.extract.tables.roles.body import OddRow, is_header_of, note_rows, total_rows, units_row
+from webscraper_node.extract.tables.roles.evidence import ROWS_COMPARED
+from webscraper_node.extract.tables.roles.top import (
+    LINES_JUDGED,
+    Header,
+    count_titles,
+    evidence_at,
+    find_header,
+    has_row_names,
+)
+from webscraper_node.extract.tables.table import Aside, Line, RawTable, Role, Row, Table, shown
+
+_GAPS_JUDGED = 20
+
+
+class Data(NamedTuple):
+    rows: list[Row]
+    asides: list[Aside]
+
+
+def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | None = None) -> Table:
+    """Tells the titles, the header and the notes from the body. It looks only at the two ends."""
+    end = len(raw.rows) - raw.footer_height
+    top = [raw.line(at) for at in range(min(end, LINES_JUDGED))]
+    if not top:
+        return Table(raw, [], [])
+    start = count_titles(top, raw.is_file)
+    header = find_header(top[start:], raw.is_file)
+    if header_rows is not None:
+        start, header = _start_for(header_rows, top, start, header), Header(header_rows)
+    body = min(start + header.height, end)
+    table = Table(raw, raw.rows[start:body], raw.rows[body:end], [line.text for line in top[:start]])
+    if header.is_unclear:
+        table.unclear = Aside("header", top[body - 1].text, True)
+    if header.is_next_doubtful:
+        table.doubts.append(Aside("header", top[body].text, True))
+    notes = _take_notes(table, top[body:], body, end)
+    table.footer = [row for row in raw.rows[end:] if row not in table.header]
+    if raw.is_file:
+        data = [line for line in top[body:] if line not in notes]
+        if header.height == 1 and row_names is None:
+            row_names = has_row_names(top[start], data)
+            if row_names is None:
+                table.unclear = table.unclear or Aside("row names", top[start].text, True)
+        if row_names and table.header and table.header[-1][-1] is None:
+            table.header = [[None, *row[:-1]] for row in table.header]
+        for at in sorted(gap for gap in raw.gaps if body < gap < end - 1)[:_GAPS_JUDGED]:
+            if raw.rows[at] not in table.header and is_header_of(
+                raw.rows[at], raw.rows[at + 1 : at + ROWS_COMPARED]
+            ):
+                table.doubts.append(Aside("second header", shown(raw.rows[at]), True))
+        _drop_unused_columns(table)
+        table.header = _with_groups_spread(table.header)
+    table.notes = [[line.text, *[None] * (table.width - 1)] for line in notes]
+    return table
+
+
+def _start_for(header_rows: int, top: list[Line], start: int, found: Header) -> int:
+    """The user's count wins over the guess that the lines just above the header are titles."""
+    if header_rows == 0:
+        while start and not top[start].is_set_off and not top[start - 1].spans_all and not found.height:
+            start -= 1
+        return start
+    for _ in range(header_rows - found.height):
+        is_taller = start + header_rows - 1 < len(top) and evidence_at(top, start + header_rows - 1).labelled
+        if start and not top[start].is_set_off and not is_taller and found.height:
+            start -= 1
+    return start
+
+
+def _take_notes(table: Table, data: list[Line], body: int, end: int) -> list[Line]:
+    first = max(body, end - LINES_JUDGED)
+    lines = [table.raw.line(at) for at in range(first, end)]
+    found = list(note_rows(lines, data[:ROWS_COMPARED])) if table.header or table.raw.is_file else []
+    table.doubts += [Aside("note", lines[at].text, True) for at, is_certain in found if not is_certain]
+    places = [at for at, is_certain in found if is_certain]
+    for at in reversed(places):
+        del table.rows[first - body + at]
+    return [lines[at] for at in places]
+
+
+def _drop_unused_columns(table: Table) -> None:
+    parts = (table.header, table.rows)
+    used = [at for at in range(table.width) if any(row[at] is not None for rows in parts for row in rows)]
+    if len(used) < table.width:
+        table.header, table.rows = ([[row[at] for at in used] for row in rows] for rows in parts)
+
+
+def _with_groups_spread(header: list[Row]) -> list[Row]:
+    """Saved as CSV, a merged heading leaves gaps above the names that it spans."""
+    header = list(map(list, header))
+    for level, row in enumerate(header[:-1]):
+        below = header[level + 1]
+        for at in range(1, len(row)):
+            is_same_group = all(above[at] == above[at - 1] for above in header[:level])
+            if row[at] is None and below[at] is not None and below[at - 1] is not None and is_same_group:
+                row[at] = row[at - 1]
+    return header
+
+
+def data_of(table: Table, criteria: Criteria, with_footer: bool, as_displayed: bool) -> Data:
+    """`as_displayed` keeps units and totals, for those who count on the position of each cell."""
+    asides = [Aside("title", title) for title in table.titles]
+    asides += [doubt for doubt in table.doubts if not (with_footer and doubt.role == "note")]
+    rows = [row for row in table.rows if row not in table.header]  # long tables repeat their header
+    if len(rows) < len(table.rows):
+        asides += [Aside("repeat", shown(row)) for row in table.header if row in table.rows]
+    rows = rows[criteria.skipped_rows :]
+
+    def without(role: Role, odd_rows: Iterable[OddRow]) -> list[Row]:
+        found = list(odd_rows)
+        asides.extend(Aside(role, shown(rows[at]), not is_certain) for at, is_certain in found)
+        gone = {at for at, is_certain in found if is_certain}
+        return [row for at, row in enumerate(rows) if at not in gone] if gone else rows
+
+    if table.header and not as_displayed:
+        if criteria.skipped_rows is None and (units := units_row(rows)):
+            rows = without("units", [units])
+        if not with_footer:
+            rows = without("totals", total_rows(rows))
+    if with_footer:
+        return Data(rows + table.notes + table.footer, asides)
+    asides += [Aside("note", shown(row)) for row in table.notes]
+    return Data(rows, asides + [Aside("footer", shown(row)) for row in table.footer])
