@@ -24,6 +24,8 @@ def test_the_benchmark_sees_each_kind_but_not_in_code():
         ("<b>Note:</b>text <i>(a)</i>b", "Note:text (a)b"),
         ("<b>Note:&nbsp;</b>text", "**Note:** text"),
         ("<code>os.</code><code>path</code><code>.x</code>", "`os.path.x`"),
+        ('<p style="white-space:pre-wrap">a <b style="white-space: pre">b</b>', "a **b**"),
+        ("<ul><li><div><p></p></div><p>a</p><li><p>&#x200d;</p>b</ul>", "- a - b"),
         ("<b>a.</b>b <code>&lt;em>c&lt;/em></code>", "a.b `<em>c</em>`"),
     ],
 )

@@ -16,12 +16,9 @@ TEX = "tex"  # the tag round a formula, whose text no Markdown engine may escape
 _COPIES = ".katex, mjx-container, .mwe-math-element"
 _DISPLAYED = ".katex-display, mjx-container[display=true], math[display=block], math[mode=display]"
 _SOURCE = "annotation[encoding*=tex i]:not([encoding^=text i])"
-_HOLDERS = (
-    "span:is([class*=math], [class*=katex])",
-    "div:is([class*=math], [class*=katex])",
-)
-_HOLDER_CLASS = re.compile(r"(?:^|\s)(?:math|arithmatex|katex|mathjax)(?![a-z])", re.IGNORECASE)
-_PICTURES = "img:is(.math, .latex, .tex, [class*=mwe-math], [src*='latex.'])[alt]"
+_HOLDERS = ("span[class*=math]", "div:is(.math, .arithmatex)")
+_HOLDER_CLASS = re.compile(r"(?:^|\s)(?:math|arithmatex|mathjax)(?![a-z])", re.IGNORECASE)
+_PICTURES = "img:is(.math, .latex, .tex, [class*=mwe-math], [src*='/latex.'])[alt]"
 _LOADS_TYPESETTER = "script:is([src*=mathjax i], [src*=katex i], [type*=mathjax])"
 _DELIMITED = re.compile(
     r"\$\$(?P<display>[^$]+)\$\$|\\\[(?P<bracketed>(?:(?!\\\[).)+?)\\\]|\\\((?P<inline>(?:(?!\\\().)+?)\\\)"

@@ -19,6 +19,8 @@ _GUTTER_NAME = re.compile(
 )
 _CODE_NAME = re.compile(r"code|highlight|syntax|crayon|blob|hljs", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*([0-9]{1,7})[.:|\s]*")
+_FIRST_OF_TWO = ":first-child:nth-last-child(2)"
+_MOST_IN_WRAPPER = 12  # nodes: a gutter, the code, a title and a button, with spaces and comments between
 _WRAPPERS = 3  # how far above the code a gutter may stand beside it
 
 
@@ -45,7 +47,7 @@ def drop_line_numbers(document: Document) -> None:
 def _from_table(table: Element) -> None:
     """One row with all the numbers beside all the code, or a row for each line."""
     first = next(table.iter_elements(("td", "th")), None)
-    if first is None or next(first.stripped_strings, "0")[0].isalpha():
+    if first is None or next(first.stripped_strings, "0")[0].isalpha() or not first.matches(_FIRST_OF_TWO):
         return
     rows = [cells_of(row) for _, group in row_groups(table) for row in group]
     if not rows or any(len(cells) != 2 for cells in rows):
@@ -73,12 +75,15 @@ def _from_table(table: Element) -> None:
 
 def _from_beside(pre: Element) -> None:
     for code in (pre, *islice(pre.ancestors, _WRAPPERS - 1)):
+        if not 1 < len(code.parent or ()) <= _MOST_IN_WRAPPER:
+            continue
         for side in (code.previous_siblings, code.next_siblings):
             if (other := _first_element(side)) is None or not next(other.stripped_strings, "")[:1].isdigit():
                 continue
-            if other.tag in ("td", "th", "li") or not _count_up(numbers := _words(other)):
+            if other.tag in ("td", "th", "li") or not _count_up(_words(other)):
                 continue
-            is_first_of_two = other.matches(":first-child:nth-last-child(2):not(p, h1, h2, h3, h4, h5, h6)")
+            numbers = list(_words(other))
+            is_first_of_two = other.matches(_FIRST_OF_TWO)
             if (_is_named(other) and abs(len(numbers) - _lines_in(pre)) <= 2) or (
                 is_first_of_two and 1 < len(numbers) == _lines_in(pre)
             ):
@@ -88,9 +93,10 @@ def _from_beside(pre: Element) -> None:
 
 def _from_inside(pre: Element) -> None:
     text = pre.text.strip()
-    if not (text[:1].isdigit() or text[-1:].isdigit()):
+    if not (text[:1].isdigit() or (text[-1:].isdigit() and pre.select_one("code + *"))):
         return
-    numbers = [each for each in pre.iter_elements() if len(each) and _count_up(_words(each))]
+    digits_first = [each for each in pre.iter_elements() if each.text.lstrip()[:1].isdigit()]
+    numbers = [each for each in digits_first if _count_up(_words(each))]
     # A wrapper of the whole code may be named for its gutter too.
     if named := [each for each in numbers if _is_named(each) and each.text.strip() != text]:
         for number in named:
@@ -128,8 +134,8 @@ def _is_named(element: Element) -> bool:
     return bool(_GUTTER_NAME.search(names)) or element.matches("pre [aria-hidden=true]")
 
 
-def _words(element: Element) -> list[str]:
-    return " ".join(element.strings).replace("|", " ").split()
+def _words(element: Element) -> Iterator[str]:
+    return (word for text in element.strings for word in text.replace("|", " ").split())
 
 
 def _count_up(words: Iterable[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from turbohtml import Document, Element, Text
 
-from webscraper_node.extract.litter import empty_elements, is_blank
+from webscraper_node.extract.litter import is_blank, without_content
 from webscraper_node.extract.lookup import every
 
 _NUMBER = re.compile(r"\s*-?[0-9]{1,8}\s*")
@@ -13,9 +13,14 @@ _NUMBER = re.compile(r"\s*-?[0-9]{1,8}\s*")
 
 def bare_items(document: Document) -> dict[Element, None]:
     """Those with nothing to put after their bullet: they are empty, or start with another list."""
-    items = list(empty_elements(document, ("li",)))
+    items = without_content(document.select("li"))
     for inner in every(document, ("li ul", "li ol")):
-        if (item := inner.closest("li")) and _starts_with(item, inner):
+        item = inner.closest("li")
+        if (
+            item
+            and next(item.stripped_strings, "") == next(inner.stripped_strings, "")
+            and _starts_with(item, inner)
+        ):
             items.append(item)
     return dict.fromkeys(items)
 

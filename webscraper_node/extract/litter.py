@@ -1,16 +1,14 @@
 """What a page has only for its layout or its scripts, and would be noise in its text."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element
 
-from webscraper_node.extract.lookup import every
 from webscraper_node.extract.text import HEADINGS
 
-_BLANKS = (
-    "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad"
-)
+ZERO_WIDTH = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad"
+_BLANKS = " \t\n\r\f\xa0\u2002\u2003\u2009\u202f\u3000" + ZERO_WIDTH
 _TITLES = ", ".join((*HEADINGS, "dt", "caption", "figcaption", "summary"))
 _PERMALINK_SIGNS = ("¶", "🔗", "⚓", "⚓︎")
 _PERMALINK_NAME = re.compile(r"anchor|permalink|head(?:er|ing)-?link|hash-?link", re.IGNORECASE)
@@ -18,74 +16,76 @@ _PERMALINK_LABEL = re.compile(
     r"\W*(?:permalink|(?:direct |copy |anchor )?link|anchor|section titled)\b", re.I
 )
 _CALLOUT_KINDS = ("note", "tip", "hint", "warning", "caution", "important", "danger", "attention", "notice")
-_CALLOUT = (
-    f":is({', '.join(f'.{kind}' for kind in _CALLOUT_KINDS)}, .alert, .notecard, [role=note], [role=alert], "
-    "[class*=admonition], [class*=callout], blockquote, p + aside, p + .sidebar)"
+_CALLOUT_NAME = re.compile(
+    rf"admonition|callout|(?<!\S)(?:{'|'.join(_CALLOUT_KINDS)}|alert|notecard)(?:[-_]?(?:box|block))?(?!\S)",
+    re.I,
 )
+_BOX_TAGS = ("div", "aside", "blockquote", "section", "td")
+_BEFORE_TEXT = ":has(+ :is(p, pre, ul, ol, dl, table))"
 
 
-def drop_permalinks(document: Document) -> None:
-    """The mark beside a heading that links to it. Its link is left empty, which costs less than removing it."""
-    for link in document.select("a[href*='#']"):
-        if len(text := link.text.strip(_BLANKS)) > 2:
-            if "ink" not in text and not text.startswith(("Section titled", "Anchor")):
-                continue
-            is_mark = _PERMALINK_LABEL.match(text) and _PERMALINK_NAME.search(link.attr("class") or "")
-        elif text.isalnum() or not text:
-            continue
-        else:
-            is_mark = text in _PERMALINK_SIGNS or _is_sign_of_place(link)
-        if is_mark and not ((title := link.closest(_TITLES)) and title.text.strip(_BLANKS) == text):
-            for node in link.descendants:
-                if type(node) is Text:
-                    node.data = ""
+def permalinks(document: Document) -> list[Element]:
+    """The marks beside headings that link to them."""
+    marks = [link for link in document.select("a[href*='#']") if len(link.text) < 5 and _is_mark(link)]
+    # Others say so in words that only a screen reader is meant to show.
+    for link in document.select("a[href^='#'][class]"):
+        if _PERMALINK_LABEL.match(link.text) and _PERMALINK_NAME.search(link.attr("class") or ""):
+            title = link.closest(_TITLES)
+            if not title or title.text.strip() != link.text.strip():
+                marks.append(link)
+    return marks
 
 
-def _is_sign_of_place(link: Element) -> bool:
+def _is_mark(link: Element) -> bool:
     """A `#` or a `§` may also be an entry of an index, and a `*` in a heading leads to a footnote."""
-    if _PERMALINK_NAME.search(link.attr("class") or ""):
+    if (sign := link.text.strip(_BLANKS)) in _PERMALINK_SIGNS:
         return True
-    sign = link.text.strip(_BLANKS)[0]
-    return (
-        (sign in "#§◆∞" or "\ue000" <= sign <= "\uf8ff")
-        and bool(link.closest(_TITLES))
-        and not link.select("code")
-    )
+    if len(sign) != 1 or sign.isalnum() or link.select_one("code"):
+        return False
+    if title := link.closest(_TITLES):
+        if title.text.strip(_BLANKS) == sign:
+            return False
+        if sign in "#§◆∞" or "\ue000" <= sign <= "\uf8ff":  # the last are the signs of icon fonts
+            return True
+    return sign not in "*†‡" and bool(_PERMALINK_NAME.search(link.attr("class") or ""))
 
 
-def callout_titles(document: Document) -> list[Element]:
-    """The headings of boxes such as "Note", after which their section goes on."""
+def callout_titles(headings: list[Element]) -> list[Element]:
+    """Those of boxes such as "Note", after which their section goes on."""
     titles = []
-    for heading in every(document, HEADINGS[1:]):
+    for heading in headings:
         box = heading.parent
-        if type(box) is Element and len(box) <= 3 and box.select_one(":scope > :only-child") == heading:
+        if type(box) is Element and len(box) <= 3 and box.text.strip() == heading.text.strip():
             box = box.parent  # a wrapper of the title alone
-        if type(box) is not Element or box.tag in ("body", "main", "article"):
-            continue
-        is_callout = box.matches(_CALLOUT) or (
-            box.tag != "section"
-            and heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
-            and box.matches(":has(+ :is(p, pre, ul, ol, dl, table))")
-        )
-        if is_callout and _is_only_heading_at_start(heading, box):
-            titles.append(heading)
+        if (
+            type(box) is Element
+            and box.tag in _BOX_TAGS
+            and heading.tag != "h1"
+            and _is_callout(box, heading)
+        ):
+            inner = box.iter_elements(HEADINGS)
+            if next(inner) == heading and not next(inner, None) and box.text.strip() != heading.text.strip():
+                titles.append(heading)
     return titles
 
 
-def _is_only_heading_at_start(heading: Element, box: Element) -> bool:
-    headings = box.iter_elements(HEADINGS)
-    return (
-        next(headings) == heading
-        and next(headings, None) is None
-        and box.text.strip() != heading.text.strip()
-    )
+def _is_callout(box: Element, heading: Element) -> bool:
+    if box.tag == "blockquote" or _names_callout(f"{box.attr('class')} {box.attr('role')}"):
+        return True
+    is_aside = box.tag == "aside" or box.has_class("sidebar")
+    is_titled_so = box.tag != "section" and heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
+    return (is_aside or is_titled_so) and box.matches(_BEFORE_TEXT)
 
 
-def empty_elements(document: Document, tags: tuple[str, ...]) -> Iterator[Element]:
+@lru_cache(1024)
+def _names_callout(names: str) -> bool:
+    return bool(_CALLOUT_NAME.search(names))
+
+
+def without_content(elements: list[Element]) -> list[Element]:
     """Those with neither text nor a picture."""
-    for element in every(document, tags):
-        if not element.text.strip(_BLANKS) and not next(element.iter_elements("img"), None):
-            yield element
+    short = [element for element in elements if len(element.text.strip()) < 3]
+    return [each for each in short if is_blank(each.text) and not next(each.iter_elements("img"), None)]
 
 
 def is_blank(text: str) -> bool:

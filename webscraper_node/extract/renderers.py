@@ -9,12 +9,13 @@ from turbohtml import Document, Element
 
 from webscraper_node.column_types import STRING, ColumnType, list_of, map_of, struct_of
 from webscraper_node.extract import turbohtml_engine
+from webscraper_node.extract.gaps import without_gaps
 from webscraper_node.extract.litter import callout_titles
-from webscraper_node.extract.lookup import root_of
+from webscraper_node.extract.lookup import every, root_of
 from webscraper_node.extract.outline import outline_of_blocks
 from webscraper_node.extract.page_tables import tables_to_lines
 from webscraper_node.extract.tag_filters import keep_only
-from webscraper_node.extract.text import blocks_of, text_of
+from webscraper_node.extract.text import HEADINGS, blocks_of, text_of
 from webscraper_node.extract.tidy import note_code_languages, tidy_for_markdown
 
 
@@ -51,7 +52,7 @@ class AsText(_AsString):
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
         keep_only(document, include)
         tables = document.select("table")
-        for title in callout_titles(document):
+        for title in callout_titles(every(document, HEADINGS)):
             title.tag = "p"
         tables_to_lines(tables)
         blocks = blocks_of(root_of(document))
@@ -72,8 +73,8 @@ class AsMarkdown(_AsString):
         if self.engine == "markdownify":
             from webscraper_node.extract import markdownify_engine
 
-            return Rendered(markdownify_engine.to_markdown(document), text)
-        return Rendered(turbohtml_engine.to_markdown(document, text), text)
+            return Rendered(without_gaps(markdownify_engine.to_markdown(document)), text)
+        return Rendered(without_gaps(turbohtml_engine.to_markdown(document, text)), text)
 
 
 @dataclass(frozen=True)

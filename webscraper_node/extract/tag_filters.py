@@ -6,7 +6,7 @@ from turbohtml import Document, Element, Text
 
 from webscraper_node.extract.formulas import write_formulas
 from webscraper_node.extract.gutters import drop_line_numbers
-from webscraper_node.extract.litter import drop_permalinks
+from webscraper_node.extract.litter import permalinks
 from webscraper_node.extract.lookup import root_of
 from webscraper_node.extract.text import BLOCK_TAGS
 from webscraper_node.extract.visibility import remove_invisible
@@ -25,10 +25,12 @@ def apply_filters(document: Document, include: Sequence[str], exclude: Sequence[
         for element in document.select(selector):
             element.attrs[mark] = ""
     excluded = document.select(", ".join(exclude)) if exclude else []
-    drop_permalinks(document)
+    heading_marks = permalinks(document)
     drop_line_numbers(document)
     write_formulas(document)
     remove_invisible(document, include, unfold=True)
+    for link in heading_marks:
+        link.extract()
     for element in excluded:
         cut_out(element)
     return [f"[{mark}]" for mark in marks]

@@ -5,7 +5,7 @@ import re
 from turbohtml import Document, Element, Text
 
 from webscraper_node.extract.lists import bare_items, irregular_lists, renumber, unmark
-from webscraper_node.extract.litter import callout_titles, empty_elements, is_blank
+from webscraper_node.extract.litter import callout_titles, is_blank, without_content
 from webscraper_node.extract.lookup import every
 from webscraper_node.extract.page_tables import square_tables
 from webscraper_node.extract.text import BLOCK_TAGS, HEADINGS, follows_link
@@ -27,6 +27,7 @@ _BLOCKS_TAKEN_FOR_INLINE = (
     "search",
 )
 _BLOCKS_IN_LINKS = [f"a[href] {tag}" for tag in (*HEADINGS, "p", "ul", "ol", "table", "pre", "blockquote")]
+_CODE_STYLE = re.compile(r"white-space:\s*pre(?!-)|monospace")
 _NEED_CONTENT = ("a", "blockquote", "pre", "table")
 _LEADS_NOWHERE = re.compile(r"\s*(?:javascript:|$)", re.IGNORECASE).match
 
@@ -65,13 +66,20 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
     cards = dict.fromkeys(block.closest("a[href]") for block in every(document, _BLOCKS_IN_LINKS))
     # All others have been made absolute.
     dead = [a for a in document.select('a[href]:not([href^="http"])') if _LEADS_NOWHERE(a.attr("href") or "")]
-    tables, callouts = document.select("table"), callout_titles(document)
+    tables, headings = document.select("table"), every(document, HEADINGS)
+    callouts = callout_titles(headings)
+    # turbohtml takes whatever keeps its spaces for code, but editors such as Google Docs give prose that style.
+    for prose in document.select("[style*=white-space]"):
+        if not (prose.tag in ("div", "code") and _CODE_STYLE.search(prose.attr("style") or "")):
+            del prose.attrs["style"]
     touching_code = every(document, ("code + code", "kbd + kbd"))
     # Base64 is no use to a reader, and can outweigh all the text.
     for image in document.select('img[src^="data:"]'):
         image.extract()
-    empty = list(empty_elements(document, _NEED_CONTENT))
-    untitled = [heading for heading in every(document, HEADINGS) if not _says_something(heading)]
+    empty = without_content(every(document, _NEED_CONTENT))
+    untitled = [
+        heading for heading in headings if is_blank(heading.text) and not _has_described_image(heading)
+    ]
     bare = bare_items(document)
     numbered = irregular_lists(document, bare)
 
@@ -108,10 +116,8 @@ def _drop_targets(document: Document) -> None:
         image.replace_with(Text(f" {alt} " if alt else ""))
 
 
-def _says_something(heading: Element) -> bool:
-    return not is_blank(heading.text) or any(
-        not is_blank(i.attr("alt") or "") for i in heading.iter_elements("img")
-    )
+def _has_described_image(heading: Element) -> bool:
+    return any(not is_blank(image.attr("alt") or "") for image in heading.iter_elements("img"))
 
 
 def _drop_empty(element: Element) -> None:

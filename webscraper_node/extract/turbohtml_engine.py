@@ -7,7 +7,7 @@ from turbohtml import Document, Markdown
 from webscraper_node.extract.formulas import TEX
 
 _WITH_FORMULAS = Markdown(converters={TEX: lambda formula, _: formula.text})
-_MARKS = {"strong": "**", "em": "*", "del": "~~", "code": ""}
+_MARKS = {"strong": "**", "em": "*", "del": "~~", "s": "~~", "code": ""}
 _NO_BREAK_SPACE = "&#160;"
 _ADDED_HTML = re.compile(rf"</(?:{'|'.join(_MARKS)})>")
 # Only outside code and escapes is a tag or an entity turbohtml's own.
@@ -15,7 +15,6 @@ _QUOTED = r"\\.|(?<!`)(?P<ticks>`+)(?!`)(?s:.*?)(?<!`)(?P=ticks)(?!`)"
 _TAG = rf"<(?P<end>/?)(?P<tag>{'|'.join(_MARKS)})>"
 _TAGS, _UNQUOTED_TAGS = re.compile(_TAG), re.compile(f"{_QUOTED}|{_TAG}")
 _UNQUOTED_SPACES = re.compile(f"{_QUOTED}|{_NO_BREAK_SPACE}")
-_BLANK_LINES = re.compile(rf"\n(?:[ >]*(?:{_NO_BREAK_SPACE}[ \xa0]*)+\n[ >]*\n)+")
 
 
 def to_markdown(document: Document, text: str) -> str:
@@ -24,9 +23,7 @@ def to_markdown(document: Document, text: str) -> str:
         if _NO_BREAK_SPACE in text:
             markdown = _UNQUOTED_SPACES.sub(lambda m: "\xa0" if m[0] == _NO_BREAK_SPACE else m[0], markdown)
         else:
-            markdown = (
-                _BLANK_LINES.sub("\n", f"\n{markdown}\n\n").strip("\n").replace(_NO_BREAK_SPACE, "\xa0")
-            )
+            markdown = markdown.replace(_NO_BREAK_SPACE, "\xa0")
     if _ADDED_HTML.search(markdown):
         markdown = _without_tags(markdown, _UNQUOTED_TAGS if _TAGS.search(text) else _TAGS)
     return markdown

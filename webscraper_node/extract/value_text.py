@@ -81,6 +81,11 @@ def mend_numbers(root: Element, original: Element | None = None) -> None:
             _keep_apart(seam)
 
 
+def join_cents(root: Element) -> None:
+    for seam in _seams(root):
+        _join_cents(seam, root)
+
+
 def cells_in_pieces(table: Element) -> list[Element]:
     """The cells with several pieces of text. For any other, `value_text` gives what `text_of` does."""
     found = table.xpath("(.//td | .//th)[*][descendant::text()[normalize-space()][2]]")
@@ -165,10 +170,12 @@ def _seams(root: Element) -> Iterator[_Seam]:
             if _ENDS_AS_NUMBER.search(before):
                 after = "".join(text.data[:_CONTEXT] for text in texts[following + 1 : following + 4])
                 first, second = texts[last], texts[following]
-                yield _Seam(first, texts[last + 1 : following], second, before, after, *_edges(first, second))
+                yield _Seam(
+                    first, texts[last + 1 : following], second, before, after, *edges_between(first, second)
+                )
 
 
-def _edges(first: Text, second: Text) -> tuple[list[Element], list[Element]]:
+def edges_between(first: Text, second: Text) -> tuple[list[Element], list[Element]]:
     """The elements that end between two texts, and those that start there."""
     around_first, around_second = (
         [node for node in text.ancestors if type(node) is Element] for text in (first, second)
@@ -218,12 +225,19 @@ def _keep_apart(seam: _Seam) -> None:
         return
     edges = seam.ended + seam.started
     is_one_number = (
-        all(each.tag == "mark" or _NARROW_GAP.search(each.attr("style") or "") for each in edges)
+        splits_one_number(edges)
         or (gap in ("\xa0", "\u202f", "\u2009") and len(seam.spaces[0].parent or ()) == 1)
-        or any(each.tag in ("sup", "sub") or each.closest("pre") for each in edges)
+        or any(each.closest("pre") for each in edges)
     )
     if not is_one_number:
         (seam.started[-1] if seam.started else seam.next).insert_before(Element("br"))
+
+
+def splits_one_number(edges: list[Element]) -> bool:
+    """Whether these elements only raise, lower, mark or group some digits."""
+    return any(each.tag in ("sup", "sub") for each in edges) or all(
+        each.tag == "mark" or _NARROW_GAP.search(each.attr("style") or "") for each in edges
+    )
 
 
 def _drop_replaced(root: Element, parts: list[Element]) -> None:

@@ -1,0 +1,37 @@
+"""Empty blocks leave blank lines in Markdown, and at the start of a list item these part it from its bullet."""
+
+import re
+from bisect import bisect
+from functools import cache
+
+from webscraper_node.extract.litter import ZERO_WIDTH
+from webscraper_node.extract.outline import FENCE
+
+_SPACE = rf"[ \xa0{ZERO_WIDTH}]"
+_BULLET = r"(?:[-*+]|[0-9]{1,9}[.)]) "
+_GAP = re.compile(
+    rf"\n(?:(?P<blank>{_SPACE}*\n(?:{_SPACE}*\n)*{_SPACE}*(?=\n)|{_SPACE}+(?=\n))"
+    rf"|(?P<bullet>[ >]*{_BULLET}){_SPACE}*\n(?:[ >\xa0{ZERO_WIDTH}]*\n)*[ >]* (?![ >]|{_BULLET}))"
+)
+_BACKTICKS = re.compile("```.*")
+
+
+def without_gaps(markdown: str) -> str:
+    padded = f"\n{markdown}\n"
+    fences = cache(lambda: _fences(padded))
+
+    def closed(gap: re.Match[str]) -> str:
+        return gap[0] if bisect(fences(), gap.start()) % 2 else "\n" + (gap["bullet"] or "")
+
+    return _GAP.sub(closed, padded).strip("\n")
+
+
+def _fences(markdown: str) -> list[int]:
+    """Where each code block starts and ends."""
+    places, opening = [], ""
+    for ticks in _BACKTICKS.finditer(markdown):
+        fence = FENCE.match(markdown[markdown.rfind("\n", 0, ticks.start()) + 1 : ticks.end()])
+        if fence and (not opening or (fence[1].startswith(opening) and not fence[2].strip())):
+            places.append(ticks.start())
+            opening = "" if opening else fence[1]
+    return places
