@@ -21,8 +21,10 @@ from webscraper_node.urls import normalize, site_of
 from webscraper_node.values import Problem, Request, Response, failed, skipped
 
 _MAX_REQUESTS = 500  # while the page loads, and again for each scroll or click
+_PAGES = ("Document", "Frame")
 _ASSETS = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch")
+_FRAME_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "")
 _NOT_SENT = ("host", "user-agent", "accept-encoding", "content-length", "connection", "transfer-encoding")
 _NOT_PASSED_BACK = ("content-encoding", "content-length", "transfer-encoding", "content-disposition")
 _CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|t|ts|r|rand|time|timestamp)=[\d.]+")
@@ -85,10 +87,11 @@ class Traffic:
 
     async def _answer(self, session: CDPSession, event: dict[str, Any], frame: str) -> None:
         kind, result = event["resourceType"], None
-        is_navigation = kind == "Document" and event["frameId"] == frame
-        if not self.end.done() and (is_navigation or kind in (*_ASSETS, *_DATA, "Preflight", "Other")):
+        if kind == "Document" and event["frameId"] != frame:
+            kind = "Frame"
+        if not self.end.done() and kind in (*_PAGES, *_ASSETS, *_DATA, "Preflight", "Other"):
             try:
-                result = await self._fetch(self._request_of(event["request"]), kind)
+                result = await self._fetch(self._request_of(event["request"], kind in _PAGES), kind)
             except Exception as error:  # such as a refused login, which is for the run to raise
                 self.stop(error)
         with suppress(Error):  # the page no longer waits for it
@@ -101,11 +104,11 @@ class Traffic:
                     "Fetch.fulfillRequest", {"requestId": event["requestId"], **_reply(result)}
                 )
 
-    def _request_of(self, sent: dict[str, Any]) -> Request:
+    def _request_of(self, sent: dict[str, Any], is_page: bool) -> Request:
         parts = sent.get("postDataEntries")
         headers = ((name.lower(), value) for name, value in sent["headers"].items())
         return Request(
-            normalize(sent["url"]) or "",
+            normalize(sent["url"] + (sent.get("urlFragment", "") if is_page else "")) or "",
             sent["method"],
             body=b"".join(b64decode(part.get("bytes", "")) for part in parts) if parts else None,
             anonymous=not self._network.trust.may_get_credentials(self.document.final_url),
@@ -115,6 +118,8 @@ class Traffic:
     async def _fetch(self, request: Request, kind: str) -> Response | Problem | None:
         if kind == "Other" and "image/" in dict(request.page_headers).get("accept", ""):
             return None  # the site's icon
+        if kind == "Frame" and not self._is_own(request.url):
+            return None
         self.requests += 1
         if self.requests > _MAX_REQUESTS:
             self.stop(failed("render_failed", f"the page made over {_MAX_REQUESTS} requests"))
@@ -125,7 +130,11 @@ class Traffic:
         self.awaited += is_awaited
         self.paced_s += is_awaited * self._network.pace_s(request.url)
         try:
-            result = await (self._document(request) if kind == "Document" else self._part(request, kind))
+            result: Response | Problem | None
+            if kind == "Document":
+                result = await self._document(request)
+            else:
+                result = await (self._frame(request) if kind == "Frame" else self._part(request, kind))
         finally:
             self.awaited -= is_awaited
             self.last_activity = monotonic() if is_awaited else self.last_activity
@@ -155,7 +164,21 @@ class Traffic:
             self.document = result
             return result
         self._next_document = result
-        return result._replace(status=303, headers={"location": result.final_url}, body=b"")
+        return _redirect_to(result)
+
+    def _is_own(self, url: str) -> bool:
+        return site_of(url) == site_of(self.document.final_url)
+
+    async def _frame(self, request: Request) -> Response | None:
+        """It is fetched as a page is. An error page, or a file, is not shown in its place."""
+        result = self._forgery(request) or await self._navigate(request)
+        if isinstance(result, Problem):
+            if result.transient or result.reason == "login_wall":
+                self.lost = result._replace(detail=f"its frame {request.url:.200} failed as {result.reason}")
+            return None
+        if result.media_type not in _FRAME_TYPES or not self._is_own(result.final_url):
+            return None
+        return result if result.final_url == request.url else _redirect_to(result)
 
     async def _part(self, request: Request, kind: str) -> Response | Problem:
         fetcher = self._network.assets if kind in _ASSETS else self._network.data
@@ -186,6 +209,10 @@ class Traffic:
         ):
             return skipped("other_domain", "another site's page may not post to it; see http.trusted_hosts")
         return None
+
+
+def _redirect_to(response: Response) -> Response:
+    return response._replace(status=303, headers={"location": response.final_url}, body=b"")
 
 
 def _reply(result: Response | Problem) -> dict[str, Any]:
