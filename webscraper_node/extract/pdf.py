@@ -1,5 +1,6 @@
 """The text of a PDF."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,6 +9,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from webscraper_node.extract.metadata import Metadata, date_of, first_text
+from webscraper_node.extract.reading_order import RIGHT_TO_LEFT
 from webscraper_node.values import Problem, failed, skipped
 
 _MAX_CHARACTERS = 50_000_000  # pages can share one compressed stream, so a small file may say far more
@@ -38,6 +40,7 @@ def read_pdf(body: bytes) -> Pdf | Problem:
     import pypdfium2
     from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
+    logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it warns of XFA in forms that need none
     with _ONE_AT_A_TIME:
         try:
             with closing(pypdfium2.PdfDocument(body)) as document:
@@ -51,12 +54,19 @@ def read_pdf(body: bytes) -> Pdf | Problem:
 def _read(document: Any) -> Pdf | Problem:
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
+    from webscraper_node.extract.pdf_forms import entries_on
+    from webscraper_node.extract.pdf_lines import text_by_position
+
+    document.init_forms()
     pages, scanned, characters = [], [], 0
     for page in document:
         with closing(page), closing(page.get_textpage()) as text:
             if (characters := characters + text.count_chars()) > _MAX_CHARACTERS:
                 return failed("too_large", f"the PDF holds over {_MAX_CHARACTERS:,} characters")
-            pages.append(text.get_text_range().translate(_NOT_TEXT).strip())
+            wording, entries = text.get_text_range(), list(entries_on(page))
+            if entries or RIGHT_TO_LEFT.search(wording):
+                wording = text_by_position(text, wording, entries)
+            pages.append(wording.translate(_NOT_TEXT).strip())
             if not pages[-1] and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
                 scanned.append(str(len(pages)))
     if not any(pages):
