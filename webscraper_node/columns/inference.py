@@ -13,6 +13,7 @@ from webscraper_node.columns.moments import ISO_START, kind_of_moments
 from webscraper_node.columns.numbers import NUMBERS, is_plain, looks_like_number, narrowest
 from webscraper_node.columns.spelling import Origin, Place, SpellingEvidence
 from webscraper_node.columns.versions import is_version_name, version_among
+from webscraper_node.excerpts import excerpt
 
 Strings = Literal["text", "json", "exact"]
 """What a string may stand for: any type, where the source has only text; an ISO date, in JSON; only itself."""
@@ -236,7 +237,7 @@ class Evidence:
         if self._stray is None or not is_mostly_numbers:
             return None
         if others or not looks_like_number(self._stray):
-            return f"{[*others, self._stray][0]!r:.40} is not a number; pin a number type, with null_values"
+            return f"{excerpt([*others, self._stray][0], 40)!r} is not a number; pin a number type, with null_values"
         if not all(text.isdigit() for text in (*self._sample, self._stray)):
             return f"values such as {self._stray!r} are not plain numbers; pin a number type to read them"
         return None

@@ -78,7 +78,7 @@ class NumberEvidence:
         self.has_marks = False
         self.has_hundreds = False  # some whole number has three digits or more
         self.fraction_lengths: set[int] = set()  # after a point
-        self.has_padding = False  # some fraction ends in a zero
+        self.has_padding = False  # some fraction ends in a zero, as .10 does
 
     def add_texts(self, texts: Collection[str]) -> None:
         first = next(iter(texts))  # it is enough to rule out most columns of words
@@ -89,7 +89,7 @@ class NumberEvidence:
         self.has_hundreds = self.has_hundreds or any(len(shape) > 2 and shape.isdigit() for shape in shapes)
         fractions = {shape.partition(".")[2] for shape in shapes} - {""}
         self.fraction_lengths.update(map(len, fractions))
-        self.has_padding = self.has_padding or any(fraction[-1] == "0" for fraction in fractions)
+        self.has_padding = self.has_padding or any(each[-1] == "0" and "1" in each for each in fractions)
         for mark in list(self.kinds):
             if not all(map(_INFERRED[mark].fullmatch, shapes)):
                 del self.kinds[mark]

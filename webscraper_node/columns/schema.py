@@ -13,6 +13,7 @@ from webscraper_node.columns.spelling import Origin, Place, Positions, settle, s
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
 from webscraper_node.errors import RunError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.records import Batch, Notation, Settled
 
 MAX_COLUMNS = 2000
@@ -207,7 +208,7 @@ class Schema:
         except (ValueError, OverflowError):
             at = first_misfit(fit, values)
             distinct = {repr(value): value for value in values[at:]}
-            misfits = (shown[:80] for shown, value in distinct.items() if not all_fit(fit, [value]))
+            misfits = (excerpt(shown) for shown, value in distinct.items() if not all_fit(fit, [value]))
             first, *others = islice(misfits, _MISFITS_SHOWN)
             advice = reading.ambiguity or (
                 f"in columns.{name}, list what means no value in null_values, "
@@ -238,7 +239,8 @@ def _as_pinned(values: list[Any], pin: Column) -> list[Any]:
             picked.append(value)
     except TimeoutError:
         raise RunError(
-            f"columns: the regex {pin.regex} took over {_REGEX_S:g} s on {value!r:.80}; make it backtrack less"
+            f"columns: the regex {pin.regex} took over {_REGEX_S:g} s on {excerpt(value)!r}; "
+            "make it backtrack less"
         ) from None
     return picked
 

@@ -5,7 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from webscraper_node.columns.fitting import Spelling
@@ -38,8 +38,9 @@ Positions = dict[Origin, list[int] | None]
 
 
 def split_by_origin(urls: list[str], notations: list[Notation | None] | None) -> Positions:
-    hosts = {url: host_of(url) for url in dict.fromkeys(urls)}
-    distinct_hosts, distinct_notations = set(hosts.values()) or {""}, set(notations or [None])
+    hosts = {url: host_of(url) for url, _ in groupby(urls)}
+    distinct_hosts = set(hosts.values()) or {""}
+    distinct_notations = {notation for notation, _ in groupby(notations or [None])}
     if len(distinct_hosts) == len(distinct_notations) == 1:
         return {Origin(distinct_hosts.pop(), distinct_notations.pop()): None}
     positions = defaultdict(list)
@@ -113,7 +114,7 @@ def settle(places: Iterable[Place], earlier: Settled) -> Settled:
     for place in places:
         by_origin[place.origin].append(place)
         evidence = place.evidence
-        shown = {
+        shown: dict[str, Any] = {
             "decimal_mark": evidence.shown_mark,
             "day_first": evidence.shown_order,
             "has_hundreds": evidence.numbers.has_hundreds or None,

@@ -88,8 +88,11 @@ def _write_csv(file: IO[bytes], columns: Columns, batches: Batches) -> None:
         return joined('"', pc.replace_substring(pa.array(texts, pa.large_string()), '"', '""'), '"')
 
     def write(fields: list[Any]) -> None:
-        if lines := joined(*fields, separator=",", nulls="replace").to_pylist():
-            file.write("\n".join([*lines, ""]).encode())
+        lines = joined(joined(*fields, separator=",", nulls="replace"), "\n")
+        whole = pc.binary_join(
+            pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar("", lines.type)
+        )
+        file.write(whole[0].as_buffer())
 
     write([cells([name], STRING) for name in columns])
     for batch in batches:

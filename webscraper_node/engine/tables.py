@@ -81,8 +81,8 @@ def list_tables(
 
 
 def _candidate(listed: list[Any], first_rows: int) -> Candidate:
-    number, title, criteria, is_layout, names, rows, *notation = listed
-    origin = Origin("", *notation)
+    number, title, criteria, is_layout, names, rows, notation = listed
+    origin = Origin("", notation)
     evidence = {name: Evidence("text") for name in names}
     for position, (name, each) in enumerate(evidence.items()):
         values = [row[position] for row in rows]

@@ -48,7 +48,7 @@ def types_of(thing: Thing) -> list[str]:
 def values_at(path: str, things: list[Thing]) -> list[Any]:
     """What a JMESPath finds in each thing. It may start with the thing's type."""
     by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
-    values = []
+    values: list[Any] = []
     for thing in things:
         types = types_of(thing)
         named = thing | dict.fromkeys([*types, "Product"] if "ProductGroup" in types else types, thing)
@@ -96,7 +96,8 @@ class _Values(list[Any]):
 def _parse(text: str) -> list[Any]:
     if text.lstrip().startswith(("{&quot;", "[{&quot;")):
         text = html.unescape(text)
-    values, at = [], 0
+    values: list[Any] = []
+    at = 0
     while (at := _WRAPPING.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         try:
             value, at = _DECODER.raw_decode(text, at)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from turbohtml import Document, Element, Node, Text
 
+from webscraper_node.extract.amounts import edges_between, join_cents, splits_one_number
 from webscraper_node.extract.text import BLOCK_TAGS
-from webscraper_node.extract.value_text import edges_between, join_cents, splits_one_number
 
 _SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱฿"
 _SEAM = "\0"  # between two texts; the HTML parser never lets this character through

@@ -1,0 +1,126 @@
+"""Numbers that markup has split, or has put side by side."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple
+
+from turbohtml import Element, Text
+
+from webscraper_node.extract.class_words import has_class_words
+from webscraper_node.extract.notation import page_notation
+from webscraper_node.extract.replaced import is_for_screen_readers, is_struck
+
+_CENTS_CLASS = re.compile(r"\b(?:cents?|fraction(?:al)?|decimals?|pence|penny|pennies|minor)\b")
+_PRICE_CLASS = re.compile(r"price|preis|prix|precio|prezzo|prijs|amount|money", re.IGNORECASE)
+_CURRENCY = r"[$€£¥₹₩₽₺₪₫₴₦₱฿]|\b(?:EUR|USD|GBP|CHF|PLN|kr|zł|Kč|[Ll]ei|Ft)\b"
+_MONEY = re.compile(rf"(?:{_CURRENCY})\s*\d|\d\s*(?:{_CURRENCY})")
+_STARTS_AS_NUMBER = re.compile(r"\s*[.,€]?\d")
+_ENDS_AS_NUMBER = re.compile(r"\d\s?[.,€]?$")
+_READS_AS_ONE = re.compile(r"\d(?:\d|\s+\d{3}(?!\d))")
+_WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:(?P<group>[.,])\d{3})+|\d+)(?:(?P<mark>[.,])|\s?(?P<sign>€))?$")
+_CENTS = re.compile(rf"\s*(?:(?P<mark>[.,])|(?P<sign>€))?(?P<rest>\d\d(?:\s*(?:{_CURRENCY}))?\s*)")
+_NARROW_GAP = re.compile(r"margin-left:\s*0?\.[12]\d*em")  # how wikis group digits
+_CONTEXT = 40
+
+
+def join_cents(root: Element, original: Element | None = None) -> None:
+    """`$459<sup>99</sup>` becomes `$459.99`. If `root` is a copy, `original` is its place in the page."""
+    for seam in _seams(root):
+        _join_cents(seam, root if original is None else original)
+
+
+def keep_numbers_apart(root: Element) -> None:
+    """With a line break, since a space would read as the separator of 120 100."""
+    for seam in _seams(root):
+        if _would_be_misread(seam):
+            (seam.started[-1] if seam.started else seam.next).insert_before(Element("br"))
+
+
+class _Seam(NamedTuple):
+    """A place where one text ends in a number and the next starts with one."""
+
+    last: Text
+    spaces: list[Text]
+    next: Text
+    before: str
+    after: str  # what follows `next`
+    ended: list[Element]  # the elements that end here, from the inside out
+    started: list[Element]
+
+
+def _seams(root: Element) -> Iterator[_Seam]:
+    texts = [node for node in root.descendants if type(node) is Text and node.data]
+    filled = [at for at, text in enumerate(texts) if not text.data.isspace()]
+    for last, following in pairwise(filled):
+        if _STARTS_AS_NUMBER.match(texts[following].data):
+            before = "".join(text.data[-_CONTEXT:] for text in texts[max(last - 4, 0) : last + 1]).rstrip()
+            if _ENDS_AS_NUMBER.search(before):
+                after = "".join(text.data[:_CONTEXT] for text in texts[following + 1 : following + 4])
+                first, second = texts[last], texts[following]
+                yield _Seam(
+                    first, texts[last + 1 : following], second, before, after, *edges_between(first, second)
+                )
+
+
+def edges_between(first: Text, second: Text) -> tuple[list[Element], list[Element]]:
+    """The elements that end between two texts, and those that start there."""
+    around_first, around_second = (
+        [node for node in text.ancestors if type(node) is Element] for text in (first, second)
+    )
+    shared = len(set(around_first) & set(around_second))
+    return around_first[:-shared], around_second[:-shared]
+
+
+def _join_cents(seam: _Seam, original: Element) -> None:
+    cents, whole = _CENTS.fullmatch(seam.next.data), _WHOLE.search(seam.before)
+    if not (cents and whole and _shows_cents(seam, bool(cents["mark"] or whole["mark"]), original)):
+        return
+    usual = "," if page_notation(original) == "comma" else "."
+    mark = "" if whole["mark"] else cents["mark"] or {".": ",", ",": "."}.get(whole["group"], usual)
+    sign = whole["sign"] or cents["sign"]  # as in 12€99
+    seam.last.data = seam.last.data.rstrip().removesuffix(whole["sign"] or "").rstrip()
+    seam.next.data = mark + cents["rest"] + (f" {sign}" if sign else "")
+    for space in seam.spaces:
+        space.data = ""
+    for each in seam.ended + seam.started:
+        each.tag = "span"
+
+
+def _shows_cents(seam: _Seam, has_mark: bool, original: Element) -> bool:
+    if any(is_struck(each) or is_for_screen_readers(each) for each in seam.ended + seam.started):
+        return False
+    if any(each.tag == "cents" or has_class_words(each, _CENTS_CLASS) for each in seam.started):
+        return True
+    if any(each.tag in ("sup", "small") for each in seam.started):
+        around = [*seam.next.ancestors, *islice(original.ancestors, 1)]
+        return bool(
+            has_mark
+            or _MONEY.search(seam.before + seam.next.data + seam.after)
+            or any(type(each) is Element and _PRICE_CLASS.search(each.attr("class") or "") for each in around)
+        )
+    # `$` `129` `00`: the sign stands outside both parts, so they are one amount.
+    is_bare = seam.last.data.replace(",", "").isdigit() and seam.next.data.isdigit()
+    is_alone = bool(seam.started and seam.ended) and not (seam.spaces or seam.after.strip())
+    return is_bare and is_alone and bool(_MONEY.search(seam.before))
+
+
+def splits_one_number(edges: list[Element]) -> bool:
+    """Whether these elements only raise, lower, mark or group some digits."""
+    return any(each.tag in ("sup", "sub") for each in edges) or all(
+        each.tag == "mark" or _NARROW_GAP.search(each.attr("style") or "") for each in edges
+    )
+
+
+def _would_be_misread(seam: _Seam) -> bool:
+    last, gap = seam.last.data, "".join(space.data for space in seam.spaces)
+    if not _READS_AS_ONE.match(last[len(last.rstrip()) - 1 :] + gap + seam.next.data):
+        return False
+    if not (edges := seam.ended + seam.started):  # something without text is between them, such as an icon
+        between = takewhile(seam.next.__ne__, seam.last.next_siblings)
+        return any(type(node) is Element and node.tag != "wbr" for node in between)
+    return not (
+        splits_one_number(edges)
+        or (gap in ("\xa0", "\u202f", "\u2009") and len(seam.spaces[0].parent or ()) == 1)
+        or any(each.closest("pre") for each in edges)
+    )
