@@ -119,6 +119,7 @@ def test_footnote_marks_are_no_part_of_a_value(markup, text):
         ("120<img src=arrow.png>100", "120\n100"),
         ("120<sup>[1]</sup> 100", "120\n100"),
         ("5 <del>or</del> 200", "5\n200"),
+        ('<loading="lazy" class=x>120</loading="lazy">100', "120\n100"),
         ("<mark>20</mark>26", "2026"),
         ("1<!-- -->2<wbr>3", "123"),
         ("<b>3</b> 4-packs", "3 4-packs"),

@@ -47,21 +47,21 @@ def value_text(element: Element, apart: frozenset[Element] = frozenset()) -> str
 
 def _is_plain(element: Element) -> bool:
     for part in element.iter_elements():
-        tag, attributes = part.tag, part.attrs
-        if tag in _SPECIAL_TAGS or (
-            attributes
-            and _may_matter(tag, part.attr("class"), part.attr("style"), "#" in (part.attr("href") or ""))
+        if part.tag in _SPECIAL_TAGS:
+            return False
+        if part.attrs and (
+            "#" in (part.attr("href") or "") or _may_matter(part.attr("class"), part.attr("style"))
         ):
             return False
     return not _numbers_meet(element)
 
 
 @lru_cache(4096)
-def _may_matter(tag: str, classes: str | None, style: str | None, has_anchor: bool) -> bool:
+def _may_matter(classes: str | None, style: str | None) -> bool:
     """Judged on a stand-in, as a page's thousands of cells share a few kinds of markup."""
-    stand_in = Element(tag, {"class": classes or "", "style": style or ""})
+    stand_in = Element("span", {"class": classes or "", "style": style or ""})
     stand_in.append(Text("(1)"))
-    return has_anchor or is_struck(stand_in) or is_for_screen_readers(stand_in) or is_footnote_mark(stand_in)
+    return is_struck(stand_in) or is_for_screen_readers(stand_in) or is_footnote_mark(stand_in)
 
 
 def _numbers_meet(element: Element) -> bool:
