@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests.site import Reply
 from webscraper_node import RunError
 from webscraper_node.columns.schema import Survey
 from webscraper_node.columns.widening import reading_like
@@ -166,3 +167,14 @@ def test_the_language_of_a_page_reaches_typing_and_not_the_records(project, site
     result = project.run(urls, output={"format": "fields", "fields": {"n": "p"}})
     assert result.column("n") == [1250, 1250]
     assert list(result.records[0]) == ["n", "_url", "_row", "_fetched_at"]
+
+
+def test_a_files_separator_and_its_other_columns_reach_typing(project, site):
+    def column(text, **columns):
+        site["/a.csv"] = Reply(text, content_type="text/csv")
+        return project.run([site.url("/a.csv")], output={"format": "table"}, columns=columns).column("n")
+
+    assert column('name,n\ntea,"19,582"\ncake,472\n') == [19582, 472]
+    assert column("name;n;kg\ntea;1,250;0,5\ncake;2,375;2\n", n="decimal") == [1.25, 2.375]
+    with pytest.raises(RunError, match="pin its decimal_mark"):
+        column("name;n\ntea;1,250\ncake;2,375\n", n="decimal")

@@ -61,6 +61,7 @@ def test_what_is_struck_out_goes_only_if_something_replaces_it(markup, text):
         ('<span>459</span>\n <span class="price-cents">99</span>', "459.99"),
         ('<div>459</div><div class="fraction">,99</div> zł', "459,99 zł"),
         ("<span>$</span><span>129</span><span>00</span>", "$129.00"),
+        ("<p><span>$</span><span>129</span><span>00</span></p>Add", "$129.00\nAdd"),
         ("<span>25</span><span>,99</span>", "25,99"),
         (
             '<span class="a-offscreen">$15.49</span><span>$<span>15<span class="a-price-decimal">.</span></span>'
@@ -97,6 +98,7 @@ def test_cents_take_the_decimal_mark_of_the_page():
         ('$950<sup class="footnote">12</sup>', "$950"),
         ("Population<sup>1</sup>", "Population"),
         ('<sup><a href="#a">[1]</a></sup><sup><a href="#b">[2]</a></sup>', "[1][2]"),
+        ('the <a href="#options">[options]</a> part', "the [options] part"),
         ("2<sup>n</sup>", "2^n"),
         ("list<b>[3]</b>", "list[3]"),
     ],

@@ -101,8 +101,12 @@ def _shows_cents(seam: _Seam, has_mark: bool, original: Element) -> bool:
         )
     # `$` `129` `00`: the sign stands outside both parts, so they are one amount.
     is_bare = seam.last.data.replace(",", "").isdigit() and seam.next.data.isdigit()
-    is_alone = bool(seam.started and seam.ended) and not (seam.spaces or seam.after.strip())
+    is_alone = bool(seam.started and seam.ended) and not seam.spaces and not _has_text_after(seam.started[-1])
     return is_bare and is_alone and bool(_MONEY.search(seam.before))
+
+
+def _has_text_after(element: Element) -> bool:
+    return any(type(node) in (Text, Element) and node.text.strip() for node in element.next_siblings)
 
 
 def splits_one_number(edges: list[Element]) -> bool:

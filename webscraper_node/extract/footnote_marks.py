@@ -9,7 +9,7 @@ from webscraper_node.extract.text import text_of
 
 _NOTE_CLASS = re.compile(r"\b(?:foot ?notes?|note ?ref|fn ?ref|fn)\b")
 _NOTE_MARK = re.compile(r"(?:\[[^\[\]]{1,30}\]|\(?(?:\d\d?|[a-z])\)|[*†‡§¶#]|[,\s])+")
-_BRACKETED = re.compile(r"\[[^\[\]]{1,12}\]")
+_BRACKETED = re.compile(r"\[(?:(?:[A-Za-z]{1,4} ?)?\d{1,3}|[a-z*†‡])\]")
 _NOTE_LETTERS = re.compile(r"[a-z](?:, ?[a-z])*")
 _NOTE_NUMBERS = re.compile(r"\d\d?(?:, ?\d\d?)*")
 _LONG_NUMBER = re.compile(r"\d[\d.,]+\d%?$")

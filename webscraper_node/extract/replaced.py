@@ -16,6 +16,7 @@ _OLD_PRICE_CLASS = re.compile(
     rf"\b(?:{_FORMER}|list) ?price\b|\bprice (?:\w+ )?(?:{_FORMER})\b|\bcompare ?at\b|^(?:{_FORMER})$"
 )
 _SPOKEN_CLASS = re.compile(r"\b(?:sr only|screen ?reader|visually ?hidden|off ?screen)\b")
+_LONGEST_REPEAT = 50  # a longer text may be the whole of one that is shown cut short
 _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 _AMOUNT = re.compile(r"\d[\d.,]*+(?!\s?%)")  # "20% off" does not take a price's place
 _STATEMENT = re.compile(r"\b[A-Z][^\W\d]{3}")  # "Free" or "Sold out", but not a unit or a currency
@@ -66,7 +67,11 @@ def _repeats(root: Element, spoken: list[Element]) -> list[Element]:
         number = _NUMBER.search(text)
         return _digits(number[0]) in shown if number else "price" in text.lower()
 
-    return [part for part in spoken if is_repeat(part.text)] if shown else []
+    return (
+        [part for part in spoken if len(text := part.text.strip()) < _LONGEST_REPEAT and is_repeat(text)]
+        if shown
+        else []
+    )
 
 
 def _is_replaced(root: Element, struck: list[Element]) -> bool:
