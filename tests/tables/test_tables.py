@@ -204,10 +204,11 @@ CSV = 'name,note,price\n"Café, black","two\nlines",1.5\ntea,,2\n'
         f"```csv\n{CSV}```\n",
         f"{CSV}\n```".replace("\n", "\r\n"),
         '| name | note | price |\n|---|:---|---:|\n| Café, black | "two\nlines"| 1.5 |\n| tea | | 2 |\n',
+        CSV.replace("é, ", "e\u0301,\xa0"),
         xls(CLEAN),
         ods(CLEAN),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(body):
     assert grid(body, content_type="text/html") == CLEAN
@@ -221,6 +222,8 @@ def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(body):
         ("name\nMMM\nSmith, J\nBA\n", [["name"], ["MMM"], ["Smith, J"], ["BA"]]),
         ("My portfolio\n\nsymbol\nMMM\nBA\n", [["symbol"], ["MMM"], ["BA"]]),
         ("# Exported: today\nsymbol\nMMM\n", [["symbol"], ["MMM"]]),
+        ('My portfolio\n""\nsymbol\nMMM\n', [["symbol"], ["MMM"]]),
+        ("name\nx\ty\nz\nw\n", [["name"], ["x\ty"], ["z"], ["w"]]),
         ("# of items\nfew\nmany\n", [["# of items"], ["few"], ["many"]]),
         ("```\nsymbol\nMMM\n```", [["symbol"], ["MMM"]]),
         ("ID;Part\nC;X\n", [["ID", "Part"], ["C", "X"]]),

@@ -31,7 +31,7 @@ _OTHER_SHEETS = {  # some are served as .xls, and would pass for HTML or CSV
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]"\d])')
 _NEVER_TABLES = ("image/", "video/", "audio/", "font/", "application/pdf", "text/css", "text/javascript")
 _LISTED_TABLES, _LISTED_COLUMNS = 10, 12
-_ROWS_GLANCED_AT = 8
+_ROWS_GLANCED_AT = 5
 
 
 class Picked(NamedTuple):

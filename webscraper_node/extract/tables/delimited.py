@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webscraper_node.extract.notation import delimited_notation
-from webscraper_node.extract.tables.table import BadTable, RawTable, plain_table
+from webscraper_node.extract.tables.table import BadTable, RawTable, normalized, plain_table
 
 _SEPARATORS = "\t;|,"  # in this order, since values hold commas more often than any other
+_NO_SEPARATOR = "\x1f"
 _LINES_JUDGED = 200
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;]*\r?\n', re.IGNORECASE)  # as Excel reads it
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+(?:,\d+)?")
@@ -25,20 +26,15 @@ _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"', re.MULTILINE)
 
 def delimited_table(text: str) -> RawTable:
     text = text.rstrip("\x1a")  # DOS's end of file
-    text = _unfenced(text)
+    text = normalized(_unfenced(text))
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     if stated := _STATED_SEPARATOR.match(text):
         text = text[stated.end() :]
     separator = stated[1] if stated else " " if _SPACED_NAMES.match(text) else find_separator(text)
-    if separator is None:
-        lines = [line for line in text[:65536].splitlines() if line.strip()]
-        is_aligned = len({len(_ALIGNING_SPACES.split(line.strip())) for line in lines[:_LINES_JUDGED]}) == 1
-        text = (
-            "\n".join(_ALIGNING_SPACES.sub("\t", line.strip()) for line in text.splitlines())
-            if is_aligned
-            else text
-        )
-    rows = _rows(text, separator or "\t")
+    if separator is None and _is_aligned(text):
+        text = "\n".join(_ALIGNING_SPACES.sub("\t", line.strip()) for line in text.splitlines())
+        separator = "\t"
+    rows = _rows(text, separator or _NO_SEPARATOR)
     grid = [[cell.strip() or None for cell in row] for row in rows]
     if len(rows) > 1 and _RULE.fullmatch(" ".join(rows[1])):
         del grid[1]
@@ -47,6 +43,12 @@ def delimited_table(text: str) -> RawTable:
     table = plain_table(grid, null_rows=_null_rows(text, rows) if separator is None else ())
     table.notation = delimited_notation(separator or "")
     return table
+
+
+def _is_aligned(text: str) -> bool:
+    lines = [line.strip() for line in text[:65536].splitlines() if line.strip()]
+    widths = {len(_ALIGNING_SPACES.split(line)) for line in lines[:_LINES_JUDGED]}
+    return len(widths) == 1 and widths != {1}
 
 
 def _unwrapped(cell: str) -> str | None:
@@ -90,7 +92,10 @@ def _rows(text: str, separator: str) -> list[list[str]]:
     try:
         rows.extend(_reader(text, separator, strict=True))
     except csv.Error:
-        if separator == "\t":  # TSV often has no quoting, and then a quote is only a character
+        if separator in (
+            "\t",
+            _NO_SEPARATOR,
+        ):  # TSV often has no quoting, and then a quote is only a character
             return list(_reader(text, separator, quoting=csv.QUOTE_NONE))
         # Stray quotes inside a line do no harm; one that swallows the lines below it does.
         lenient = list(_reader(text, separator))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import turbohtml
 from turbohtml import Comment, Document, Element, Node, Text
@@ -18,18 +18,17 @@ from webscraper_node.extract.grid import (
     row_groups,
 )
 from webscraper_node.extract.notation import page_notation
-from webscraper_node.extract.tables.table import Line, Mark, RawTable, Reader, Row
+from webscraper_node.extract.tables.table import Line, Mark, RawTable, Reader, Row, normalized
 from webscraper_node.extract.text import HEADINGS
-from webscraper_node.extract.value_text import cells_in_pieces, value_text
+from webscraper_node.extract.value_text import value_text
 from webscraper_node.extract.visibility import remove_invisible
 
 Slots = list[Element | None]
 
 _MAX_REPEATED_TEXT = 100_000_000
 _ROWS_JUDGED = 20
-_MORE_THAN_INLINE = (
-    ":not(thead, tbody, tfoot, tr, td, th, a, span, b, strong, i, em, code, font, time), a + a"
-)
+_INLINE = ("a", "span", "b", "strong", "i", "em", "code", "font", "time")
+_MORE_THAN_INLINE = f":not(thead, tbody, tfoot, tr, td, th, {', '.join(_INLINE)})"
 _BOLD = ("b", "strong", *HEADINGS)
 _BOLD_STYLE = re.compile(r"font(?:-weight)?\s*:[^;]*(?:bold|\b[6-9]00\b)", re.IGNORECASE)
 _ARIA_TABLE = ":is([role=table], [role=grid], [role=treegrid]):not(table)"
@@ -130,9 +129,7 @@ def _table(
 
     def line(at: int) -> Line:
         row, slots = texts[shown[at]], slots_at(shown[at])
-        repeats = {
-            at for at, pair in enumerate(pairwise(slots), 1) if pair[0] is not None and pair[0] is pair[1]
-        }
+        repeats = {at for at in range(1, len(slots)) if slots[at] is slots[at - 1] is not None}
         filled = [at for at, text in enumerate(row) if text and at not in repeats]
         return Line(
             row,
@@ -140,7 +137,7 @@ def _table(
             len(row),
             has_spans=bool(repeats),
             spans_all=len(row) > 1 and len(repeats) == len(row) - 1,
-            mark=_mark(slots, filled) if at < _ROWS_JUDGED else None,
+            mark=_mark(slots, filled),
             section=sections[shown[at]],
         )
 
@@ -164,11 +161,12 @@ def _table(
 def _mark(slots: Slots, filled: list[int]) -> Mark | None:
     cells = [cell for at in filled if (cell := slots[at]) is not None]
     # A label with empty cells beside it starts a row of data, not a header.
-    if all(map(_is_th, cells)) and (len(slots) == 1 or any(map(_is_th, slots[1:]))):
+    has_th = any(map(_is_th, cells))
+    if has_th and all(map(_is_th, cells)) and (len(slots) == 1 or any(map(_is_th, slots[1:]))):
         return "th"
     if all(map(_is_bold, cells)):
         return "bold"
-    return "row labels" if any(map(_is_th, cells)) else None
+    return "row labels" if has_th else None
 
 
 def _is_th(cell: Element | None) -> bool:
@@ -184,7 +182,7 @@ def _is_bold(element: Element) -> bool:
 
 
 def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
-    """Without spans, turbohtml reads all the cells at once. Only those with more than inline markup are walked."""
+    """Without spans, turbohtml reads all the cells at once. Only those with more than one plain text are walked."""
     in_page_order = list(table.iter_elements("tr"))
     try:
         texts = table.rows()
@@ -196,8 +194,8 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     if width * len(texts) > MAX_CELLS:
         raise TableTooLarge
     read: list[Row] = list(map(_collapsed, texts))
-    marked_up = {inner.closest("td, th") for inner in table.select(_MORE_THAN_INLINE)}
-    if marked_up := marked_up.union(cells_in_pieces(table)):
+    pieces = filter(_shares_its_parent, table.iter_elements(_INLINE))
+    if marked_up := {inner.closest("td, th") for inner in chain(table.select(_MORE_THAN_INLINE), pieces)}:
         marked_rows = {cell.parent for cell in marked_up if cell is not None}
         for row, values in zip(rows, read, strict=True):
             for column, cell in enumerate(cells_of(row) if row in marked_rows else ()):
@@ -206,11 +204,17 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     return read
 
 
+def _shares_its_parent(element: Element) -> bool:
+    """With other text, so that the two may be separate values."""
+    parent = element.parent
+    return parent is not None and len(parent) > 1 and element.text.strip() != parent.text.strip()
+
+
 def _collapsed(row: list[str]) -> Row:
     line = f" {' '.join(row)} "
-    if line.isprintable() and "  " not in line:  # no cell is empty, or has white space to lose
+    if line.isprintable() and "  " not in line and normalized(line) is line:  # no cell has anything to lose
         return row
-    return [" ".join(text.split()) or None for text in row]
+    return [normalized(" ".join(text.split())) or None for text in row]
 
 
 def _texts(lines: Grid, apart: frozenset[Element]) -> Iterator[Row]:
@@ -224,13 +228,15 @@ def _texts(lines: Grid, apart: frozenset[Element]) -> Iterator[Row]:
                     raise TableTooLarge
             elif cell is not None:
                 is_plain = len(cell) == 1 and type(cell[0]) is Text
-                known[key] = (" ".join(cell.text.split()) if is_plain else _shown_text(cell, apart)) or None
+                known[key] = (
+                    normalized(" ".join(cell.text.split())) if is_plain else _shown_text(cell, apart)
+                ) or None
             row.append(known[key])
         yield row
 
 
 def _shown_text(cell: Element, apart: frozenset[Element]) -> str:
     """A cell that holds only pictures, such as ticks or flags, says what their alt texts do."""
-    return value_text(cell, apart) or " ".join(
+    return normalized(value_text(cell, apart)) or " ".join(
         filter(None, (image.attr("alt") for image in cell.iter_elements("img")))
     )

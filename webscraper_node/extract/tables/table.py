@@ -1,8 +1,10 @@
 """A table, whatever it was read from."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+from unicodedata import is_normalized, normalize
 
 from webscraper_node.extract.grid import check_blowup
 from webscraper_node.extract.rows import RESERVED_NAMES
@@ -11,6 +13,8 @@ from webscraper_node.records import Notation
 Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
 Mark = Literal["th", "bold", "row labels"]
 Role = Literal["title", "header", "row names", "units", "repeat", "second header", "totals", "note", "footer"]
+
+_DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")  # accents, Hangul and kana
 
 
 class BadTable(Exception):
@@ -129,6 +133,19 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
+def normalized(text: str) -> str:
+    """What looks the same is the same: an accent is joined to its letter, and a no-break space is a space.
+
+    NFC on the whole text would also replace characters that people choose, such as some kanji in names.
+    """
+    if text.isascii():
+        return text
+    text = text.replace("\xa0", " ")
+    return (
+        text if is_normalized("NFC", text) else _DECOMPOSED.sub(lambda part: normalize("NFC", part[0]), text)
+    )
+
+
 def shown(row: Row) -> str:
     return " | ".join(as_text(cell) for cell in row if cell is not None)
 
@@ -149,6 +166,8 @@ def plain_table(
         row += [None] * (width - len(row))
     has_gaps = bool(numbers) and numbers[-1] - numbers[0] >= len(numbers)
     gaps = {at for at in range(1, len(numbers)) if numbers[at - 1] < numbers[at] - 1} if has_gaps else set()
+
+    gaps.update(at + 1 for at, number in enumerate(numbers if null_rows else ()) if number in null_rows)
 
     def line(index: int) -> Line:
         repeats = (merged or {}).get(numbers[index], ())

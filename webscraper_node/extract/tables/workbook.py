@@ -25,7 +25,7 @@ from webscraper_node.decoding import TooLarge
 from webscraper_node.extract.grid import MAX_CELLS, check_blowup
 from webscraper_node.extract.tables.extent import XLSX_SHEET, SheetTooLarge, check_extent, pieces_of
 from webscraper_node.extract.tables.leading_zeros import PaddedCell, padded_cells, with_zeros
-from webscraper_node.extract.tables.table import BadTable, RawTable, Reader, plain_table
+from webscraper_node.extract.tables.table import BadTable, RawTable, Reader, normalized, plain_table
 
 _ZIP = b"PK\x03\x04"
 _UNCOMPUTED = re.compile(rb'(?<!t="str")><f>[^<]*+</f>(?!<v>[^<])')  # a text may be computed, and empty
@@ -120,7 +120,7 @@ def _read(
 
 def _value(cell: Any) -> Any:
     if type(cell) is str:
-        return cell.strip() or None
+        return normalized(cell).strip() or None
     if type(cell) is float:
         if cell.is_integer() and abs(cell) <= 2**53:
             return int(cell)

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from webscraper_node.criteria import Criteria
-from webscraper_node.extract.tables.roles.body import OddRow, is_header_of, note_rows, total_rows, units_row
+from webscraper_node.extract.tables.roles.body import (
+    OddRow,
+    is_full,
+    is_header_of,
+    note_rows,
+    total_rows,
+    units_row,
+)
 from webscraper_node.extract.tables.roles.evidence import ROWS_COMPARED
 from webscraper_node.extract.tables.roles.top import (
     LINES_JUDGED,
@@ -16,6 +23,7 @@ from webscraper_node.extract.tables.roles.top import (
 )
 from webscraper_node.extract.tables.table import Aside, Line, RawTable, Role, Row, Table, shown
 
+_LINES_JUDGED_IN_PAGE = 12  # its titles are few, and its rows take longer to look at
 _GAPS_JUDGED = 20
 
 
@@ -27,7 +35,7 @@ class Data(NamedTuple):
 def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | None = None) -> Table:
     """Tells the titles, the header and the notes from the body. It looks only at the two ends."""
     end = len(raw.rows) - raw.footer_height
-    top = [raw.line(at) for at in range(min(end, LINES_JUDGED))]
+    top = [raw.line(at) for at in range(min(end, LINES_JUDGED if raw.is_file else _LINES_JUDGED_IN_PAGE))]
     if not top:
         return Table(raw, [], [])
     start = count_titles(top, raw.is_file)
@@ -35,7 +43,9 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
     if header_rows is not None:
         start, header = _start_for(header_rows, top, start, header), Header(header_rows)
     body = min(start + header.height, end)
-    table = Table(raw, raw.rows[start:body], raw.rows[body:end], [line.text for line in top[:start]])
+    table = Table(
+        raw, raw.rows[start:body], raw.rows[body:end], [line.text for line in top[:start] if line.text]
+    )
     if header.is_unclear:
         table.unclear = Aside("header", top[body - 1].text, True)
     if header.is_next_doubtful:
@@ -75,9 +85,11 @@ def _start_for(header_rows: int, top: list[Line], start: int, found: Header) -> 
 
 
 def _take_notes(table: Table, data: list[Line], body: int, end: int) -> list[Line]:
+    if not (table.rows and (table.header or table.raw.is_file)) or is_full(table.raw.line(end - 1), data):
+        return []
     first = max(body, end - LINES_JUDGED)
     lines = [table.raw.line(at) for at in range(first, end)]
-    found = list(note_rows(lines, data[:ROWS_COMPARED])) if table.header or table.raw.is_file else []
+    found = list(note_rows(lines, data[:ROWS_COMPARED]))
     table.doubts += [Aside("note", lines[at].text, True) for at, is_certain in found if not is_certain]
     places = [at for at, is_certain in found if is_certain]
     for at in reversed(places):

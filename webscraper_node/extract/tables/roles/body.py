@@ -68,7 +68,7 @@ def note_rows(lines: list[Line], data: list[Line]) -> Iterator[OddRow]:
     usual = [line for line in data if len(line.filled) > 1 and not is_remark(line.text)] or data
     rows = [line.cells for line in usual]
     start = len(lines)
-    while start and not _is_full(lines[start - 1], usual):
+    while start and not is_full(lines[start - 1], usual):
         start -= 1
     among = lines[:start] or lines[:-1]
     has_lone_rows = any(len(line.filled) == 1 < len(line.cells) for line in among)
@@ -107,7 +107,7 @@ def is_header_of(row: Row, below: Sequence[Row]) -> bool:
     return evidence.is_plainly_header and bool(evidence.labelled) and evidence.labelled == evidence.typed
 
 
-def _is_full(line: Line, usual: list[Line]) -> bool:
+def is_full(line: Line, usual: list[Line]) -> bool:
     """Whether it is plainly data. A comma in a note makes two cells of it, but not two that fit."""
     if len(line.filled) == 1 or is_remark(line.text) or kind_of(line.text.replace(" | ", ", ")) == "date":
         return False

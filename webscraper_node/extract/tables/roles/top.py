@@ -95,11 +95,11 @@ def _titles_above_one_column(lines: list[Line]) -> int:
     if gap is None:
         return start
     first, below = lines[start].text, lines[gap].text
-    if evidence_at(lines, gap).for_header > 0 and (
-        " " in first and (gap == start + 1 or is_column_name(below)) and not is_column_name(first)
-    ):
+    between = [line for line in lines[start + 1 : gap] if line.text]
+    if between and all(map(_is_comment, between)):
         return gap
-    return gap if all(map(_is_comment, lines[start + 1 : gap])) and gap > start + 1 else start
+    is_title = " " in first and not is_column_name(first) and (not between or is_column_name(below))
+    return gap if is_title and evidence_at(lines, gap).for_header > 0 else start
 
 
 def _preamble_height(lines: list[Line]) -> int:
@@ -145,10 +145,17 @@ def _is_title(lines: list[Line], at: int, width: int, last: int) -> bool:
         return True
     # Where groups of columns end is a guess, so their names are left out if the names below can stand alone.
     stands_alone = len(set(below.cells) - {None}) >= width
-    is_sparse = 2 * count <= width and not line.has_spans and line.filled != [last] * (width == 2)
+    is_sparse = (
+        2 * count <= width and not _is_tied(line, below) and not (width == 2 and line.filled == [last])
+    )
     return (is_apart and (stands_alone or next_.for_header > 0)) or (
         is_sparse and stands_alone and (next_.for_header > 0 or own.known_names < count)
     )
+
+
+def _is_tied(above: Line, below: Line) -> bool:
+    """As by a cell that spans both."""
+    return any(upper == lower for upper, lower in zip(above.cells, below.cells, strict=True) if upper)
 
 
 def _is_comment(line: Line) -> bool:
@@ -205,10 +212,12 @@ def _ends_at(lines: list[Line], height: int, is_file: bool) -> Header | None:
         return end
     if line.mark == "th" and line.section == "thead" and any(each.mark != "th" for each in rest):
         return None
+    if not (is_file or above.has_spans or line.mark == "th" or line.section == "thead"):
+        return end
     evidence = evidence_at(lines, height)
     if line.mark == "th" or (line.mark == "bold" and above.has_spans and rest):
         # Some tables use th for every cell.
-        is_tied = above.has_spans or any(a == b for a, b in zip(above.cells, line.cells, strict=True) if a)
+        is_tied = above.has_spans or _is_tied(above, line)
         is_last = bool(rest) and rest[0].mark != "th" and evidence.verdict == "header"
         return None if is_last or (is_tied and (line.mark == "th" or evidence.verdict != "data")) else end
     if height >= _TALLEST_HEADER or not rest or line.is_set_off:
