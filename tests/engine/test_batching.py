@@ -16,7 +16,7 @@ def test_rows_and_columns_join_with_gaps_filled_and_rows_numbered_along_a_chain(
         staged(2, 1, ByColumn({"c": [3, 4], "a": [5, 6]}), a="x"),
         staged(3, 3, [{"b": 7}], a="y"),
     ]
-    ((batch, urls),) = Batcher({"_row": INTEGER}, "abc", {"_package_id": "p"}).batches(responses)
+    ((batch, urls, _),) = Batcher({"_row": INTEGER}, "abc", {"_package_id": "p"}).batches(responses)
     assert batch == {
         "param_a": ["x", "x", "x", "x", "y"],
         "a": [1, None, 5, 6, None],
@@ -34,8 +34,8 @@ def test_large_batches_wait_on_disk_and_can_be_read_twice(tmp_path):
         for untyped in Batcher({"_row": INTEGER}, "n", {}).batches(responses):
             spool.add(untyped)
         for _ in range(2):
-            assert [len(urls) for _, urls in spool] == [2, 2, 2, 1]
-            assert [r for batch, _ in spool for r in records_of(batch)] == [
+            assert [len(urls) for _, urls, _ in spool] == [2, 2, 2, 1]
+            assert [r for batch, _, _ in spool for r in records_of(batch)] == [
                 {"n": n + 1, "_row": n} for n in range(7)
             ]
 

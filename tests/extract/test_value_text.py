@@ -1,7 +1,7 @@
 import pytest
 import turbohtml
 
-from webscraper_node.extract.value_text import cells_in_pieces, value_text
+from webscraper_node.extract.value_text import value_text
 
 
 def text_of_cell(markup, language=""):
@@ -129,10 +129,3 @@ def test_footnote_marks_are_no_part_of_a_value(markup, text):
 )
 def test_numbers_in_neighbouring_elements_are_never_joined(markup, text):
     assert text_of_cell(markup) == text
-
-
-def test_only_cells_with_several_pieces_of_text_need_a_closer_look():
-    table = turbohtml.parse("<table><tr><td>1<td> <b>2</b> <td>3<b>4</b><th><i>5</i><i>6</i>").select_one(
-        "table"
-    )
-    assert [cell.text for cell in cells_in_pieces(table)] == ["34", "56"]

@@ -67,9 +67,3 @@ def _may_matter(classes: str | None, style: str | None) -> bool:
 def _numbers_meet(element: Element) -> bool:
     """Whether one of its texts ends in a number, and the next starts with one."""
     return bool(_SEAM.search("\0".join(element.strings)))
-
-
-def cells_in_pieces(table: Element) -> list[Element]:
-    """The cells with several pieces of text. For any other, `value_text` gives what `text_of` does."""
-    found = table.xpath("(.//td | .//th)[*][descendant::text()[normalize-space()][2]]")
-    return [cell for cell in found if type(cell) is Element] if isinstance(found, list) else []
