@@ -59,6 +59,7 @@ def parse_criteria(text: str) -> Criteria:
             raise ValueError(f"{name!r} is not a term; use one of {', '.join(TERMS)}")
         given[squashed(name)].append(value[1:-1] if re.fullmatch(r'"[^"]+"|\'[^\']+\'', value) else value)
     skipped = [_count("skiprowcount", value, 0) for value in given["skiprowcount"]]
+    height, row_names = _once("header_rows", given), _once("row_names", given)
     return Criteria(
         numbers=tuple(
             _count(term, value, 1) for term in ("tableindex", "tablenumber") for value in given[term]
@@ -68,8 +69,8 @@ def parse_criteria(text: str) -> Criteria:
         captions=tuple(map(squashed, given["caption"])),
         selectors=tuple(map(check_css, given["selector"])),
         sheets=tuple(map(squashed, given["sheet"])),
-        header_rows=_count("header_rows", value, 0) if (value := _once("header_rows", given)) else None,
-        row_names=_truth("row_names", value) if (value := _once("row_names", given)) else None,
+        header_rows=_count("header_rows", height, 0) if height else None,
+        row_names=_truth("row_names", row_names) if row_names else None,
         skipped_rows=sum(skipped) if skipped else None,
         copied_down=tuple(given["copywhenblank"]),
         excluded=tuple(given["excludecolumns"]),

@@ -131,6 +131,8 @@ def test_a_parameter_below_an_empty_row_is_requested(project, site):
         "\nAll figures are rounded to the nearest unit.,,",
         "Generated on 2026-01-02,,",
         "(2 rows)",
+        "Data as of 31 January 2026",
+        "\nPrepared by Ann,,",
     ],
 )
 def test_notes_below_the_data_are_left_out_and_quoted(notes):

@@ -177,7 +177,17 @@ def test_criteria_skip_rows_fill_blanks_and_drop_columns():
 
 @pytest.mark.parametrize(
     "criteria",
-    ["colour=red", "tableindex=0", "columnnameregex=(", "columnnameregex=(?a)(?u)", "selector=a[", "Price"],
+    [
+        "colour=red",
+        "tableindex=0",
+        "columnnameregex=(",
+        "columnnameregex=(?a)(?u)",
+        "selector=a[",
+        "Price",
+        "header_rows=-1",
+        "header_rows=1 && header_rows=2",
+        "row_names=2",
+    ],
 )
 def test_a_bad_term_is_a_configuration_error(project, criteria):
     with pytest.raises(ConfigError, match=r"output\.criteria"):

@@ -37,6 +37,14 @@ class Line(NamedTuple):
     def text(self) -> str:
         return shown([self.cells[at] for at in self.filled])
 
+    @property
+    def first(self) -> str:
+        return as_text(self.cells[self.filled[0]])
+
+    def is_tied_to(self, below: "Line") -> bool:
+        """As by a cell that spans both."""
+        return any(upper == lower for upper, lower in zip(self.cells, below.cells, strict=True) if upper)
+
 
 @dataclass
 class RawTable:

@@ -1,6 +1,6 @@
 """From a reader's cells to a header and data, with an account of every other row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from webscraper_node.criteria import Criteria
@@ -12,17 +12,13 @@ from webscraper_node.extract.tables.roles.body import (
     total_rows,
     units_row,
 )
-from webscraper_node.extract.tables.roles.evidence import ROWS_COMPARED
-from webscraper_node.extract.tables.roles.top import (
-    LINES_JUDGED,
-    Header,
-    count_titles,
-    evidence_at,
-    find_header,
-    has_row_names,
-)
+from webscraper_node.extract.tables.roles.evidence import ROWS_COMPARED, evidence_at
+from webscraper_node.extract.tables.roles.header import Header, find_header
+from webscraper_node.extract.tables.roles.row_names import has_row_names
+from webscraper_node.extract.tables.roles.titles import count_titles
 from webscraper_node.extract.tables.table import Aside, Line, RawTable, Role, Row, Table, shown
 
+_LINES_JUDGED = 60
 _LINES_JUDGED_IN_PAGE = 12  # its titles are few, and its rows take longer to look at
 _GAPS_JUDGED = 20
 
@@ -35,7 +31,7 @@ class Data(NamedTuple):
 def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | None = None) -> Table:
     """Tells the titles, the header and the notes from the body. It looks only at the two ends."""
     end = len(raw.rows) - raw.footer_height
-    top = [raw.line(at) for at in range(min(end, LINES_JUDGED if raw.is_file else _LINES_JUDGED_IN_PAGE))]
+    top = [raw.line(at) for at in range(min(end, _LINES_JUDGED if raw.is_file else _LINES_JUDGED_IN_PAGE))]
     if not top:
         return Table(raw, [], [])
     start = count_titles(top, raw.is_file)
@@ -53,18 +49,13 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
     notes = _take_notes(table, top[body:], body, end)
     table.footer = [row for row in raw.rows[end:] if row not in table.header]
     if raw.is_file:
-        data = [line for line in top[body:] if line not in notes]
         if header.height == 1 and row_names is None:
-            row_names = has_row_names(top[start], data)
+            row_names = has_row_names(top[start], [line for line in top[body:] if line not in notes])
             if row_names is None:
                 table.unclear = table.unclear or Aside("row names", top[start].text, True)
         if row_names and table.header and table.header[-1][-1] is None:
             table.header = [[None, *row[:-1]] for row in table.header]
-        for at in sorted(gap for gap in raw.gaps if body < gap < end - 1)[:_GAPS_JUDGED]:
-            if raw.rows[at] not in table.header and is_header_of(
-                raw.rows[at], raw.rows[at + 1 : at + ROWS_COMPARED]
-            ):
-                table.doubts.append(Aside("second header", shown(raw.rows[at]), True))
+        table.doubts += _further_headers(table, body)
         _drop_unused_columns(table)
         table.header = _with_groups_spread(table.header)
     table.notes = [[line.text, *[None] * (table.width - 1)] for line in notes]
@@ -87,7 +78,7 @@ def _start_for(header_rows: int, top: list[Line], start: int, found: Header) -> 
 def _take_notes(table: Table, data: list[Line], body: int, end: int) -> list[Line]:
     if not (table.rows and (table.header or table.raw.is_file)) or is_full(table.raw.line(end - 1), data):
         return []
-    first = max(body, end - LINES_JUDGED)
+    first = max(body, end - _LINES_JUDGED)
     lines = [table.raw.line(at) for at in range(first, end)]
     found = list(note_rows(lines, data[:ROWS_COMPARED]))
     table.doubts += [Aside("note", lines[at].text, True) for at, is_certain in found if not is_certain]
@@ -95,6 +86,13 @@ def _take_notes(table: Table, data: list[Line], body: int, end: int) -> list[Lin
     for at in reversed(places):
         del table.rows[first - body + at]
     return [lines[at] for at in places]
+
+
+def _further_headers(table: Table, body: int) -> Iterator[Aside]:
+    rows = table.raw.rows
+    for at in sorted(gap for gap in table.raw.gaps if body < gap < len(rows) - 1)[:_GAPS_JUDGED]:
+        if rows[at] not in table.header and is_header_of(rows[at], rows[at + 1 : at + ROWS_COMPARED]):
+            yield Aside("second header", shown(rows[at]), True)
 
 
 def _drop_unused_columns(table: Table) -> None:

@@ -10,12 +10,12 @@ from webscraper_node.extract.tables.roles.evidence import ROWS_COMPARED, STRONG,
 from webscraper_node.extract.tables.roles.wording import (
     is_bracketed,
     is_figure,
-    is_flagged,
     is_remark,
     is_sentence,
     is_total_label,
     is_unit,
     kind_of,
+    may_be_remark,
     number_in,
     opens_remarks,
 )
@@ -80,7 +80,7 @@ def note_rows(lines: list[Line], data: list[Line]) -> Iterator[OddRow]:
         is_lone = len(line.filled) == 1 < len(line.cells)
         signs = sum(
             (
-                bool(is_flagged(line.text)) and not any(map(is_flagged, column)),
+                bool(may_be_remark(line.text)) and not any(map(may_be_remark, column)),
                 is_sentence(line.text) and not any(map(is_sentence, column)),
                 is_lone and ": " in line.text and not any(": " in text for text in column),
                 (is_lone or _lacks_key(line, usual)) and _is_stranger(line, column),
@@ -113,8 +113,7 @@ def is_full(line: Line, usual: list[Line]) -> bool:
         return False
     if _lacks_key(line, usual):
         return False
-    first = as_text(line.cells[line.filled[0]])
-    if not (is_flagged(first) or is_sentence(first) or ": " in first):
+    if not (may_be_remark(line.first) or is_sentence(line.first) or ": " in line.first):
         return True
     evidence = weigh(line.cells, [each.cells for each in usual])
     return -min(evidence.votes) >= STRONG or not (evidence.labelled or line.length < usual[0].length)

@@ -5,10 +5,18 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from webscraper_node.extract.tables.roles.wording import FIGURES, Kind, is_column_name, kind_of, number_in
-from webscraper_node.extract.tables.table import Row, as_text
+from webscraper_node.extract.tables.roles.wording import (
+    FIGURES,
+    Kind,
+    is_column_name,
+    is_figure,
+    kind_of,
+    number_in,
+)
+from webscraper_node.extract.tables.table import Line, Row, as_text
 
 ROWS_COMPARED = 20
+TALLEST_HEADER = 4
 WEAK, STRONG = 1, 2
 
 Verdict = Literal["header", "data", "unclear"]
@@ -74,6 +82,14 @@ def weigh(row: Row, others: Sequence[Row]) -> Evidence:
         votes += [WEAK] if is_telling else [WEAK, -WEAK]
     key = next((at for at, cell in enumerate(row) if cell is not None), 0)
     return Evidence(votes, typed, labelled, known_names, key)
+
+
+def evidence_at(lines: list[Line], at: int, skips_names: bool = True) -> Evidence:
+    """Further header rows, and lines with a single cell, would blur what the columns hold."""
+    below = lines[at + 1 : at + 1 + ROWS_COMPARED + TALLEST_HEADER]
+    rows = [line.cells for line in below if len(line.filled) > 1] or [line.cells for line in below]
+    with_figures = (index for index, row in enumerate(rows[:TALLEST_HEADER]) if any(map(is_figure, row)))
+    return weigh(lines[at].cells, rows[next(with_figures, 0) if skips_names else 0 :])
 
 
 def _vote(cell: Any, values: list[Any], kinds: list[Kind], is_typed: bool) -> int:

@@ -18,7 +18,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
         rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T].*)?|(?:19|20)\d\d[-/]\d\d|\d\d?:\d\d.{{0,8}}"
         rf"|(?:\d\d?\.?[ -])?{_MONTH}[ -](?:\d\d?,?[ -])?\d{{1,4}}"
     ),
-    "number": re.compile(rf"{_SIGN}{_DIGITS}(?:[eE][-+]?\d+)?[%€]?\)?%?"),
+    "number": re.compile(rf"{_SIGN}{_DIGITS}(?:[eE][-+]?\d+)?€?\)?"),
     "measure": re.compile(rf"[<>≤≥~]?{_SIGN}{_DIGITS}(?:[-–]{_DIGITS})?(?:[^\W\d_]{{1,3}}|[+%]|°[CF]?)?\)?"),
     "code": re.compile(r"(?=(?:\D*\d){3})[A-Z\d][A-Z\d_/-]+"),
     "flag": re.compile(r"true|false|yes|no", re.IGNORECASE),
@@ -54,16 +54,19 @@ _UNIT = (
 is_unit = re.compile(rf"[(\[]?{_UNIT}(?:(?: ?/ ?|[ ·]){_UNIT}){{0,3}}[)\]]?").fullmatch
 is_bracketed = re.compile(r"\([^\d()][^()]{0,15}\)|\[[^\d\[\]][^\[\]]{0,15}\]").fullmatch
 
+_MADE = "generated|exported|downloaded|updated|printed|retrieved|prepared|created|as of"
 # These say that they are about the table, and so does whatever follows a rule or a bare "Notes:".
 is_remark = re.compile(
-    r"©|\(c\) |copyright\b|all rights reserved|[-_=*~]{3,}|end of (?:report|file|data|table)|\(?\d+ (?:rows|records)\b"
-    r"|(?:data |foot)?(?:notes?|sources?|n\.?b\.?|disclaimer|quellen?|hinweis|stand|notas?|fuente|fonte)(?: \d)? ?:"
-    r"|(?:\w+ )?(?:generated|exported|downloaded|updated|printed|retrieved|prepared|created)(?: ?:| (?:on|at|by|from|\d))"
-    r"|(?:注|出典|资料来源|источник|примечание) ?[:：]",
+    r"©|\(c\) \d{4}|copyright ?(?:©|\(c\)|\d{4})|all rights reserved|[-_=*~]{3,}|end of (?:report|file|data|table)"
+    r"|\(?\d+ (?:rows|records)\b|stand: ?\d|(?:注|出典|资料来源|источник|примечание) ?[:：]"
+    r"|(?:data |foot)?(?:notes?|sources?|n\.?b\.?|disclaimer|quellen?|hinweis|notas?|fuente|fonte)(?: \d)? ?:"
+    rf"|(?:(?:last|report|data|file|table) )?(?:{_MADE})(?: \w\w)?(?: ?:| (?:\w+ )?\d)",
     re.IGNORECASE,
 ).match
+may_be_remark = re.compile(  # a comment, a footnote or a credit
+    rf"[*#†‡]|//|[(\[]?(?:\d\d?|[a-z])[)\]] \w|(?i:copyright |(?:\w+ )?(?:{_MADE}) (?:on|at|by|from) )"
+).match
 opens_remarks = re.compile(r"[-_=*~ ]{3,}|[^:]{1,20}:|(?:foot)?notes", re.IGNORECASE).fullmatch
-is_flagged = re.compile(r"[*#†‡]|//|[(\[]?(?:\d\d?|[a-z])[)\]] \w").match  # a comment or a footnote
 
 
 def kind_of(cell: Any) -> Kind | None:
