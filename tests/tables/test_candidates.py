@@ -72,6 +72,8 @@ def test_the_other_tables_that_match_are_named():
     assert not extract(SEVERAL, "columnname=Month").notice
     book = xlsx(May=[["a"], [1]], June=[["a"], [2]], Empty=[])
     assert extract(book).notice[1].endswith("too: table 2 'June': a")
+    large = xlsx(May=[["a"], *[[1]] * 1001], June=[["a"], [2]])
+    assert extract(large).notice[1].endswith("too: table 2 'June'")
 
 
 def test_a_workbook_whose_zip_headers_differ_from_its_directory_is_read():

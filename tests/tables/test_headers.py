@@ -172,6 +172,10 @@ def test_a_section_that_is_never_closed_keeps_its_rows(header, cell, start, end)
     assert names_and_height(html) == ("name|n", 26)
 
 
+def test_an_empty_header_that_is_never_closed_takes_no_row():
+    assert names_and_height("<table><thead><tr><th><th><tr><td>a<td>b<tr><td>c<td>d")[1] == 2
+
+
 def test_prose_in_cells_above_a_marked_header_is_a_title():
     html = table("<td>Prices as of today<td>", "<th>name<th>n", "<td>x<td>1")
     assert (names_and_height(html), extract(html).notice[0]) == (("name|n", 1), "text_left_out")

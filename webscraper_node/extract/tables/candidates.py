@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from webscraper_node.criteria import Criteria, squashed
@@ -32,6 +33,7 @@ _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]"\d])')
 _NEVER_TABLES = ("image/", "video/", "audio/", "font/", "application/pdf", "text/css", "text/javascript")
 _LISTED_TABLES, _LISTED_COLUMNS = 10, 12
 _ROWS_GLANCED_AT = 5
+_ROWS_OF_A_LARGE_SHEET = 1000
 
 
 class Picked(NamedTuple):
@@ -119,6 +121,10 @@ def _may_lack_header(table: Table) -> bool:
 
 
 def _other_matches(numbered: Iterator[tuple[int, Reader]], criteria: Criteria, first: Table) -> list[str]:
+    if not criteria.picks_a_table and first.raw.sheet and len(first.rows) > _ROWS_OF_A_LARGE_SHEET:
+        # A sheet can only be loaded whole, which takes too long just to name its columns.
+        sheets = islice(numbered, _LISTED_TABLES)
+        return [f"table {number}{_title(arranged(read(0)))}" for number, read in sheets]
     others: list[str] = []
     with suppress(*UNREADABLE):  # a table that is not wanted must not fail the page
         for number, read in () if criteria.numbers or criteria.sheets else numbered:

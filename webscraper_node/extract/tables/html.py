@@ -135,6 +135,7 @@ def _table(
             row,
             filled,
             len(row),
+            is_set_off=at == 0 < shown[0],
             has_spans=bool(repeats),
             spans_all=len(row) > 1 and len(repeats) == len(row) - 1,
             mark=_mark(slots, filled),

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import time, timedelta
 from functools import cache, partial
 from typing import Any
@@ -48,6 +49,8 @@ def workbook_tables(data: bytes, max_bytes: int, named_sheets: Collection[str] =
     has_uncomputed = cache(lambda: archive is not None and _has_uncomputed_formulas(archive))
 
     def read(name: str, limit: int | None) -> RawTable:
+        if limit == 0:
+            return replace(plain_table([]), sheet=name)
         with _as_bad_table():
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
             table = _read(sheet, has_merges, limit, () if limit else padded_cells(data, archive, name))

@@ -13,7 +13,6 @@ from webscraper_node.extract.tables.roles.evidence import (
 from webscraper_node.extract.tables.roles.wording import (
     is_figure,
     is_unit,
-    kind_of,
 )
 from webscraper_node.extract.tables.table import Line, Row, as_text
 
@@ -39,7 +38,7 @@ def _first_row(lines: list[Line], is_file: bool) -> Header:
     line = lines[0]
     if line.mark == "th" or (line.section == "thead" and any(each.section != "thead" for each in lines)):
         return Header(1)
-    is_file = is_file or line.section == "thead"
+    is_file = is_file or (line.section == "thead" and not line.is_set_off)  # not below an empty header
     evidence = evidence_at(lines, 0, skips_names=is_file or line.has_spans)
     if not is_file:  # a page has ways to mark a header, so a row without them must earn it
         if len(lines) < 2 or line.spans_all or as_text(line.cells[0]).endswith(":"):
@@ -87,33 +86,32 @@ def _unmarked_end(header: list[Line], line: Line, rest: list[Row], evidence: Evi
     full = [at for at in range(len(cells)) if 2 * sum(row[at] is not None for row in rest) > len(rest)]
     labels = {at: tuple(each.cells[at] for each in header) for at in full}
     counts = Counter(labels.values())
-    vague = [at for at in full if counts[labels[at]] > 1 or not any(labels[at])]
+    vague = {at for at in full if counts[labels[at]] > 1 or not any(labels[at])}
     told = [at for at in vague if cells[at] is not None]
-    named = [at for at in told if evidence.votes[at] > 0]
-    is_all_names = evidence.verdict == "header" and not any(
-        kind_of(cells[at]) and evidence.votes[at] <= 0 and is_figure(cells[at]) and at not in vague
-        for at in full
-    )
-    if not is_all_names:
-        return Header(height + 1, True) if len(told) > 1 and evidence.verdict == "unclear" else Header(height)
-    # A heading that has no second row leaves its cell empty, or repeats it where cells are merged.
-    is_hanging = any(cells[at] in (None, labels[at][-1]) for at in full[:1] if at not in vague)
+    has_value = any(is_figure(cells[at]) and evidence.votes[at] <= 0 for at in full if at not in vague)
+    if evidence.verdict != "header" or has_value:
+        is_unclear = len(told) > 1 and evidence.verdict == "unclear"
+        return Header(height + is_unclear, is_unclear)
     if told and len({(labels[at], cells[at]) for at in vague}) == len(vague):
-        if any(at in evidence.typed for at in named) or len(named) > 1 or is_hanging:
+        named = {at for at in told if evidence.votes[at] > 0}
+        # A heading that has no second row leaves its cell empty, or repeats it where cells are merged.
+        is_hanging = any(cells[at] in (None, labels[at][-1]) for at in full[:1] if at not in vague)
+        if len(named) > 1 or named.intersection(evidence.typed) or is_hanging:
             return None
-        if (
-            len(told) > 1
-            and not evidence.for_data
-            and len(evidence.typed) == 0
-            and header[-1].length >= len(cells)
-        ):
+        if len(told) > 1 and not (evidence.for_data or evidence.typed) and header[-1].length >= len(cells):
             return Header(height + 1, True)
     if line.filled == full[:1] and height > 1 and evidence.for_header:  # where pandas names its index
         return None
+    return _end_below_full_names(height, cells, full, evidence)
+
+
+def _end_below_full_names(height: int, cells: Row, full: list[int], evidence: Evidence) -> Header | None:
+    """Words above every column of figures may go on with the names, or say "POA" and "sold out"."""
     words = [as_text(cells[at]) for at in evidence.labelled]
-    if len(words) > 1 and evidence.labelled == evidence.typed and not all(map(is_unit, words)):
-        is_valued = any(cells[at] is not None and evidence.votes[at] <= 0 for at in full)
-        if evidence.known_names > 1 or (not is_valued and (len(set(words)) > 1 or evidence.known_names)):
-            return None
-        return Header(height, is_next_doubtful=len(set(words)) > 1)
-    return Header(height)
+    if len(words) < 2 or evidence.labelled != evidence.typed or all(map(is_unit, words)):
+        return Header(height)
+    differ = len(set(words)) > 1
+    has_value = any(cells[at] is not None and evidence.votes[at] <= 0 for at in full)
+    if evidence.known_names > 1 or (not has_value and (differ or evidence.known_names)):
+        return None
+    return Header(height, is_next_doubtful=differ)
