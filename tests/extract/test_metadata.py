@@ -37,7 +37,7 @@ def test_metadata_becomes_typed_columns_only_when_asked_for(project, site):
         (json_ld({"@graph": [{"author": {"@id": "#1"}}, {"@id": "#1", "name": "Desk"}]}), "author", "Desk"),
         (json_ld([{"author": [{"name": "R&amp;D"}, "Desk"]}]), "author", "R&D, Desk"),
         (json_ld({"review": {"author": "Buyer"}, "author": {"name": 5, "@id": []}}), "author", None),
-        (json_ld({"author": "\ud800"}), "author", "?"),
+        (json_ld({"author": "Tea\ud800"}), "author", "Tea?"),
         ("<meta property=article:author content=https://social.test/desk>", "author", None),
         ("<p itemprop=author>By <b itemprop=name>Desk</b>", "author", "Desk"),
         (json_ld({"datePublished": "June 3, 2025"}), "published", DAY),
@@ -54,3 +54,71 @@ def test_metadata_becomes_typed_columns_only_when_asked_for(project, site):
 )
 def test_each_way_of_stating_it(page, name, value):
     assert extract(page, with_metadata=True).records[0][name] == value
+
+
+HEADLINE = "<title>How to brew green tea | Harbour</title><h1>How to brew green tea</h1>"
+PROSE = "<p>" + "The water was boiled by Ann Other on May 1, 2020, and left to cool. " * 12 + "</p>"
+
+
+def meta(name, content):
+    return f'<meta name="{name}" content="{content}">'
+
+
+@pytest.mark.parametrize(
+    ("page", "author"),
+    [
+        (HEADLINE + "<p>By Tea Desk | June 3, 2025</p>", "Tea Desk"),
+        (
+            HEADLINE + "<p>Written by <a href=/a>Tea Desk</a> and <a href=/b>Cup Desk</a> on Monday",
+            "Tea Desk, Cup Desk",
+        ),
+        ("<a href=/author/desk>desk</a>" + HEADLINE, "desk"),
+        (
+            HEADLINE + "<p>Reviewed by <a href=/author/x>Cup Desk</a><p class=byline>Tea Desk, Senior Editor",
+            "Tea Desk",
+        ),
+        (meta("author", "admin") + HEADLINE + "<p>By Tea Desk", "Tea Desk"),
+        (meta("author", "Tea Desk") + HEADLINE + "<p>By Cup Desk", "Tea Desk"),
+        (meta("citation_author", "Desk, Tea") + meta("citation_author", "Desk, Cup"), "Tea Desk, Cup Desk"),
+        (HEADLINE + PROSE + "<b class=author-name>Tea Desk</b>", "Tea Desk"),
+        (HEADLINE + PROSE + "<div class=comments><b class=author-name>A Reader</b></div>", None),
+        (HEADLINE + "<h2><a href=/b>Another text, about black tea</a></h2><p>By Cup Desk", None),
+        (HEADLINE + "<p>Photo by Cup Desk<p>By the way<p class=authorized>Tea Shop", None),
+        (meta("author", "Harbour") + meta("og:site_name", "Harbour"), None),
+        (meta("author", "desk@example.test") + meta("article:author", "262588213843476"), None),
+    ],
+)
+def test_the_author_is_the_pages_own(page, author):
+    assert extract(page, with_metadata=True).records[0]["author"] == author
+
+
+@pytest.mark.parametrize(
+    ("page", "is_dated"),
+    [
+        (HEADLINE + "<p>Updated Aug 21, 2025<p>Published <b>June 3rd, 2025</b>", True),
+        (HEADLINE + "<p>Joined: <b>4 Jul 2012</b><p><time datetime=2025-06-03>Tuesday</time>", True),
+        ("<html lang=ru>" + HEADLINE + "<p>3 июня 2025", True),
+        ("<html lang=es>" + HEADLINE + "<p>3 de junio de 2025", True),
+        ("<html lang=fr>" + HEADLINE + "<p>03/06/2025", True),
+        (HEADLINE + "<p>2025年6月3日", True),
+        (HEADLINE + PROSE + "<footer>Last updated on <b>3 June 2025</b></footer>", True),
+        (HEADLINE + PROSE + "<div class=post-meta>03.06.2025</div>", True),
+        (meta("parsely-pub-date", "2025-06-03") + meta("article:modified_time", "2025-08-21"), True),
+        (
+            json_ld({"datePublished": "2025-08-21", "dateModified": "2025-08-21"})
+            + HEADLINE
+            + "June 3, 2025",
+            True,
+        ),
+        (json_ld({"datePublished": "0001-01-01"}) + meta("date", "1970-01-01"), False),
+        (HEADLINE + PROSE + "<footer>© 2025</footer>", False),
+        (HEADLINE + "<p>Offer ends June 3, 2025", False),
+        (HEADLINE + PROSE + "<p class=date>June 3, 2025<p class=date>May 3, 2025", False),
+    ],
+)
+def test_the_day_is_the_pages_own(page, is_dated):
+    assert extract(page, with_metadata=True).records[0]["published"] == (DAY if is_dated else None)
+
+
+def test_a_day_in_the_path_counts():
+    assert extract("Tea", path="/2025/06/03/tea", with_metadata=True).records[0]["published"] == DAY

@@ -8,7 +8,8 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from webscraper_node.extract.metadata import Metadata, date_of, first_text
+from webscraper_node.extract.days import day_in
+from webscraper_node.extract.metadata import Metadata, first_text
 from webscraper_node.extract.reading_order import RIGHT_TO_LEFT
 from webscraper_node.values import Problem, failed, skipped
 
@@ -78,7 +79,7 @@ def _read(document: Any) -> Pdf | Problem:
         except UnicodeError:
             return None
 
-    created = date_of((stated("CreationDate") or "").removeprefix("D:")[:8])
+    created = day_in((stated("CreationDate") or "").removeprefix("D:")[:8])
     metadata = Metadata(stated("Subject"), author=stated("Author"), published=created)
     detail = f"pages that are only pictures gave no text, as there is no OCR: {', '.join(scanned):.200}"
     notice = ("pdf_pictures", detail) if scanned else ()
