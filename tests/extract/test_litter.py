@@ -26,6 +26,9 @@ def test_the_benchmark_sees_each_kind_but_not_in_code():
         ("<code>os.</code><code>path</code><code>.x</code>", "`os.path.x`"),
         ('<p style="white-space:pre-wrap">a <b style="white-space: pre">b</b>', "a **b**"),
         ("<ul><li><div><p></p></div><p>a</p><li><p>&#x200d;</p>b</ul>", "- a - b"),
+        ("a<br><br>b&#8239;<blockquote><p>&nbsp;<p>c</blockquote>", "a b > c"),
+        ("max_size _a_ <code>b\n   c</code>", r"max_size \_a\_ `b c`"),
+        (r"max_size <code>a\_b</code>", r"max\_size `a\_b`"),
         ("<b>a.</b>b <code>&lt;em>c&lt;/em></code>", "a.b `<em>c</em>`"),
     ],
 )
@@ -86,6 +89,8 @@ def test_a_sign_that_says_something_stays(markup):
         ("<span>4.5</span><!-- -->120", "4.5 120"),
         ("$459<sup>.99</sup>", "$459.99"),
         ("<span>$</span><span>459</span><sup>99</sup> each", "$459.99 each"),
+        ("Up in 2023.<sup>13</sup> At $5, or 10<sup>12</sup>", "Up in 2023.^13 At $5, or 10^12"),
+        ("Only 459<sup>99</sup> € or EUR 12<sup>50</sup>", "Only 459.99 € or EUR 12.50"),
         ("<span>459<span>.</span></span><span>99</span>", "459.99"),
         ("1<span>,</span>299 10<sup>12</sup> C<sub>6</sub>H<sub>12</sub>", "1,299 10^12 C6H12"),
         ("20<!-- -->26 <mark>19</mark>99 <code><span>1</span><span>2</span></code>", "2026 1999 12"),

@@ -15,6 +15,9 @@ _CENTS_CLASS = re.compile(r"\b(?:cents?|fraction(?:al)?|decimals?|pence|penny|pe
 _PRICE_CLASS = re.compile(r"price|preis|prix|precio|prezzo|prijs|amount|money", re.IGNORECASE)
 _CURRENCY = r"[$€£¥₹₩₽₺₪₫₴₦₱฿]|\b(?:EUR|USD|GBP|CHF|PLN|kr|zł|Kč|[Ll]ei|Ft)\b"
 _MONEY = re.compile(rf"(?:{_CURRENCY})\s*\d|\d\s*(?:{_CURRENCY})")
+_SIGNED = re.compile(rf"(?:{_CURRENCY})\s*(?:\d[\d.,\s]*)?$")
+_SIGNED_CENTS = re.compile(rf"\s*(?:€|[.,]?\d\d\s*(?:{_CURRENCY}))")
+_ENDS_SENTENCE = re.compile(r"[^\W\d],?\s[\d.,]*\d[.,]$")
 _STARTS_AS_NUMBER = re.compile(r"\s*[.,€]?\d")
 _ENDS_AS_NUMBER = re.compile(r"\d\s?[.,€]?$")
 _READS_AS_ONE = re.compile(r"\d(?:\d|\s+\d{3}(?!\d))")
@@ -93,10 +96,12 @@ def _shows_cents(seam: _Seam, has_mark: bool, original: Element) -> bool:
     if any(each.tag == "cents" or has_class_words(each, _CENTS_CLASS) for each in seam.started):
         return True
     if any(each.tag in ("sup", "small") for each in seam.started):
+        if any(each.tag == "a" for each in seam.started):  # a footnote's number
+            return False
         around = [*seam.next.ancestors, *islice(original.ancestors, 1)]
         return bool(
-            has_mark
-            or _MONEY.search(seam.before + seam.next.data + seam.after)
+            (has_mark and not _ENDS_SENTENCE.search(seam.before))
+            or _has_currency(seam)
             or any(type(each) is Element and _PRICE_CLASS.search(each.attr("class") or "") for each in around)
         )
     # `$` `129` `00`: the sign stands outside both parts, so they are one amount.
@@ -114,6 +119,11 @@ def splits_one_number(edges: list[Element]) -> bool:
     return any(each.tag in ("sup", "sub") for each in edges) or all(
         each.tag == "mark" or _NARROW_GAP.search(each.attr("style") or "") for each in edges
     )
+
+
+def _has_currency(seam: _Seam) -> bool:
+    """Its own, and not that of another amount in the sentence, as in "$5, or 10<sup>12</sup>"."""
+    return bool(_SIGNED.search(seam.before) or _SIGNED_CENTS.match(seam.next.data + seam.after))
 
 
 def _would_be_misread(seam: _Seam) -> bool:

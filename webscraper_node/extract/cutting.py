@@ -8,8 +8,9 @@ from webscraper_node.extract.outline import FENCE, TABLE_RULE
 
 _PIECES_AT_ONCE = 8
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
-_BARE_MARKER = re.compile(r"(?:[-*+>]|\d{1,9}[.)])(?:\s+[-*+>])*\s+")
-_MARKER_ROOM = 8
+_LINE_START = re.compile(r"(?m)^ *(?P<marks>(?:(?:[-*+>]|\d{1,9}[.)]) +)*)\Z")
+_HAS_MARKS = re.compile(r"(?m)^(?:[-*+>]|\d{1,9}[.)])? ")
+_MARKS_ROOM = 8
 
 
 def dedented(block: str) -> str:
@@ -20,19 +21,18 @@ def dedented(block: str) -> str:
 
 def cut_prose(text: str, room: int, is_markdown: bool) -> list[str]:
     """At lines, sentences, words or characters. Each piece keeps the spaces that follow it."""
-    spare = _MARKER_ROOM if is_markdown and _BARE_MARKER.match(text) and room > 8 * _MARKER_ROOM else 0
-    starts = [0]
-    for start in list(_starts(text, room - spare, is_markdown))[1:]:
-        # The library leaves the bullet of a long item in a piece of its own.
-        if start - starts[-1] > spare or not _BARE_MARKER.fullmatch(text, starts[-1], start):
-            starts.append(start)
-    pieces = [text[start:end] for start, end in pairwise([*starts, len(text)])]
-    if is_markdown:
-        indents = (start - text.rfind("\n", max(start - 100, 0), start) - 1 for start in starts)
-        for at, (start, indent) in enumerate(zip(starts, indents, strict=True)):
-            if 0 < indent < 100 and text[start - indent : start].isspace():
-                pieces[at] = dedented(" " * indent + pieces[at])
-    return [piece.lstrip() for piece in pieces]
+    if not is_markdown or room <= 8 * _MARKS_ROOM or not _HAS_MARKS.search(text):
+        starts = list(_starts(text, room, is_markdown))
+    else:
+        starts = [_before_marks(text, start) for start in _starts(text, room - _MARKS_ROOM, True)]
+    pieces = (text[start:end] for start, end in pairwise([*dict.fromkeys(starts), len(text)]))
+    return [dedented(piece) if is_markdown else piece for piece in pieces]
+
+
+def _before_marks(text: str, start: int) -> int:
+    """The library cuts after the bullet of a long item, and after its indentation."""
+    line = _LINE_START.search(text, max(start - 100, 0), start)
+    return line.start() if line and len(line["marks"]) <= _MARKS_ROOM else start
 
 
 def _starts(text: str, room: int, is_markdown: bool) -> Iterator[int]:

@@ -22,7 +22,7 @@ _PICTURES = "img:is(.math, .latex, .tex, [class*=mwe-math], [src*='/latex.'])[al
 _LOADS_TYPESETTER = "script:is([src*=mathjax i], [src*=katex i], [type*=mathjax])"
 _DELIMITED = re.compile(
     r"\$\$(?P<display>[^$]+)\$\$|\\\[(?P<bracketed>(?:(?!\\\[).)+?)\\\]|\\\((?P<inline>(?:(?!\\\().)+?)\\\)"
-    r"|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}(?:(?!\\begin\{(?P=name)\}).)+?\\end\{(?P=name)\})"
+    r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|alignat|gather|multline|eqnarray|[pbv]?matrix|cases)\*?)\}(?:(?!\\begin\{(?P=name)\}).)+?\\end\{(?P=name)\})"
     r"|\$(?P<dollars>[^\s$](?:[^$]*[^\s$])?)\$(?!\d)",
     re.DOTALL,
 )
@@ -63,7 +63,7 @@ def write_formulas(document: Document) -> None:
 
 
 def _mathml(document: Document) -> Iterator[_Formula]:
-    for math in document.select("math"):
+    for math in document.select("math:not(math *)"):
         source, spoken = math.select_one(_SOURCE), math.attr("alttext") or ""
         tex = source.text if source else spoken if re.search(r"[\\^_]", spoken) else tex_of(math)
         yield _Formula(math.closest(_COPIES) or math, tex, bool(math.closest(_DISPLAYED)))

@@ -7,11 +7,13 @@ from functools import cache
 from webscraper_node.extract.litter import ZERO_WIDTH
 from webscraper_node.extract.outline import FENCE
 
-_SPACE = rf"[ \xa0{ZERO_WIDTH}]"
+_WIDE = rf"\xa0\u2000-\u200a\u202f\u3000{ZERO_WIDTH}"
+_SPACE = f"[ {_WIDE}]"
 _BULLET = r"(?:[-*+]|[0-9]{1,9}[.)]) "
 _GAP = re.compile(
-    rf"\n(?:(?P<blank>{_SPACE}*\n(?:{_SPACE}*\n)*{_SPACE}*(?=\n)|{_SPACE}+(?=\n))"
-    rf"|(?P<bullet>[ >]*{_BULLET}){_SPACE}*\n(?:[ >\xa0{ZERO_WIDTH}]*\n)*[ >]* (?![ >]|{_BULLET}))"
+    rf"\n(?:(?:{_SPACE}*\n)+{_SPACE}*(?=\n)|{_SPACE}+(?=\n)"
+    rf"|(?P<filler>[ >]*(?:\\|[{_WIDE}]{_SPACE}*(?:\n[ >]*>)?)(?=\n))"  # a second line break in a row, or a quoted blank
+    rf"|(?P<bullet>[ >]*{_BULLET}){_SPACE}*\n(?:[ >{_WIDE}]*\n)*[ >]* (?![ >]|{_BULLET}))"
 )
 _BACKTICKS = re.compile("```.*")
 
@@ -21,7 +23,9 @@ def without_gaps(markdown: str) -> str:
     fences = cache(lambda: _fences(padded))
 
     def closed(gap: re.Match[str]) -> str:
-        return gap[0] if bisect(fences(), gap.start()) % 2 else "\n" + (gap["bullet"] or "")
+        if bisect(fences(), gap.start()) % 2:
+            return gap[0]
+        return "" if gap["filler"] else "\n" + (gap["bullet"] or "")
 
     return _GAP.sub(closed, padded).strip("\n")
 

@@ -10,7 +10,7 @@ from itertools import islice
 from turbohtml import Document, Element, Node, Text
 
 from webscraper_node.extract.grid import cells_of, row_groups
-from webscraper_node.extract.text import text_of
+from webscraper_node.extract.text import HEADINGS, text_of
 
 _GUTTER_NAME = re.compile(
     r"gutter|(?<![a-z])(?:line?|code|row)[-_]*n(?:o|r|um)|(?:blob|crayon|highlighter)-num|numbering"
@@ -20,28 +20,24 @@ _GUTTER_NAME = re.compile(
 _CODE_NAME = re.compile(r"code|highlight|syntax|crayon|blob|hljs", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*([0-9]{1,7})[.:|\s]*")
 _FIRST_OF_TWO = ":first-child:nth-last-child(2)"
-_MOST_IN_WRAPPER = 12  # nodes: a gutter, the code, a title and a button, with spaces and comments between
+_AMID_PROSE = ("p", "li", "td", "th", "dt", *HEADINGS)
 _WRAPPERS = 3  # how far above the code a gutter may stand beside it
 
 
 def drop_line_numbers(document: Document) -> None:
     tables, blocks = document.select("table"), document.select("pre")
-    lines = document.select("span.lineno:first-child, a + span.lineno")
+    for line in document.select("div.fragment > div.line:first-of-type"):  # Doxygen's code has no <pre>
+        if type(fragment := line.parent) is Element:
+            for gap in [node for node in fragment if type(node) is Text and node.data.isspace()]:
+                gap.extract()
+            fragment.remove(".ttc")  # its tooltips
+            fragment.tag = "pre"
+            blocks.append(fragment)
     for table in tables:
         _from_table(table)
     for pre in blocks:
         _from_beside(pre)
         _from_inside(pre)
-    for number in lines:  # Doxygen has no <pre>, but a block for each line
-        if (
-            not number.closest("pre")
-            and (line := number.closest("div.line"))
-            and type(line.parent) is Element
-        ):
-            for gap in [node for node in line.parent if type(node) is Text and node.data.isspace()]:
-                gap.extract()
-            line.parent.tag = "pre"
-            _from_inside(line.parent)
 
 
 def _from_table(table: Element) -> None:
@@ -75,20 +71,21 @@ def _from_table(table: Element) -> None:
 
 def _from_beside(pre: Element) -> None:
     for code in (pre, *islice(pre.ancestors, _WRAPPERS - 1)):
-        if not 1 < len(code.parent or ()) <= _MOST_IN_WRAPPER:
-            continue
-        for side in (code.previous_siblings, code.next_siblings):
-            if (other := _first_element(side)) is None or not next(other.stripped_strings, "")[:1].isdigit():
-                continue
-            if other.tag in ("td", "th", "li") or not _count_up(_words(other)):
-                continue
-            numbers = list(_words(other))
-            is_first_of_two = other.matches(_FIRST_OF_TWO)
-            if (_is_named(other) and abs(len(numbers) - _lines_in(pre)) <= 2) or (
-                is_first_of_two and 1 < len(numbers) == _lines_in(pre)
-            ):
+        for other in filter(None, map(_first_element, (code.previous_siblings, code.next_siblings))):
+            if other.tag in _AMID_PROSE:
+                return
+            if next(other.stripped_strings, "")[:1].isdigit() and _is_gutter_of(pre, other):
                 other.extract()
                 return
+
+
+def _is_gutter_of(pre: Element, other: Element) -> bool:
+    if not _count_up(_words(other)):
+        return False
+    numbers, lines = len(list(_words(other))), _lines_in(pre)
+    if _is_named(other):
+        return abs(numbers - lines) <= 2  # blank lines at either end may be numbered
+    return 1 < numbers == lines and other.matches(_FIRST_OF_TWO)
 
 
 def _from_inside(pre: Element) -> None:

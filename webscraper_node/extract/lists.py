@@ -14,24 +14,17 @@ _NUMBER = re.compile(r"\s*-?[0-9]{1,8}\s*")
 def bare_items(document: Document) -> dict[Element, None]:
     """Those with nothing to put after their bullet: they are empty, or start with another list."""
     items = without_content(document.select("li"))
-    for inner in every(document, ("li ul", "li ol")):
-        item = inner.closest("li")
-        if (
-            item
-            and next(item.stripped_strings, "") == next(inner.stripped_strings, "")
-            and _starts_with(item, inner)
-        ):
-            items.append(item)
+    holders = dict.fromkeys(inner.closest("li") for inner in every(document, ("li ul", "li ol")))
+    items += [item for item in holders if item and _starts_with_list(item)]
     return dict.fromkeys(items)
 
 
-def _starts_with(item: Element, inner: Element) -> bool:
+def _starts_with_list(item: Element) -> bool:
     for node in item.descendants:
         if (type(node) is Text and not is_blank(node.data)) or (type(node) is Element and node.tag == "img"):
-            return False
-        if node == inner:
-            break
-    return not is_blank(inner.text) or inner.select_one("img") is not None
+            holder = (node.parent or item).closest("li")
+            return holder != item
+    return False
 
 
 def irregular_lists(document: Document, bare: Iterable[Element]) -> list[Element]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Document, Element
 
@@ -31,7 +32,7 @@ def permalinks(document: Document) -> list[Element]:
     for link in document.select("a[href^='#'][class]"):
         if _PERMALINK_LABEL.match(link.text) and _PERMALINK_NAME.search(link.attr("class") or ""):
             title = link.closest(_TITLES)
-            if not title or title.text.strip() != link.text.strip():
+            if not title or not _has_one_text(title):
                 marks.append(link)
     return marks
 
@@ -43,11 +44,16 @@ def _is_mark(link: Element) -> bool:
     if len(sign) != 1 or sign.isalnum() or link.select_one("code"):
         return False
     if title := link.closest(_TITLES):
-        if title.text.strip(_BLANKS) == sign:
+        if _has_one_text(title):
             return False
         if sign in "#§◆∞" or "\ue000" <= sign <= "\uf8ff":  # the last are the signs of icon fonts
             return True
     return sign not in "*†‡" and bool(_PERMALINK_NAME.search(link.attr("class") or ""))
+
+
+def _has_one_text(title: Element) -> bool:
+    """Then the link is the title itself."""
+    return len(list(islice(title.stripped_strings, 2))) < 2
 
 
 def callout_titles(headings: list[Element]) -> list[Element]:
@@ -55,7 +61,7 @@ def callout_titles(headings: list[Element]) -> list[Element]:
     titles = []
     for heading in headings:
         box = heading.parent
-        if type(box) is Element and len(box) <= 3 and box.text.strip() == heading.text.strip():
+        if box is not None and heading.matches(":last-child"):
             box = box.parent  # a wrapper of the title alone
         if (
             type(box) is Element

@@ -18,6 +18,9 @@ from webscraper_node.extract.tag_filters import keep_only
 from webscraper_node.extract.text import HEADINGS, blocks_of, text_of
 from webscraper_node.extract.tidy import note_code_languages, tidy_for_markdown
 
+# There an underscore is never emphasis, and a search for `max_size` should find it.
+_ESCAPE_INSIDE_WORD = re.compile(r"\\_(?<=[^\W_]..)(?=[^\W_])")
+
 
 class Rendered(NamedTuple):
     content: Any
@@ -73,8 +76,12 @@ class AsMarkdown(_AsString):
         if self.engine == "markdownify":
             from webscraper_node.extract import markdownify_engine
 
-            return Rendered(without_gaps(markdownify_engine.to_markdown(document)), text)
-        return Rendered(without_gaps(turbohtml_engine.to_markdown(document, text)), text)
+            markdown = markdownify_engine.to_markdown(document)
+        else:
+            markdown = turbohtml_engine.to_markdown(document, text)
+        if "\\_" not in text:  # or else there is no telling an escape from what the page says
+            markdown = _ESCAPE_INSIDE_WORD.sub("_", markdown)
+        return Rendered(without_gaps(markdown), text)
 
 
 @dataclass(frozen=True)

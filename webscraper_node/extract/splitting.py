@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _MAX_HEADING = 300  # it is copied into every chunk below it
+_LONGEST_LINK = 1000
+_RULE = "---"  # alone, it says nothing
 _PERMALINK = re.compile(r"\[[¶#§🔗\\\u200b ]*\]\([^()]*\)|¶")
 _MARKUP = re.compile(r"[\\`*_\[<&]")
 _WORD_START = re.compile(r"(?<=\s)\S")
-_END_OF_LINK = re.compile(r'\A[^\[]*\]\([^\s]*(?: "[^"]*")?\S*\s*')
+_LINK = re.compile(r'\[(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*\]\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)\S*\s*')
 
 
 class _Section(NamedTuple):
@@ -76,6 +78,8 @@ class Splitter:
         lead_in = head
         for pieces in self._packed(parts, self._size - max(self._overlap, len(head))):
             text = "".join(piece.text for piece in pieces)
+            if text.strip() == _RULE and not (head and lead_in == head):
+                continue
             yield (lead_in + text).strip("\n").rstrip()
             lead_in = self._lead_in(pieces)
 
@@ -116,9 +120,14 @@ class Splitter:
 
     def _lead_in(self, pieces: list[Part]) -> str:
         """The last words that fit the overlap. The tail of a table, of code or of a link would be noise."""
+        if not self._overlap:
+            return ""
         prose = takewhile(lambda piece: piece.kind != VERBATIM, reversed(pieces))
         text = "".join(piece.text for piece in reversed(list(prose)))
         earliest = max(0, len(text) - self._overlap)
         word = _WORD_START.search(text, earliest) if earliest else None
-        lead_in = text[word.start() if word else earliest :].lstrip()
-        return _END_OF_LINK.sub("", lead_in) if self._is_markdown else lead_in
+        start = word.start() if word else earliest
+        links = _LINK.finditer(text, max(0, start - _LONGEST_LINK)) if self._is_markdown else ()
+        start = next((link.end() for link in links if link.start() < start < link.end()), start)
+        lines = text[start:].lstrip().split("\n")
+        return "\n".join(map(str.lstrip, lines) if self._is_markdown else lines)

@@ -130,10 +130,10 @@ def _set_off(struck: Element) -> None:
         _text_of_sibling(struck.previous_siblings)[-1:],
         _text_of_sibling(struck.next_siblings)[:1],
     )
-    if struck.text.strip() and not struck.closest("pre"):
+    if any(map(str.isalnum, struck.text)) and not struck.closest("pre"):
         if before.strip() and before not in "([\"'“":
             struck.insert_before(Text(" "))
-        if after.strip() and after not in ")]\"'”.,;:!?":
+        if after.strip() and after not in ")]\"'”.,;:!?/":
             struck.insert_after(Text(" "))
 
 

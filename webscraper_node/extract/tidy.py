@@ -72,6 +72,9 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
     for prose in document.select("[style*=white-space]"):
         if not (prose.tag in ("div", "code") and _CODE_STYLE.search(prose.attr("style") or "")):
             del prose.attrs["style"]
+    for code in [code for code in document.select("code:not([style])") if "\n" in code.text]:
+        if not code.closest("pre") and not code.select_one("pre, div, br"):
+            code.set_text(" ".join(f"|{code.text}|".split())[1:-1])  # a line end in the source is a space
     touching_code = every(document, ("code + code", "kbd + kbd"))
     # Base64 is no use to a reader, and can outweigh all the text.
     for image in document.select('img[src^="data:"]'):

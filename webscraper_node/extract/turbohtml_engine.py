@@ -8,22 +8,22 @@ from webscraper_node.extract.formulas import TEX
 
 _WITH_FORMULAS = Markdown(converters={TEX: lambda formula, _: formula.text})
 _MARKS = {"strong": "**", "em": "*", "del": "~~", "s": "~~", "code": ""}
-_NO_BREAK_SPACE = "&#160;"
+_SPACE = r"&#(?P<space>160|5760|819[2-9]|820[0-2]|8239|8287|12288);"  # those that are not ASCII
 _ADDED_HTML = re.compile(rf"</(?:{'|'.join(_MARKS)})>")
 # Only outside code and escapes is a tag or an entity turbohtml's own.
 _QUOTED = r"\\.|(?<!`)(?P<ticks>`+)(?!`)(?s:.*?)(?<!`)(?P=ticks)(?!`)"
 _TAG = rf"<(?P<end>/?)(?P<tag>{'|'.join(_MARKS)})>"
 _TAGS, _UNQUOTED_TAGS = re.compile(_TAG), re.compile(f"{_QUOTED}|{_TAG}")
-_UNQUOTED_SPACES = re.compile(f"{_QUOTED}|{_NO_BREAK_SPACE}")
+_SPACES, _UNQUOTED_SPACES = re.compile(_SPACE), re.compile(f"{_QUOTED}|{_SPACE}")
 
 
 def to_markdown(document: Document, text: str) -> str:
     markdown = document.to_markdown(_WITH_FORMULAS if "$" in text else None)
-    if _NO_BREAK_SPACE in markdown:
-        if _NO_BREAK_SPACE in text:
-            markdown = _UNQUOTED_SPACES.sub(lambda m: "\xa0" if m[0] == _NO_BREAK_SPACE else m[0], markdown)
-        else:
-            markdown = markdown.replace(_NO_BREAK_SPACE, "\xa0")
+    if "&#" in markdown:
+        spaces = _UNQUOTED_SPACES if "&#" in text else _SPACES
+        markdown = spaces.sub(
+            lambda found: chr(int(found["space"])) if found["space"] else found[0], markdown
+        )
     if _ADDED_HTML.search(markdown):
         markdown = _without_tags(markdown, _UNQUOTED_TAGS if _TAGS.search(text) else _TAGS)
     return markdown
