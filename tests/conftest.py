@@ -100,7 +100,13 @@ class Project:
 
     def run(self, *arguments, **sections):
         """A run to a local folder that accepts any result, unless `expect` is given."""
-        lenient = {"min_records": 0, "max_failed": 1, "max_shrink": 1, "max_shrink_on_failures": 1}
+        lenient = {
+            "min_records": 0,
+            "max_failed": 1,
+            "max_shrink": 1,
+            "max_shrink_on_failures": 1,
+            "max_fill_drop": 1,
+        }
         report = run(self.node(*arguments, **{"expect": lenient} | sections))
         with open(f"{report.location}/urls.jsonl") as ledger:  # noqa: PTH123
             lines = [json.loads(line) for line in ledger]

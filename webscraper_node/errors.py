@@ -11,6 +11,8 @@ Trouble with one URL is not an exception: it is a `Problem`, and ends up in the 
 
 from typing import Any
 
+ACCEPT_STEP = "If this result is right"
+
 
 class WebScraperError(Exception):
     """The root of every error that this package raises on purpose."""
@@ -35,7 +37,7 @@ class RefusedError(RunError):
 
     def with_step(self, step: str) -> str:
         """Each interface has its own way to accept a result."""
-        return f"{self.args[0]}\nIf this result is right, {step}."
+        return f"{self.args[0]}\n{ACCEPT_STEP}, {step}."
 
 
 class StorageError(RunError):

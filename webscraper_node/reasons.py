@@ -18,10 +18,13 @@ class Meaning(NamedTuple):
     is_lacking: bool = False
     # Something else came in the page's place, so its links are not the page's.
     hides_page: bool = False
+    # The site says that there are no records.
+    is_empty_list: bool = False
 
 
 READ = Meaning(counts_as="answer", may_end_paging=True)
 READ_WITH_CAVEAT = READ._replace(summary="caveat")
+EMPTY = READ._replace(is_empty_list=True)
 LACKING = READ._replace(is_lacking=True)
 UNREADABLE = Meaning(is_lacking=True)
 GONE = Meaning(may_end_paging=True)
@@ -36,7 +39,8 @@ LEFT_OUT = Meaning(summary="caveat")
 # Any other failure, such as `http_500`, is a FAILURE.
 _TABLE: dict[Outcome, dict[Meaning, str]] = {
     "scraped": {
-        READ: "last_page empty_list empty_table other_tables",
+        READ: "last_page other_tables",
+        EMPTY: "empty_list empty_table",
         READ_WITH_CAVEAT: "text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures no_next_link",
         LACKING: "empty_record",
     },

@@ -32,7 +32,7 @@ def test_the_smallest_node_has_the_documented_defaults(load, tmp_path):
             "max_response_mb": 100,
             "user_agent": f"webscraper-node/{__version__}",
         },
-        "expect": {"min_records": 1, "max_failed": 0.5, "max_shrink": 0.5, "max_shrink_on_failures": 0.1},
+        "expect": {"min_records": None, "max_failed": 0.5, "max_shrink": 0.5, "max_shrink_on_failures": 0.1},
         "destination": {"format": "parquet", "mode": "replace"},
     }
     settings = node.settings()

@@ -10,13 +10,14 @@ from webscraper_node.config.documents import form_layouts
 from webscraper_node.config.yaml_file import parse_yaml
 from webscraper_node.config.yaml_text import rewritten
 from webscraper_node.designer.model.draft import Draft, as_typed
-from webscraper_node.designer.model.masking import masked, unmasked
+from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.node_file import ChangedOnDisk, NodeFile
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape, read_shape
 from webscraper_node.designer.model.starters import EXAMPLES, from_example
 from webscraper_node.engine.preview import preview
 from webscraper_node.errors import ConfigError
+from webscraper_node.secrets.rules import masked_settings
 
 BY_HAND = """\
 # one
@@ -136,7 +137,7 @@ def test_typed_passwords_are_masked_and_survive_an_edit_beside_them():
         "extra": {"http.headers.Authorization": "hunter2"},
         "output": {"fields": {"author": ".by"}},
     }
-    shown = masked(settings)
+    shown = masked_settings(settings)
     assert "hunter2" not in repr(shown)
     assert (shown["output"], shown["http"]["headers"]) == (settings["output"], {"Cookie": "${C}"})
     for each in (shown, expected := unmasked(shown, settings)):

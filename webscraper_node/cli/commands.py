@@ -76,6 +76,7 @@ def run(
     resume: Annotated[
         bool, typer.Option("--resume", help="Take up a run even if `expect` stopped it.")
     ] = False,
+    accept: Annotated[bool, typer.Option("--accept", help="Publish a result that was refused.")] = False,
 ) -> None:
     """Scrape everything, and publish the dataset. A run that was cut short is carried on."""
     with _exit_codes(as_json):
@@ -86,7 +87,10 @@ def run(
 
         with terminal.progress_bar() as on_progress:
             report = run_node(
-                node, start="fresh" if fresh else "resume" if resume else "auto", on_progress=on_progress
+                node,
+                start="fresh" if fresh else "resume" if resume else "auto",
+                accept=accept,
+                on_progress=on_progress,
             )
         if as_json:
             print(json.dumps(report.model_dump(mode="json"), indent=2))

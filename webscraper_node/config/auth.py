@@ -74,4 +74,3 @@ Auth = Annotated[
     | Annotated[FormAuth, Tag(variant_tag("form"))],
     chosen_by("method", ("basic", "bearer", "api_key", "oauth2", "form"), default="basic"),
 ]
-SECRET_SETTINGS = ("password", "token", "key", "client_secret")

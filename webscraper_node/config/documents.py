@@ -8,16 +8,16 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import WithDefaultSchema
 
-from webscraper_node.config.auth import SECRET_SETTINGS
 from webscraper_node.config.base import Settings, fields_of, models_in
 from webscraper_node.config.connections import ConnectionsFile
 from webscraper_node.config.node import Node
+from webscraper_node.secrets.rules import AUTH_SECRETS
 
 JSON_SCHEMA_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 # By a setting's name, wherever it stands.
 _WIDGETS = {
-    **dict.fromkeys((*SECRET_SETTINGS, "secret_access_key", "session_token"), "password"),
+    **dict.fromkeys((*AUTH_SECRETS, "secret_access_key", "session_token"), "password"),
     **dict.fromkeys(("file", "ca_bundle"), "file"),
     **dict.fromkeys(("query", "sql"), "sql"),
     "notes": "textarea",

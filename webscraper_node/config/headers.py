@@ -22,10 +22,6 @@ def _check_header_name(name: str) -> str:
     return name
 
 
-def is_sensitive(name: str) -> bool:
-    return bool(re.search(r"auth|cookie|token|key|secret|password|session", name, re.IGNORECASE))
-
-
 HeaderName = Annotated[str, AfterValidator(_check_header_name)]
 HeaderValue = Annotated[str, AfterValidator(check_header_value)]
 Headers = dict[HeaderName, HeaderValue]

@@ -19,7 +19,8 @@ from webscraper_node.config.base import (
     models_in,
     variant_tag,
 )
-from webscraper_node.secrets import HIDDEN, SECRET
+from webscraper_node.secrets import SECRET
+from webscraper_node.secrets.rules import hide_in_urls
 
 _EXPECTED = {
     "int": "a whole number, such as 10",
@@ -31,7 +32,6 @@ _EXPECTED = {
     "dict": "`name: value` pairs",
     "model": "`name: value` pairs",
 }
-_PASSWORD_IN_URL = re.compile(r"(?<=\w:)(?!//|\$\{)[^\s']{1,256}@")
 
 
 class Mistake(NamedTuple):
@@ -57,7 +57,7 @@ def explain(error: ValidationError, root: type[BaseModel]) -> list[Mistake]:
     mistakes: dict[SettingPath, Mistake] = {}
     for details in error.errors():
         mistake = _explain(details, root)
-        message = _PASSWORD_IN_URL.sub(f"{HIDDEN}@", mistake.message)
+        message = hide_in_urls(mistake.message)
         mistakes.setdefault(mistake.path, mistake._replace(message=message))
     return list(mistakes.values())
 

@@ -1,9 +1,6 @@
 """The node: everything that one YAML file or one form says."""
 
-import hashlib
-import json
 import os
-import re
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -11,7 +8,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from webscraper_node.config.auth import SECRET_SETTINGS
 from webscraper_node.config.base import (
     SHAPES_DATA,
     TAKES_SECRETS,
@@ -24,7 +20,7 @@ from webscraper_node.config.base import (
 from webscraper_node.config.browser import Browser
 from webscraper_node.config.columns import PinnedColumn
 from webscraper_node.config.delivery import DagsterSettings, Destination, Expect, Sample
-from webscraper_node.config.headers import is_sensitive
+from webscraper_node.config.fingerprint import fingerprint_of
 from webscraper_node.config.http import Http
 from webscraper_node.config.output import Images, MarkdownOutput, Output, PageOutput
 from webscraper_node.config.overrides import apply_overrides
@@ -34,9 +30,8 @@ from webscraper_node.config.pre_actions import PreAction
 from webscraper_node.config.source import Source
 from webscraper_node.config.timing import CronOrSchedule, Partitions
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import HIDDEN, SECRET
-
-_PASSWORD_IN_URL = re.compile(r"^((?:\w+://)?[^/:@]*:)(?!\$\{)[^/]+@")
+from webscraper_node.secrets import SECRET
+from webscraper_node.secrets.rules import masked_settings
 
 
 class Node(Settings, title="Web scraper node"):
@@ -110,7 +105,6 @@ class Node(Settings, title="Web scraper node"):
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
     _partition: date | None = PrivateAttr(None)
-    _unfilled: "Node | None" = PrivateAttr(None)
 
     @model_validator(mode="before")
     @classmethod
@@ -192,13 +186,8 @@ class Node(Settings, title="Web scraper node"):
         filled = self.model_copy(
             update={name: with_partition(getattr(self, name), day) for name in FILLED_SECTIONS}
         )
-        filled._partition, filled._unfilled = day, self.unfilled
+        filled._partition = day
         return filled
-
-    @property
-    def unfilled(self) -> "Node":
-        """The node as it was before `for_partition`."""
-        return self._unfilled or self
 
     def for_sampling(self) -> Self:
         """A preview needs some partition, and takes the latest unless one was chosen."""
@@ -234,59 +223,12 @@ class Node(Settings, title="Web scraper node"):
 
     def shown(self) -> dict[str, Any]:
         """Every setting, with passwords that were typed into the node hidden."""
-        settings = self.settings()
-        http, source = settings["http"], settings["source"]
-        login_fields: Any = (http["auth"] or {}).get("fields", {})
-        for named in (
-            login_fields,
-            http["headers"],
-            source.get("headers"),
-            source.get("form"),
-            source.get("body"),
-        ):
-            for name, value in named.items() if isinstance(named, dict) else ():
-                if isinstance(value, str) and is_sensitive(name):
-                    named[name] = _hidden(value)
-        for name in (http["auth"] or {}).keys() & SECRET_SETTINGS:
-            http["auth"][name] = _hidden(http["auth"][name])
-        if http["proxy"]:
-            http["proxy"] = hide_url_password(http["proxy"])
-        if "url" in source:
-            source["url"] = hide_url_password(source["url"])
-        elif isinstance(source["urls"], list):
-            source["urls"] = [hide_url_password(url) for url in source["urls"]]
+        settings: dict[str, Any] = masked_settings(self.settings())
         return settings
 
     def fingerprint(self, *sections: str) -> str:
         """Changes when a setting that shapes the data does: any, or one of the given sections."""
-        shaping = _shaping(self, self.shown())
-        chosen = {name: shaping[name] for name in shaping if name in sections or not sections}
-        return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def hide_url_password(url: str) -> str:
-    return _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}@", url) if "@" in url else url
-
-
-def _hidden(value: str) -> str:
-    return value if not value or SECRET.search(value) else HIDDEN
-
-
-def _shaping(model: Settings, settings: dict[str, Any]) -> dict[str, Any]:
-    """The marked settings that differ from their defaults, so that a new setting changes no fingerprint."""
-    changed = model.model_dump(mode="json", exclude_defaults=True)
-    shaping = {}
-    for name, field in type(model).model_fields.items():
-        value = getattr(model, name)
-        if is_marked(field, SHAPES_DATA):
-            shaping[name] = _only(changed[name], settings[name]) if name in changed else None
-        elif isinstance(value, Settings):
-            shaping[name] = _shaping(value, settings[name])
-    return {name: value for name, value in shaping.items() if value not in (None, {})}
-
-
-def _only(changed: Any, shown: Any) -> Any:
-    return {key: _only(changed[key], shown[key]) for key in changed} if isinstance(changed, dict) else shown
+        return fingerprint_of(self, sections)
 
 
 def _texts_that_take_no_secrets(value: Any, path: SettingPath) -> Iterator[tuple[SettingPath, str]]:

@@ -42,6 +42,10 @@ class AnyPaging(Settings):
         "for a page, or `header:X-Total-Count`. Paging fails unless it gave this many.",
     )
 
+    @property
+    def reads_headers(self) -> bool:
+        return (self.total or "").lower().startswith("header:")
+
 
 class StepPaging(AnyPaging, title="Count pages"):
     method: Annotated[Literal["step"], _METHOD]
@@ -61,6 +65,10 @@ class NextLinkPaging(AnyPaging, title="Follow the next link"):
         None, title="Selector", description="The link on the page. By default rel=next, or the Link header."
     )
     json_path: JsonPath | None = Field(None, title="JSON path", description="A JMESPath to the next URL.")
+
+    @property
+    def reads_headers(self) -> bool:
+        return super().reads_headers or not (self.selector or self.json_path)
 
     @model_validator(mode="after")
     def _looks_in_one_place(self) -> Self:

@@ -60,7 +60,7 @@ class Connections:
         try:
             client = self.s3_client(name)
         except (BotoCoreError, ValueError) as error:
-            raise ConfigError(self.secrets.mask(f"connection {name}: {error}")) from None
+            raise ConfigError(self.secrets.mask_message(f"connection {name}: {error}")) from None
         return S3Folder(client, bucket, prefix, self.secrets)
 
     def database_kind(self, name: str) -> str:

@@ -130,4 +130,4 @@ class S3Folder:
         try:
             yield
         except (Boto3Error, BotoCoreError, ClientError, OSError) as error:
-            raise StorageError(self._secrets.mask(f"{self.location(name)}: {error}")) from None
+            raise StorageError(self._secrets.mask_message(f"{self.location(name)}: {error}")) from None

@@ -75,7 +75,7 @@ class Database(ABC):
         return str(self._file)
 
     def _mistake(self, what: str) -> ConfigError:
-        return ConfigError(self._secrets.mask(f"connection {self.name}: {what}"))
+        return ConfigError(self._secrets.mask_message(f"connection {self.name}: {what}"))
 
     def _not_a_query(self) -> ConfigError:
         return self._mistake("the query must be one SELECT; put other statements in pre_actions")
@@ -92,4 +92,4 @@ class Database(ABC):
         except (api.Error, OSError, *more_errors) as error:
             cause = getattr(error, "orig", None) or error
             kind = RunError if isinstance(cause, api.IntegrityError | api.DataError) else StorageError
-            raise kind(self._secrets.mask(f"connection {self.name}: {str(cause).strip()}")) from None
+            raise kind(self._secrets.mask_message(f"connection {self.name}: {str(cause).strip()}")) from None

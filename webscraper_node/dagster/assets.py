@@ -10,7 +10,7 @@ from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.dagster import metadata, names
 from webscraper_node.dagster.checks import check_results, check_specs
-from webscraper_node.dagster.launchpad import config_schema, configured
+from webscraper_node.dagster.launchpad import ACCEPT, config_schema, configured
 from webscraper_node.dagster.resources import DagsterConnections
 from webscraper_node.dagster.run_log import errors_as_failures, log_warnings, progress_to
 from webscraper_node.dagster.sharded import sharded_asset
@@ -51,6 +51,7 @@ def dataset_asset(node: Node) -> dg.AssetsDefinition:
         with _step(node, context) as (current, connections):
             report = run(
                 current,
+                accept=context.op_config[ACCEPT],
                 occasion=occasion_of(context.run),
                 on_progress=progress_to(context.log),
                 connections=connections,

@@ -18,9 +18,10 @@ def check_specs(key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
 
 
 def check_results(report: RunReport) -> Iterator[dg.AssetCheckResult]:
-    lost = [str(each) for each in report.reasons if each.outcome == "failed" or each.reason in report.cut_off]
     yield _result(_DRIFT, report.drift)
-    yield _result(_URLS, lost, failed=report.counts["failed"], cut_off=sum(report.cut_off.values()))
+    yield _result(
+        _URLS, report.losses(), failed=report.counts["failed"], cut_off=sum(report.cut_off.values())
+    )
 
 
 def _result(name: str, findings: list[str], **counts: int) -> dg.AssetCheckResult:

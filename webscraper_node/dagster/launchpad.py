@@ -14,6 +14,7 @@ from webscraper_node.secrets import PLAIN, SECRET
 
 # These make the definitions themselves, so a run cannot change them.
 _FIXED = ("name", "notes", "schedule", "partitions", "dagster")
+ACCEPT = "accept"  # of one run, and so no setting of the node
 
 
 def config_schema(node: Node) -> dict[str, dg.Field]:
@@ -24,12 +25,16 @@ def config_schema(node: Node) -> dict[str, dg.Field]:
         )
         for name, value in prefilled.items()
         if name not in _FIXED
+    } | {
+        ACCEPT: dg.Field(
+            bool, is_required=False, default_value=False, description="Publish a result that was refused."
+        )
     }
 
 
 def configured(node: Node, config: dict[str, Any]) -> Node:
     """A section that names only some of its settings keeps the node's values for the rest."""
-    before = node.settings()
+    before, config = node.settings(), {name: value for name, value in config.items() if name != ACCEPT}
     _refuse_new_variables(config, before)
     settings = dict(before)
     for name, value in _with_hidden_restored(config, node.shown(), before).items():

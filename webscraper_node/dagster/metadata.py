@@ -35,7 +35,16 @@ def of_run(report: RunReport, node: Node) -> dict[str, Any]:
         "seconds": round(report.seconds, 1),
     }
     optional = {"images": report.images, "connection": node.destination.connection}
-    return facts | {name: value for name, value in optional.items() if value} | _reasons(report.reasons)
+    return (
+        facts
+        | {name: value for name, value in optional.items() if value}
+        | of_fill_rates(report.fill_rates)
+        | _reasons(report.reasons)
+    )
+
+
+def of_fill_rates(rates: Mapping[str, float]) -> dict[str, Any]:
+    return {"fill_rates": dg.MetadataValue.json(dict(rates))} if rates else {}
 
 
 def of_preview(preview: Preview) -> dict[str, Any]:

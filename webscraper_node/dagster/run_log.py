@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from webscraper_node.dagster import metadata
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.pipeline import OnProgress, Progress
-from webscraper_node.errors import ConfigError, WebScraperError
+from webscraper_node.errors import ConfigError, RefusedError, WebScraperError
 
 # Each line is a row in Dagster's database, so they come less often as a run goes on.
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 15.0
@@ -42,5 +43,10 @@ def log_warnings(log: dg.DagsterLogManager, report: RunReport) -> None:
 def errors_as_failures() -> Iterator[None]:
     try:
         yield
+    except RefusedError as error:
+        message = error.with_step("launch the run again with `accept: true` in the Launchpad")
+        raise dg.Failure(
+            message, metadata.of_fill_rates((error.report or {}).get("fill_rates", {}))
+        ) from None
     except WebScraperError as error:
         raise dg.Failure(str(error), allow_retries=not isinstance(error, ConfigError)) from None

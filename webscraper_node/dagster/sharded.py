@@ -10,7 +10,7 @@ from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.dagster import names
 from webscraper_node.dagster.checks import check_specs
-from webscraper_node.dagster.launchpad import config_schema
+from webscraper_node.dagster.launchpad import ACCEPT, config_schema
 from webscraper_node.dagster.run_log import progress_to
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine import shards
@@ -132,4 +132,6 @@ def _plan_of(node: Node, context: dg.OpExecutionContext) -> shards.Plan:
         if parent is None or any(key.endswith(f".{plan_step}") for key in run.step_keys_to_execute):
             break
         record = parent
-    return shards.Plan(new_run_id(record.create_timestamp, run.run_id), node.dagster.shards)
+    return shards.Plan(
+        new_run_id(record.create_timestamp, run.run_id), node.dagster.shards, context.op_config[ACCEPT]
+    )

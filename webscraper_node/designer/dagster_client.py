@@ -15,7 +15,7 @@ from webscraper_node.errors import RunError
 _ERROR = "... on PythonError { message causes { message } }"
 _WORKSPACE = f"""{{
   workspaceOrError {{ ... on Workspace {{ locationEntries {{ name locationOrLoadError {{ {_ERROR} }} }} }} }}
-  assetNodes {{ assetKey {{ path }} jobNames isPartitioned repository {{ name location {{ name }} }} }}
+  assetNodes {{ assetKey {{ path }} jobNames opNames isPartitioned repository {{ name location {{ name }} }} }}
 }}"""
 _PARTITIONS = """query($key: AssetKeyInput!) {
   assetNodeOrError(assetKey: $key) { ... on AssetNode { partitionKeys } }
@@ -83,7 +83,7 @@ class Dagster:
     def asset_url(self, node: Node) -> str:
         return f"{self.url}/assets/{'/'.join(map(quote, _key(node)))}"
 
-    async def launch(self, node: Node, version: object) -> str:
+    async def launch(self, node: Node, version: object, accept: bool = False) -> str:
         """Gives the run's id. The code is reloaded unless it was loaded at this `version` of the files."""
         asset = await self._reloaded(node, version)
         run: dict[str, Any] = {
@@ -99,11 +99,14 @@ class Dagster:
             if not keys:
                 raise RunError("partitions.start: no partition is complete yet; choose an earlier date")
             run["executionMetadata"] = {"tags": [{"key": "dagster/partition", "value": keys[-1]}]}
+        accepting = (
+            {"ops": {asset["opNames"][0].partition(".")[0]: {"config": {"accept": True}}}} if accept else {}
+        )
         # One step needs no second process, which would take seconds to start. A custom executor refuses this.
         # In one process, though, Dagster would answer Stop with a retry.
         is_one_step = self._why_stopped and node.dagster.shards == 1 and not node.dagster.retries
         for config in (_IN_PROCESS, {}) if is_one_step else ({},):
-            answer = (await self._ask(_LAUNCH, run=run | {"runConfigData": config}))["launchRun"]
+            answer = (await self._ask(_LAUNCH, run=run | {"runConfigData": config | accepting}))["launchRun"]
             if "run" in answer:
                 return str(answer["run"]["id"])
             if "errors" not in answer:

@@ -1,11 +1,11 @@
 """A destination folder, and the order of writes that keeps it whole whenever the process dies."""
 
-import json
 import re
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,20 +15,24 @@ from webscraper_node.config.delivery import Destination
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.folder import Folder
+from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.dataset import Dataset, data_file
+from webscraper_node.destinations.ledger import LEDGER, read_ledger, write_ledger
+from webscraper_node.destinations.manifest import Manifest
 from webscraper_node.destinations.one_file import OneFile
 from webscraper_node.destinations.packages import Packages
 from webscraper_node.destinations.report import FORMAT_VERSION, RUN_ID, RunReport
 from webscraper_node.destinations.saved_work import read_compressed, write_compressed
 from webscraper_node.destinations.store import Delivery, Store, taken
-from webscraper_node.errors import StorageError
+from webscraper_node.errors import RunError, StorageError
+from webscraper_node.records import Settled
 from webscraper_node.values import LedgerLine
 
 KEPT_RUNS = 20
 
-_LEDGER, _REPORT, _IMAGE_LIST = "urls.jsonl", "run.json", "images.txt"
+_KEPT_BASELINES = 10
+_REPORT, _IMAGE_LIST = "run.json", "images.txt"
 _STATE = "state.sqlite.zst"
-_to_json = json.JSONEncoder(default=str).encode
 _RUN_FILE = re.compile(rf"runs/({RUN_ID})/(?:urls\.jsonl|run\.json|images\.txt)")
 _IMAGE_FILE = re.compile(r"images/[0-9a-f]{64}\.\w+")
 
@@ -38,6 +42,7 @@ class FileDestination:
 
     def __init__(self, folder: Folder, node: Node, connections: Connections) -> None:
         self.folder = folder
+        self._node = node
         self._name = node.name
         self._settings = node.destination
         self._partition = node.partition
@@ -56,7 +61,7 @@ class FileDestination:
         return isinstance(self._store, OneFile) and self._settings.format == "parquet"
 
     def ledger_location(self, run_id: str) -> str:
-        return self.folder.location(f"runs/{run_id}/{_LEDGER}")
+        return self.folder.location(f"runs/{run_id}/{LEDGER}")
 
     def last_published(self) -> RunReport | None:
         """Also refuses a folder whose files this node would overwrite without having written them."""
@@ -65,17 +70,34 @@ class FileDestination:
         # A first run that died after its commit left its data, and its report only under runs/.
         runs = (self._own_report(name) for name in self._run_files() if name.endswith(_REPORT))
         if not any(report.status != "failed" for report in runs):
-            for name in (data_file(self._settings.format), _LEDGER):
+            for name in (data_file(self._settings.format), LEDGER):
                 if self.folder.exists(name):
                     raise taken(self.folder, f"{name}, which this node did not write")
         return None
 
-    def baseline(self) -> RunReport | None:
-        """The run whose records this one takes the place of."""
-        if self._partition:
-            return self._report_at(self._home + _REPORT)
-        previous = self.last_published()
-        return previous if self._settings.mode != "append" and previous and not previous.partition else None
+    def last_here(self) -> RunReport | None:
+        """The last run that published, of this partition if there is one."""
+        return self._report_at(self._home + _REPORT) if self._partition else self.last_published()
+
+    def baseline(self) -> Baseline:
+        """The last run with the same settings. If there is none, a run with the same output still shows what each URL gives."""
+        secrets, last = self._connections.secrets, self.last_here()
+        if last is None:
+            other = self.last_published() if self._partition else None
+            return Baseline(neighbour=other if other and self._reads_like(other) else None)
+        fingerprint, ledger = self._node.fingerprint(), partial(read_ledger, self.folder, self._home)
+        if last.fingerprint == fingerprint:
+            return Baseline(last, ledger, secrets)
+        run = f"runs/{last.baselines.get(fingerprint)}/"
+        if same := self._report_at(run + _REPORT):
+            return Baseline(same, partial(read_ledger, self.folder, run), secrets)
+        return Baseline(None, ledger, secrets) if self._reads_like(last) else Baseline()
+
+    def _reads_like(self, report: RunReport) -> bool:
+        settings = self._node.shown()
+        output = settings["output"]
+        is_same = all(report.node["output"].get(name, value) == value for name, value in output.items())
+        return is_same and report.node["columns"].keys() == settings["columns"].keys()
 
     def check(self) -> None:
         """Fail before the crawl, not after it, if the destination cannot be used."""
@@ -83,7 +105,11 @@ class FileDestination:
             self._store.check(self.last_published())
 
     def rehearse(self) -> None:
-        self._store.rehearse()
+        self._store.rehearse(self.last_published())
+
+    def earlier_spellings(self) -> Settled:
+        manifest = Manifest.read(self.folder)
+        return manifest.spellings if manifest else {}
 
     def earlier_columns(self) -> Columns:
         return self._store.earlier_columns(self.last_published())
@@ -100,7 +126,7 @@ class FileDestination:
     def stored_images(self) -> set[str]:
         return set(self.folder.names("images"))
 
-    def publish(self, delivery: Delivery, report: RunReport) -> RunReport:
+    def publish(self, delivery: Delivery, report: RunReport, on_commit: Callable[[], None]) -> RunReport:
         """Gives the report as stored: that of the first time, if this run has committed before."""
         run = f"runs/{report.run_id}"
         with self.folder.lock():
@@ -112,11 +138,15 @@ class FileDestination:
             if attempt and attempt.status == "published":
                 report = attempt
             else:
+                last = self.last_here()
+                self._refuse_if_overtaken(report, last)
+                report.baselines = _baselines(report, last)
                 is_repeat = report.resumed or attempt is not None
                 # The end of this block is the commit point.
                 with self._store.writing(delivery, report, previous, is_repeat):
                     self._write_run(report.model_copy(update={"status": "publishing"}), delivery.ledger)
                     self._write_images(run, delivery)
+                on_commit()
                 report.finished_at = datetime.now(UTC)
                 self._write_report(f"{run}/{_REPORT}", report)
             for home in dict.fromkeys((self._home, "")):
@@ -126,13 +156,34 @@ class FileDestination:
             with suppress(StorageError):  # the data is out; the next run tidies up
                 if report is not attempt and self._settings.mode != "append" and not self._partition:
                     self._remove_unused_images(run, delivery.image_names)
-                self._remove_old_runs()
+                self._remove_old_runs(report)
         return report
+
+    def _refuse_if_overtaken(self, report: RunReport, last: RunReport | None) -> None:
+        """A run that died after its commit is only under runs/."""
+        if self._settings.mode == "append" and not self._partition:
+            return
+        later = (
+            name
+            for name in self._run_files()
+            if name.endswith(_REPORT) and name.split("/")[1] > report.run_id
+        )
+        for other in (last, *map(self._own_report, later)):
+            if (
+                other
+                and other.status != "failed"
+                and other.partition == report.partition
+                and report.started_at < other.started_at <= datetime.now(UTC)
+            ):
+                raise RunError(
+                    f"Nothing was published: the run {other.run_id} started later and has already published, "
+                    "so its newer records stay. Run again to fetch the latest."
+                )
 
     def _announce(self, home: str, delivery: Delivery, report: RunReport, last: RunReport | None) -> None:
         with (
-            self.folder.open(f"runs/{report.run_id}/{_LEDGER}") as ledger,
-            self.folder.create(home + _LEDGER) as copy,
+            self.folder.open(f"runs/{report.run_id}/{LEDGER}") as ledger,
+            self.folder.create(home + LEDGER) as copy,
         ):
             shutil.copyfileobj(ledger, copy)
         if home == self._home and delivery.state:
@@ -148,7 +199,7 @@ class FileDestination:
             attempt = self._report_at(f"runs/{report.run_id}/{_REPORT}")
             if attempt is None or attempt.status != "published":
                 self._write_run(report, ledger)
-            self._remove_old_runs()
+            self._remove_old_runs(self.last_published())
 
     def dataset(self, report: RunReport, partitions: Collection[date] | None = None) -> Dataset:
         """As that run stored it, whatever the node says now."""
@@ -161,7 +212,9 @@ class FileDestination:
         if settings.table:
             from webscraper_node.destinations.sql.table import SqlTable
 
-            return SqlTable(self.folder, self._connections, settings.table, settings)
+            return SqlTable(
+                self.folder, self._connections, settings.table, settings, self._name, is_partitioned
+            )
         if settings.mode == "append" or is_partitioned:
             return Packages(self.folder, settings.format, is_partitioned)
         return OneFile(self.folder, settings.format)
@@ -182,8 +235,7 @@ class FileDestination:
         return report
 
     def _write_run(self, report: RunReport, ledger: Iterable[LedgerLine]) -> None:
-        with self.folder.create(f"runs/{report.run_id}/{_LEDGER}") as file:
-            file.writelines(f"{_to_json(line._asdict())}\n".encode() for line in ledger)
+        write_ledger(self.folder, f"runs/{report.run_id}/", ledger)
         self._write_report(f"runs/{report.run_id}/{_REPORT}", report)
 
     def _write_report(self, name: str, report: RunReport) -> None:
@@ -208,10 +260,17 @@ class FileDestination:
                 self.folder.delete(written.difference(in_use))
                 self.folder.delete([name])
 
-    def _remove_old_runs(self) -> None:
+    def _remove_old_runs(self, last: RunReport | None) -> None:
         names = self._run_files()
         recent = sorted({name.split("/")[1] for name in names})[-KEPT_RUNS:]
+        recent += [last.run_id, *last.baselines.values()] if last else []
         self.folder.delete(n for n in names if n.split("/")[1] not in recent and not n.endswith(_IMAGE_LIST))
 
     def _run_files(self) -> list[str]:
         return [name for name in self.folder.names("runs") if _RUN_FILE.fullmatch(name)]
+
+
+def _baselines(report: RunReport, last: RunReport | None) -> dict[str, str]:
+    earlier = last.baselines or {last.fingerprint: last.run_id} if last else {}
+    latest = sorted((earlier | {report.fingerprint: report.run_id}).items(), key=lambda each: each[1])
+    return dict(latest[-_KEPT_BASELINES:])

@@ -13,7 +13,7 @@ from webscraper_node.columns.widening import widened
 from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.store import Delivery, taken
-from webscraper_node.records import Batch
+from webscraper_node.records import Batch, Settled
 
 MANIFEST = "columns.json"
 
@@ -25,6 +25,8 @@ class Manifest(BaseModel, defer_build=True):
     untyped: list[str] = []  # these have had only nulls, so their first values may still choose the type
     first_filled: list[str] = []  # these left `untyped` in a table's last transaction
     table_names: dict[str, str] = {}  # where a table calls a column something else
+    spellings: Settled = {}  # what decides 1,250 or 03/04/2026 in a later run
+    has_unmarked_rows: bool = False  # the table has packages of release 0.2, which do not name their node
     is_rewriting: bool = False  # earlier files may not have these columns yet
 
     @classmethod

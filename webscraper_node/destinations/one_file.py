@@ -21,7 +21,7 @@ class OneFile:
     def check(self, previous: RunReport | None) -> None:
         refuse_other_packages(self._folder)
 
-    def rehearse(self) -> None:
+    def rehearse(self, previous: RunReport | None) -> None:
         """Taking the folder's lock has shown that it can be written."""
 
     def earlier_columns(self, previous: RunReport | None) -> Columns:

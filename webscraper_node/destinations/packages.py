@@ -39,7 +39,7 @@ class Packages:
         if not previous and (files := self._files()):
             raise taken(self._folder, f"{files[0]}, which this node did not write")
 
-    def rehearse(self) -> None:
+    def rehearse(self, previous: RunReport | None) -> None:
         """Taking the folder's lock has shown that it can be written."""
 
     def earlier_columns(self, previous: RunReport | None) -> Columns:
@@ -63,6 +63,7 @@ class Packages:
         untyped = {name: delivery.columns.get(name, stored[name]) for name in manifest.untyped if files}
         in_order = {name: (earlier | untyped)[name] for name in stored if files}
         shared = shared_columns(in_order, delivery.columns, earlier_values, delivery.values)
+        manifest.spellings |= delivery.spellings
         manifest.adopt(shared, earlier, report)
         manifest.is_rewriting = bool(files) and list(shared.items()) != list(stored.items())
         with ExitStack() as commit:

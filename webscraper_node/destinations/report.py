@@ -8,14 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 from webscraper_node.config.delivery import FileFormat
 from webscraper_node.destinations.dataset import Dataset
 from webscraper_node.plurals import counted
-from webscraper_node.reasons import Outcome
-from webscraper_node.values import GONE_STATUSES, Role
+from webscraper_node.reasons import Meaning, Outcome, meaning_of
+from webscraper_node.values import Role
 
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"
-LIMITS = ("depth", "max_urls", "max_pages")
-_CAVEATS = ("row_left_out", "doubtful_row", "uncomputed", "pdf_pictures")
-GONE = tuple(f"http_{status}" for status in GONE_STATUSES)
+ALL_HOSTS = ""
 
 
 class Reason(BaseModel, defer_build=True):
@@ -28,9 +26,20 @@ class Reason(BaseModel, defer_build=True):
     url: str
     detail: str
 
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.outcome, self.reason)
+
     def __str__(self) -> str:
         role = "" if self.role == "page" else f" {self.role}"
         return f"{self.count:,}{role} {self.outcome} ({self.reason}), such as {self.url}: {self.detail}"
+
+
+class Fill(BaseModel, defer_build=True):
+    """For each column, the share of these records that have a value in it."""
+
+    records: int
+    rates: dict[str, float]
 
 
 class RunReport(BaseModel):
@@ -43,6 +52,7 @@ class RunReport(BaseModel):
     name: str
     status: Literal["publishing", "published", "failed"]
     error: str | None = None
+    is_refused: bool = Field(False, description="It failed an expectation, and can be accepted.")
     started_at: datetime
     finished_at: datetime
     resumed: bool = Field(False, description="It carried on from a run that was cut short.")
@@ -58,6 +68,10 @@ class RunReport(BaseModel):
     )
     data_version: str | None = Field(None, description="If incremental: moves only when the data does.")
     columns: dict[str, str]
+    fill_rates: dict[str, float] = Field(
+        {},
+        description="For each column, the share of this run's records that have a value, stale ones aside.",
+    )
     drift: list[str] = Field(description="How the columns that were found differ from those pinned.")
     notes: dict[str, str] = Field({}, description="Why a column that looks like numbers or dates is text.")
     repeated_blocks: list[str] = Field(
@@ -69,9 +83,15 @@ class RunReport(BaseModel):
     )
     location: str
     table: str | None = Field(None, description="The SQL table that holds the records, if one does.")
+    owner: str | None = Field(None, description="What the table's column `_scraped_by` holds for this node.")
     partition: date | None = None
     format: FileFormat
     fingerprint: str = Field(description="Changes when a setting that shapes the data does.")
+    baselines: dict[str, str] = Field({}, description="For recent fingerprints, the last run that published.")
+    fill_baselines: dict[str, Fill] = Field(
+        {},
+        description="What the next run's columns are compared with: by host, and under an empty name for all.",
+    )
     node: dict[str, Any]
 
     _dataset: Dataset | None = PrivateAttr(None)
@@ -95,7 +115,17 @@ class RunReport(BaseModel):
     @property
     def cut_off(self) -> dict[str, int]:
         """How many URLs each limit left out."""
-        return {each.reason: each.count for each in self.reasons if each.reason in LIMITS}
+        return {each.reason: each.count for each in self.reasons if each.meaning.summary == "limit"}
+
+    @property
+    def met_an_empty_list(self) -> bool:
+        return any(each.meaning.is_empty_list for each in self.reasons)
+
+    def losses(self) -> list[str]:
+        """Why the data is incomplete, if it is."""
+        lost = [str(each) for each in self.reasons if each.outcome == "failed" or each.reason in self.cut_off]
+        stale = (self.changes or {}).get("stale")
+        return lost or ([f"stale records: {stale:,}"] if stale else [])
 
     def warnings(self) -> list[str]:
         """What is not in the data, though the user may think that it is."""
@@ -103,7 +133,7 @@ class RunReport(BaseModel):
             f"source.{'paging.' * (limit == 'max_pages')}{limit} left out {counted(count, 'URL')}"
             for limit, count in self.cut_off.items()
         ]
-        lines += [str(each) for each in self.reasons if each.reason in _CAVEATS]
+        lines += [str(each) for each in self.reasons if each.meaning.summary == "caveat"]
         lines += [f"{column} stays text: {why}" for column, why in self.notes.items()]
         if empty := self.records - self.non_empty_records:
             lines.append(f"empty records: {empty:,}; check the selectors")

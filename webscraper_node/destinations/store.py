@@ -11,7 +11,7 @@ from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.dataset import Dataset
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.errors import ConfigError
-from webscraper_node.records import Batch
+from webscraper_node.records import Batch, Settled
 from webscraper_node.values import LedgerLine
 
 
@@ -19,11 +19,13 @@ class Delivery(NamedTuple):
     """What a finished run hands over."""
 
     columns: Columns
+    spellings: Settled
     batches: Callable[[], Iterable[Batch]]
     ledger: Iterable[LedgerLine]
     image_names: Sequence[str]
     read_image: Callable[[str], bytes]
     state: Path | None  # for the next incremental run
+    hosts: Callable[[], Collection[str]]
 
     def values(self, column: str) -> Iterator[Any]:
         return (value for batch in self.batches() for value in batch[column])
@@ -35,7 +37,7 @@ class Store(Protocol):
     def check(self, previous: RunReport | None) -> None:
         """Refuse to take the place of data that would be lost by it, and mend what a dead run left. Hold the lock."""
 
-    def rehearse(self) -> None:
+    def rehearse(self, previous: RunReport | None) -> None:
         """The checks that have to wait for the pre-actions."""
 
     def earlier_columns(self, previous: RunReport | None) -> Columns:

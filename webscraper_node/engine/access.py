@@ -51,7 +51,7 @@ class Access:
     def check_credentials_have_a_home(self) -> None:
         """To be called once the source has named its URLs."""
         if self._has_credentials and self.trust.is_ambiguous:
-            sites = self.secrets.mask(", ".join(sorted(self.trust.sites)[:5])) or "whichever its rows name"
+            sites = ", ".join(sorted(self.trust.sites)[:5]) or "whichever its rows name"
             raise ConfigError(
                 f"http.trusted_hosts: the source can lead to several sites ({sites}); "
                 "list those that may get the auth and the headers"

@@ -9,13 +9,15 @@ from webscraper_node.config.paging import CursorPaging, NextLinkPaging, Paging, 
 from webscraper_node.config.source import ListedSource, RecursiveSource, SitemapSource, UrlsSource
 from webscraper_node.config.template import TemplateSource
 from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.inputs import is_users_own, parameter_rows, url_entries
 from webscraper_node.fetch.trust import Trust
 from webscraper_node.journal.journal import Journal
 from webscraper_node.placeholders import PAGE
 from webscraper_node.sources.images import WithImages
 from webscraper_node.sources.listing import Listing
-from webscraper_node.sources.paging import FollowingLinks, Paged, Pager, PassingCursor, Stepping
+from webscraper_node.sources.pagers import FollowingLinks, Pager, PassingCursor, Stepping
+from webscraper_node.sources.paging import Paged
 from webscraper_node.sources.recursive import Crawl
 from webscraper_node.sources.request_template import RequestTemplate
 from webscraper_node.sources.scope import Globs, Scope
@@ -27,7 +29,7 @@ from webscraper_node.values import Request, Task
 
 
 def build_source(
-    node: Node, journal: Journal, trust: Trust, connections: Connections
+    node: Node, journal: Journal, trust: Trust, connections: Connections, baseline: Baseline
 ) -> tuple[Source, Scope]:
     """Nothing is read until the source is asked for its seeds."""
     settings = node.source
@@ -36,6 +38,14 @@ def build_source(
     def listing(listed: ListedSource) -> Listing:
         on_url = trust.name if is_users_own(listed.urls) else trust.meet
         return Listing(url_entries(node, listed.urls, connections, journal.results), on_url)
+
+    def paged(
+        source: Source, paging: Paging | None, fill: Callable[[Task, int], Request] | None = None
+    ) -> Source:
+        if paging is None:
+            return source
+        is_trusting = "unexpected_answer" in node.browser.accept
+        return Paged(source, scope, _pager(paging, fill), paging, baseline, is_trusting)
 
     def scope_of(listed: ListedSource, max_depth: int | None = None, same_site: bool = False) -> Scope:
         return Scope(
@@ -52,7 +62,7 @@ def build_source(
     match settings:
         case UrlsSource():
             scope = scope_of(settings)
-            source = _paged(ListedPages(listing(settings), scope), scope, settings.paging)
+            source = paged(ListedPages(listing(settings), scope), settings.paging)
         case SitemapSource():
             source = SitemapPages(listing(settings), scope := scope_of(settings))
         case RecursiveSource():
@@ -61,7 +71,7 @@ def build_source(
         case TemplateSource():
             scope = Scope(journal.first_time, has_routes=has_routes)
             templated = _templated(node, settings, scope, trust, connections, journal)
-            source = _paged(templated, scope, settings.paging, templated.request_for_page)
+            source = paged(templated, settings.paging, templated.request_for_page)
         case _:
             assert_never(settings)
     return WithImages(source, scope) if node.images.include else source, scope
@@ -96,17 +106,11 @@ def _templated(
     )
 
 
-def _paged(
-    source: Source, scope: Scope, paging: Paging | None, fill: Callable[[Task, int], Request] | None = None
-) -> Source:
-    pager: Pager
+def _pager(paging: Paging, fill: Callable[[Task, int], Request] | None) -> Pager:
     match paging:
-        case None:
-            return source
         case StepPaging():
-            pager = Stepping(paging.start, paging.step, fill)
+            return Stepping(paging.start, paging.step, fill)
         case NextLinkPaging():
-            pager = FollowingLinks()
+            return FollowingLinks(may_scroll=paging.json_path is not None)
         case CursorPaging():
-            pager = PassingCursor(paging.parameter)
-    return Paged(source, scope, pager, paging.max_pages, paging.max_pages_ok)
+            return PassingCursor(paging.parameter)

@@ -12,9 +12,8 @@ from webscraper_node.errors import RunError
 from webscraper_node.fetch.history import History
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.journal import in_memory
-from webscraper_node.values import Problem, Task, Visit
-
-_HARMLESS = (None, "no_table", "last_page", "max_pages", "text_left_out", "uncomputed")
+from webscraper_node.reasons import LIMIT, meaning_of
+from webscraper_node.values import LedgerLine, Problem, Task, Visit
 
 
 class Unavailable(RunError):
@@ -38,13 +37,13 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
 
         return visit
 
-    with in_memory(connections.secrets) as journal:
+    with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
         pipeline = Pipeline(node, journal, connections)
         pipeline.access.carry_on(history)
         pipeline.seed()
         pipeline.collect(EveryTask(journal, 1, stop_at_failure=False), [noting_results])
         for line in reversed(list(Findings(journal).ledger())):  # the cause comes after what it spoilt
-            if line.outcome == "failed" or line.reason not in _HARMLESS:
+            if line.outcome == "failed" or not _is_harmless(line):
                 error = Unavailable if _may_pass(last_result[0]) else RunError
                 raise error(f"{line.url}: {line.detail} ({line.reason})")
         records, cells = Records(node, journal), Cells([], [], [])
@@ -53,6 +52,11 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
             cells.column.extend(batch["column"])
             cells.value.extend(batch["value"])
         return cells
+
+
+def _is_harmless(line: LedgerLine) -> bool:
+    meaning = meaning_of(line.outcome, line.reason)
+    return meaning.counts_as == "answer" or meaning == LIMIT or line.reason == "last_page"
 
 
 def _may_pass(result: object) -> bool:

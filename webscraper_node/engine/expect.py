@@ -1,62 +1,120 @@
 """`expect`: the checks that keep a bad result from replacing good data."""
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from webscraper_node.config.delivery import Expect
-from webscraper_node.destinations.report import GONE, RunReport
+from webscraper_node.destinations.report import ALL_HOSTS, Fill, RunReport
+from webscraper_node.engine.health import collapsed_hosts, collapses
+from webscraper_node.errors import RefusedError
+from webscraper_node.plurals import counted
 from webscraper_node.values import Tally
 
-_ANSWERED_BUT_NOT_KEPT = ("keep_urls", "duplicate", "no_table", "no_rows")
+FEW_RECORDS = 20  # below this, a list may halve by chance
 
 
 class Miss(NamedTuple):
     what: str
-    accepting_setting: str
+    cost: str = ""  # of accepting it, apart from the records that are missing
 
 
-def misses(expect: Expect, report: RunReport, tallies: list[Tally], previous: RunReport | None) -> list[Miss]:
-    found = []
+def missed_counts(
+    expect: Expect,
+    report: RunReport,
+    tallies: list[Tally],
+    baseline: RunReport | None,
+    has_new_failures: bool,
+) -> list[Miss]:
+    """`baseline` is the run to measure shrinking against."""
     if expect.max_failed == 0 and report.counts["failed"]:
-        return [Miss("a URL failed, and expect.max_failed is 0", "expect.max_failed=1")]
-    if report.records < (least := 1 if expect.min_records is None else expect.min_records):
-        what = f"{report.records:,} records, and expect.min_records is {least:,}"
-        found.append(Miss(what, f"expect.min_records={report.records}"))
-    if any(tally.reason == "max_pages" and tally.outcome == "failed" for tally in tallies):
-        return [Miss("paging reached source.paging.max_pages", "source.paging.max_pages_ok=true")]
-    pages = [tally for tally in tallies if tally.role == "page"]
-    good = sum(t.lines for t in pages if t.outcome == "scraped" or t.reason in _ANSWERED_BUT_NOT_KEPT)
-    bad = sum(t.lines for t in pages if t.outcome == "failed" and t.reason not in GONE)
-    if bad and bad / (good + bad) > expect.max_failed:
-        what = f"{bad:,} of {good + bad:,} pages failed, and expect.max_failed is {expect.max_failed:g}"
-        found.append(Miss(what, "expect.max_failed=1"))
-    if previous and previous.fingerprint == report.fingerprint:
-        lost_sitemap = any(t.role == "sitemap" and t.outcome == "failed" for t in tallies)
-        limits = {"max_shrink": expect.max_shrink}
-        if bad or lost_sitemap:
-            limits["max_shrink_on_failures"] = expect.max_shrink_on_failures
-        found += filter(None, (_shrink(name, limit, previous, report) for name, limit in limits.items()))
+        return [Miss("a URL failed, and expect.max_failed is 0")]
+    if fatal := [each for each in report.reasons if each.meaning.counts_as == "fatal"]:
+        return [Miss(f"{each.url} gave {each.reason}: {each.detail}") for each in fatal]
+    found = [*_too_few(expect, report, baseline), *_too_many_failed(expect, tallies)]
+    if baseline:
+        is_own_limit = expect.max_shrink < Expect.model_fields["max_shrink"].default
+        limits = {"max_shrink": (expect.max_shrink, 1 if is_own_limit else FEW_RECORDS)}
+        if has_new_failures:
+            limits["max_shrink_on_failures"] = (expect.max_shrink_on_failures, 1)
+        shrinks = (_shrink(name, *limit, baseline, report) for name, limit in limits.items())
+        found += list(filter(None, shrinks))[:1]
     return found
 
 
-def _shrink(setting: str, limit: float, previous: RunReport, report: RunReport) -> Miss | None:
+def missed_fills(expect: Expect, before: Mapping[str, Fill], now: Mapping[str, Fill]) -> list[Miss]:
+    if not (whole := now.get(ALL_HOSTS)):
+        return []
+    limit = f"expect.max_fill_drop is {expect.max_fill_drop:g}"
+    places = [("", each) for each in collapses(before.get(ALL_HOSTS), whole, expect.max_fill_drop)] or [
+        (f"on {host}, ", each) for host, each in collapsed_hosts(before, now, expect.max_fill_drop).items()
+    ]
+    found = [
+        Miss(
+            f"{where}{each}, and {limit}",
+            f"leave {each.column} empty in {counted(each.records, 'more record')}",
+        )
+        for where, each in places[:10]
+    ]
+    for column, least in expect.filled.items():
+        if (rate := whole.rates.get(column, 0)) < least:
+            how = f"is filled in {rate:.1%} of the records" if column in whole.rates else "is not there"
+            found.append(Miss(f"the column {column} {how}, and expect.filled.{column} is {least:g}"))
+    return found
+
+
+def _too_few(expect: Expect, report: RunReport, baseline: RunReport | None) -> Iterator[Miss]:
+    if expect.min_records is not None:
+        if report.records < expect.min_records:
+            yield Miss(
+                f"{counted(report.records, 'record')}, and expect.min_records is {expect.min_records:,}"
+            )
+    elif not (report.non_empty_records or report.met_an_empty_list):
+        was_accepted = baseline and not (baseline.non_empty_records or baseline.met_an_empty_list)
+        if not was_accepted:
+            yield Miss("no record has any data, and no answer was an empty list (see expect.min_records)")
+
+
+def _too_many_failed(expect: Expect, tallies: list[Tally]) -> Iterator[Miss]:
+    good, bad = (
+        sum(t.lines for t in tallies if t.role == "page" and t.meaning.counts_as == side)
+        for side in ("answer", "failure")
+    )
+    if bad and bad / (good + bad) > expect.max_failed:
+        yield Miss(f"{bad:,} of {good + bad:,} pages failed, and expect.max_failed is {expect.max_failed:g}")
+
+
+def _shrink(setting: str, limit: float, least: int, baseline: RunReport, report: RunReport) -> Miss | None:
     """Distinct records are checked too: a login or maintenance page at every URL is not empty."""
     for label, before, now in (
-        ("non-empty records", previous.non_empty_records, report.non_empty_records),
-        ("records with a text of their own", previous.distinct_records, report.distinct_records),
+        ("non-empty records", baseline.non_empty_records, report.non_empty_records),
+        ("records with a text of their own", baseline.distinct_records, report.distinct_records),
     ):
-        if before and (before - now) / before > limit:
-            what = f"the {label} fell from {before:,} to {now:,}, and expect.{setting} is {limit:g}"
-            return Miss(what, f"expect.{setting}=1")
+        if before >= least and (before - now) / before > limit:
+            return Miss(f"the {label} fell from {before:,} to {now:,}, and expect.{setting} is {limit:g}")
     return None
 
 
-def explain(found: list[Miss], report: RunReport, ledger: str) -> str:
-    return "\n".join(
-        [
-            f"Nothing was published: {'; '.join(miss.what for miss in found)}.",
-            *(f"  {reason}" for reason in report.reasons[:3]),
-            f"The ledger is at {ledger}",
-            "To accept this result: --resume "
-            + " ".join(f"--set {miss.accepting_setting}" for miss in found),
-        ]
+def refusal(
+    found: list[Miss], report: RunReport, published: RunReport | None, deleted: int, ledger: str
+) -> RefusedError:
+    """`deleted` is how many of the published records would go."""
+    if published is None:
+        still = "No run has published here before."
+    elif published.node["destination"]["mode"] == "append" and not published.partition:
+        still = f"All earlier packages are still published, the last of {published.finished_at:%Y-%m-%d %H:%M} UTC."
+    else:
+        still = f"Still published: the {counted(published.records, 'record')} of {published.finished_at:%Y-%m-%d %H:%M} UTC."
+    costs = [f"delete at least {counted(deleted, 'record')}"] * bool(deleted) + [
+        m.cost for m in found if m.cost
+    ]
+    return RefusedError(
+        "\n".join(
+            [
+                f"Nothing was published: {'; '.join(miss.what for miss in found)}.",
+                *(f"  {reason}" for reason in report.reasons[:3]),
+                f"The ledger is at {ledger}",
+                still,
+                f"Accepting this result would {', and '.join(costs) or 'delete no record'}.",
+            ]
+        )
     )

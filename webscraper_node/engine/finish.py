@@ -1,6 +1,6 @@
 """From a journal to typed records, in streaming passes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
 from webscraper_node.column_types import DATE, STRING, Columns
@@ -84,9 +84,22 @@ class Records:
                 survey.add({name: [] for name in self._journal.names}, [])
         return survey.schema(widen, earlier)
 
-    def batches(self, schema: Schema, may_be_encoded: bool = False) -> Iterator[Batch]:
+    def batches(
+        self,
+        schema: Schema,
+        may_be_encoded: bool = False,
+        on_batch: Callable[[Batch, list[str]], None] | None = None,
+    ) -> Iterator[Batch]:
         """With `may_be_encoded`, a page's content that nothing has to read stays in UTF-8."""
-        return (schema.typed(*untyped) for untyped in self._surveyed or self._untyped(may_be_encoded))
+        for untyped in self._surveyed or self._untyped(may_be_encoded):
+            batch = schema.typed(*untyped)
+            if on_batch:
+                on_batch(batch, untyped.urls)
+            yield batch
+
+    @property
+    def parameter_columns(self) -> Collection[str]:
+        return self._batcher.parameter_columns.values()
 
     def substance(self) -> Substance:
         """How many records there are, once `schema` has been called."""
@@ -152,7 +165,7 @@ def _with_cells_aligned(responses: Iterable[Staged]) -> Iterator[Staged]:
 
 def reasons_of(tallies: list[Tally]) -> list[Reason]:
     """Why URLs gave no data: failures first, then pages that lacked the rows, and then the most common."""
-    ranked = sorted(tallies, key=lambda t: (t.outcome != "failed", t.reason not in ("no_table", "no_rows")))
+    ranked = sorted(tallies, key=lambda t: (t.outcome != "failed", not t.meaning.is_lacking))
     return [
         Reason(role=role, outcome=outcome, reason=reason, count=lines, url=url, detail=detail or "")
         for role, outcome, reason, lines, url, detail in ranked

@@ -1,12 +1,13 @@
 """`incremental: true`: the state that passes between runs, and what becomes of the pages that are missing."""
 
 import sqlite3
+from collections.abc import Iterator
 from importlib.metadata import version
 
 from webscraper_node.config.node import Node
 from webscraper_node.config.source import RecursiveSource, SitemapSource
 from webscraper_node.destinations.files import FileDestination
-from webscraper_node.destinations.report import GONE, LIMITS, RunReport
+from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.changes import Changes
 from webscraper_node.engine.collect import Visitor
 from webscraper_node.engine.revalidation import revalidating
@@ -14,11 +15,11 @@ from webscraper_node.errors import StorageError
 from webscraper_node.journal.findings import Fate, Findings
 from webscraper_node.journal.state import Listed, State
 from webscraper_node.journal.workspace import Workspace
+from webscraper_node.reasons import FORBIDDEN, LIMIT
 from webscraper_node.sources.recursive import lands_first
 from webscraper_node.values import Extraction, Request, Task, Visit, skipped
 from webscraper_node.version import VERSION
 
-_NOT_REACHED = (*LIMITS, "robots", "private_host")
 _STALE = skipped("not_reached", "this run did not get to it")
 _REMOVED = skipped("removed", "it is no longer found")
 
@@ -41,6 +42,7 @@ class Incremental:
         self._earlier = _earlier_state(workspace, destination)
         self._is_same = {name: self._earlier.recall(name) == note for name, note in self._notes.items()}
         self._removed = 0
+        self.unkept = 0  # records of pages that failed, which are not of today's shape
         self.state_path = workspace.folder / "scratch" / "state.sqlite"
         self._following = State(self.state_path, workspace.results.secrets)
         self.changes = Changes(
@@ -52,19 +54,37 @@ class Incremental:
         self._following.close()
 
     def revalidating(self, inner: Visitor) -> Visitor:
-        return revalidating(inner, self._known) if all(self._is_same.values()) else inner
+        paging = getattr(self._node.source, "paging", None)
+        # A 304 speaks only for the body, and the next page or the total may be in a header.
+        if not all(self._is_same.values()) or (paging and paging.reads_headers):
+            return inner
+        return revalidating(inner, self._known)
+
+    def unreached(self) -> Iterator[Task]:
+        """The pages of the last dataset that may still be there, and that this run has not asked for."""
+        for listed, own, _, may_be_there in self._missing() if self._is_same["shape"] else ():
+            known = (
+                self._known(listed.task, listed.key) if may_be_there and listed.head == listed.key else None
+            )
+            if known and known.response and (own is None or own.meaning == LIMIT):
+                url = self._journal.results.secrets.unmask_like(
+                    listed.task.request.url, known.response.final_url
+                )
+                if url:
+                    if own:
+                        self._journal.forget(own.position)
+                    yield Task(Request(url), depth=listed.task.depth)
 
     def settle_the_missing(self) -> None:
         """Each page of the last dataset that gave no records is either stale or removed."""
         findings = self._findings
-        findings.index_by_key()
-        is_complete = not self._is_same["source"] or self._found_everything()
-        for listed in self._earlier.listing():
-            own = findings.fate(listed.key)
-            if own and own.is_kept:
-                continue
-            head = own if listed.head == listed.key else findings.fate(listed.head)
-            stale = self._stale_visit(listed) if self._may_be_there(listed, head, is_complete) else None
+        for listed, own, head, may_be_there in self._missing():
+            stale = self._stale_visit(listed) if may_be_there else None
+            if may_be_there and not self._is_same["shape"] and head and head.outcome == "failed":
+                known = self._known(listed.task, listed.key)
+                self.unkept += (
+                    len(known.result.records) if known and isinstance(known.result, Extraction) else 0
+                )
             if own:
                 position = own.position
             else:
@@ -89,35 +109,43 @@ class Incremental:
         for name, note in self._notes.items():
             self._following.note(name, note)
 
-    def _may_be_there(self, listed: Listed, head: Fate | None, is_complete: bool) -> bool:
-        """A chain of pages shares the fate of its first."""
-        if head is None:
-            return not is_complete or not self._journal.first_time(f"behind {listed.task.request.url}")
-        if head.outcome == "failed":
-            return head.reason not in GONE
-        return head.reason in _NOT_REACHED and self._is_same["source"]
+    def _missing(self) -> Iterator[tuple[Listed, Fate | None, Fate | None, bool]]:
+        """Each with its own fate, that of its chain's first page, and whether it may still be there."""
+        findings = self._findings
+        findings.index_by_key()
+        is_complete = not self._is_same["source"] or self._found_everything()
+        for listed in self._earlier.listing():
+            own = findings.fate(listed.key)
+            if own and own.is_kept:
+                continue
+            head = own if listed.head == listed.key else findings.fate(listed.head)
+            if head is None:
+                may_be_there = not is_complete or findings.is_linked_from_stale_page(listed.task.request.url)
+            else:
+                may_be_there = not head.meaning.deletes and (
+                    head.outcome == "failed" or self._is_same["source"]
+                )
+            known = self._known(listed.task, listed.key) if may_be_there and is_complete else None
+            for link in known.result.links if known and isinstance(known.result, Extraction) else ():
+                findings.note_link_of_stale_page(link)
+            yield listed, own, head, may_be_there
 
     def _stale_visit(self, listed: Listed) -> Visit | None:
         known = self._known(listed.task, listed.key) if self._is_same["shape"] else None
         if known and isinstance(known.result, Extraction) and isinstance(self._node.source, RecursiveSource):
-            if not lands_first(known.result, self._journal.first_time):
-                return None
-            for link in known.result.links:  # what it led to was not looked for
-                self._journal.first_time(f"behind {self._journal.results.secrets.mask(link)}")
+            return known if lands_first(known.result, self._journal.first_time) else None
         return known
 
     def _found_everything(self) -> bool:
         """Whether a page that was not met can be said to be gone."""
         source, tallies = self._node.source, self._findings.tallies()
         if isinstance(source, RecursiveSource):
-            pages = (tally for tally in tallies if tally.role == "page")
             return not any(
-                t.reason in LIMITS or (t.outcome == "failed" and t.reason not in GONE) for t in pages
+                t.role == "page" and not t.meaning.deletes and t.meaning != FORBIDDEN for t in tallies
             )
         return not isinstance(source, SitemapSource) or not any(
-            tally.role in ("sitemap", "robots")
-            and (tally.outcome == "failed" or tally.reason in _NOT_REACHED)
-            for tally in tallies
+            t.role in ("sitemap", "robots") and (t.outcome == "failed" or not t.meaning.deletes)
+            for t in tallies
         )
 
     def _known(self, task: Task, key: bytes | None = None) -> Visit | None:

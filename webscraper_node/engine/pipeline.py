@@ -1,22 +1,27 @@
 """A node's parts, put together and set to work. A run and a preview differ only in their schedule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing, closing
 from functools import partial, reduce
 from typing import NamedTuple
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.access import Access
 from webscraper_node.engine.assemble import build_source
 from webscraper_node.engine.background import run_in_background
 from webscraper_node.engine.collect import Schedule, Visitor, collect
 from webscraper_node.engine.extractors import build_extractors, build_record_extractor
+from webscraper_node.engine.masking import masking
 from webscraper_node.engine.pool import WorkerPool
 from webscraper_node.engine.replay import RedirectRefusal, Replay
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.journal.journal import Journal
+from webscraper_node.secrets.rules import typed_secrets
+from webscraper_node.sources.recheck import Recheck
+from webscraper_node.values import Lead, Task
 
 
 class Progress(NamedTuple):
@@ -43,29 +48,43 @@ class Pipeline:
         *,
         extractor: Extractor | None = None,
         replay: Replay | None = None,
+        baseline: Baseline | None = None,
     ) -> None:
         self._node = node
         self._replay = replay
         self._journal = journal
         self._on_progress = on_progress
         self._extractor = extractor
+        connections.secrets.hide_typed(typed_secrets(node.settings()))
         self.access = Access(node, connections.secrets)
-        self.source, self._scope = build_source(node, journal, self.access.trust, connections)
+        self.source, self._scope = build_source(
+            node, journal, self.access.trust, connections, baseline or Baseline()
+        )
 
     def seed(self) -> None:
         """Read the URLs or the parameters. After this, every configuration error has been found."""
-        self._journal.add(self.source.seeds())
+        self._journal.add(map(self._with_password_hidden, self.source.seeds()))
         self.access.check_credentials_have_a_home()
 
     def collect(
-        self, schedule: Schedule, layers: Sequence[Layer] = (), exchanges: list[Exchange] | None = None
+        self,
+        schedule: Schedule,
+        layers: Sequence[Layer] = (),
+        exchanges: list[Exchange] | None = None,
+        unreached: Callable[[], Iterable[Task]] | None = None,
     ) -> None:
+        """`unreached` is called when the source has no more tasks, for further pages to ask for."""
         with closing(
             WorkerPool(build_extractors(self._node, self._extractor), self.access.gate.has_room)
         ) as pool:
             run_in_background(
-                self._collect(schedule, pool, layers, exchanges), partial(self.report, "fetching")
+                self._collect(schedule, pool, layers, exchanges, unreached), partial(self.report, "fetching")
             )
+
+    def _with_password_hidden(self, lead: Lead) -> Lead:
+        if task := lead if isinstance(lead, Task) else getattr(lead, "task", None):
+            self.access.secrets.hide_password_of(task.request.url)
+        return lead
 
     def report(self, stage: str) -> None:
         if self._on_progress:
@@ -75,7 +94,12 @@ class Pipeline:
             )
 
     async def _collect(
-        self, schedule: Schedule, pool: WorkerPool, layers: Sequence[Layer], exchanges: list[Exchange] | None
+        self,
+        schedule: Schedule,
+        pool: WorkerPool,
+        layers: Sequence[Layer],
+        exchanges: list[Exchange] | None,
+        unreached: Callable[[], Iterable[Task]] | None,
     ) -> None:
         from webscraper_node.engine.fetchers import Fetchers  # slow to import, while a worker starts
         from webscraper_node.engine.visits import Visits
@@ -86,9 +110,9 @@ class Pipeline:
         screen, refusal = build_record_extractor(self._node).screen, self._scope.redirect_refusal
         async with aclosing(Fetchers(self.access, screen, exchanges)) as fetchers:
             visit = self._replay.around(visitor, refusal, pool, screen) if self._replay else visitor(refusal)
-            await collect(
-                self.source,
-                self._journal,
-                schedule,
-                reduce(lambda inner, layer: layer(inner), layers, visit),
-            )
+            visit = reduce(lambda inner, layer: layer(inner), layers, masking(visit, self.access.secrets))
+            await collect(self.source, self._journal, schedule, visit)
+            if unreached and not schedule.is_stopped:
+                recheck = Recheck(unreached(), self.source, self._scope)
+                self._journal.add(recheck.seeds())
+                await collect(recheck, self._journal, schedule, visit)

@@ -12,8 +12,10 @@ from webscraper_node.config.rows import PayloadOutput
 from webscraper_node.config.source import RecursiveSource
 from webscraper_node.config.template import TemplateSource
 from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.report import Reason
 from webscraper_node.engine.block_counts import MIN_PAGES
+from webscraper_node.engine.doubts import Doubts
 from webscraper_node.engine.finish import Records, reasons_of
 from webscraper_node.engine.pipeline import OnProgress, Pipeline
 from webscraper_node.engine.replay import Replay
@@ -90,7 +92,7 @@ def preview(
     node, connections = node.for_sampling(), connections or Connections(node.folder)
     is_crawl = isinstance(node.source, RecursiveSource)
     is_paged = getattr(node.source, "paging", None) is not None
-    with in_memory(connections.secrets) as journal:
+    with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
         pipeline = Pipeline(node, journal, connections, on_progress, replay=replay)
         pipeline.seed()
         exchanges: list[Exchange] | None = [] if isinstance(node.source, TemplateSource) else None
@@ -102,6 +104,7 @@ def preview(
             gives_rows=not isinstance(node.output, PageOutput | PayloadOutput),
         )
         pipeline.collect(schedule, exchanges=exchanges)
+        Doubts(node, journal, Baseline()).judge()
         findings = Findings(journal)
         with closing(Records(node, journal, is_sample=True)) as staged:
             schema = staged.schema()

@@ -10,7 +10,7 @@ from webscraper_node.values import Conditions, Problem, Response, Task, Visit
 
 def revalidating(inner: Visitor, last_visit: Callable[[Task], Visit | None]) -> Visitor:
     async def visit(task: Task) -> Visit:
-        known = last_visit(task) if task.request.method == "GET" else None
+        known = last_visit(task) if task.request.method == "GET" and not task.request.repeat else None
         if known is None or known.response is None:
             return await inner(task)
         if task.lastmod and task.lastmod == known.task.lastmod and _covers(known.response, task.lastmod):

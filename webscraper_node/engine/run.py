@@ -4,6 +4,7 @@ import gc
 import hashlib
 import json
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
@@ -13,23 +14,25 @@ from webscraper_node.columns.schema import Schema
 from webscraper_node.columns.widening import reading_like
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.store import Delivery
-from webscraper_node.engine.collect import Visitor
-from webscraper_node.engine.expect import explain, misses
 from webscraper_node.engine.finish import Records, reasons_of
+from webscraper_node.engine.guards import Guards
 from webscraper_node.engine.incremental import Incremental
 from webscraper_node.engine.pipeline import Layer, OnProgress, Pipeline
 from webscraper_node.engine.pre_actions import ignored_errors, run_pre_actions
 from webscraper_node.engine.published import build_destination
+from webscraper_node.engine.resuming import Resuming
 from webscraper_node.engine.schedule import EveryTask
-from webscraper_node.errors import ConfigError, RunError, StorageError, WebScraperError
+from webscraper_node.errors import ConfigError, RefusedError, RunError, StorageError, WebScraperError
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.workspace import Start, Terms, Workspace, open_workspace
+from webscraper_node.plurals import counted
 from webscraper_node.reasons import Outcome
 from webscraper_node.records import Batch
 from webscraper_node.secrets import SECRET
-from webscraper_node.values import Task, Visit
+from webscraper_node.values import Task
 from webscraper_node.version import VERSION
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -39,6 +42,7 @@ def run(
     node: Node,
     *,
     start: Start = "auto",
+    accept: bool = False,
     occasion: str | None = None,
     on_progress: OnProgress | None = None,
     connections: Connections | None = None,
@@ -47,12 +51,25 @@ def run(
 
     A run that was cut short is carried on, unless `start` is "fresh"; one that `expect` stopped, only if it is
     "resume". With an `occasion`, such as a schedule's tick, only work of the same occasion is taken up.
+    `accept` publishes a result that was refused: the saved one, or else a new one.
 
     Raises `ConfigError` before any request is made, or `RunError` if nothing could be published.
     """
-    with opened(node, start, occasion, on_progress, connections) as current:
+    with opened(node, start, occasion, on_progress, connections, accept=accept) as current:
+        was_committed = current.workspace.is_committed
+        current.prepare()
+        report = current.complete()
+    if not was_committed or start != "auto" or occasion:
+        return report
+    # That only finished an earlier run, and this one was asked for today's data.
+    with opened(node, "fresh", occasion, on_progress, connections, accept=accept) as current:
+        current.remarks.append(_finished_first(report.run_id))
         current.prepare()
         return current.complete()
+
+
+def _finished_first(run_id: str) -> str:
+    return f"the run {run_id} had stopped just after it published its records, and has now been finished"
 
 
 @contextmanager
@@ -64,6 +81,7 @@ def opened(
     connections: Connections | None,
     step: str = "",
     run_id: str | None = None,
+    accept: bool = False,
 ) -> Iterator["Run"]:
     if node.partitions and not node.partition:
         raise ConfigError(
@@ -71,13 +89,20 @@ def opened(
             "(in Python, node.for_partition)"
         )
     connections = connections or Connections(node.folder)
-    terms = Terms(_settings_digest(node), occasion, start)
+    terms = Terms(_settings_digest(node), occasion, start, accept)
     with (
         _collecting_garbage_rarely(),
+        connections.secrets.masking_errors(),
         open_workspace(node.work_path / step, terms, connections.secrets, run_id) as workspace,
         ExitStack() as stack,
     ):
-        yield Run(node, workspace, connections, on_progress, stack)
+        current = Run(node, workspace, connections, on_progress, stack, accept)
+        try:
+            with connections.secrets.masking_errors():
+                yield current
+        except BaseException as error:
+            current.record_failure(error)
+            raise
 
 
 @contextmanager
@@ -111,18 +136,26 @@ class Run:
         connections: Connections,
         on_progress: OnProgress | None,
         stack: ExitStack,
+        accept: bool,
     ) -> None:
         self.node = node
         self.workspace = workspace
         self.connections = connections
         self.destination = build_destination(node, connections)
-        self.pipeline = Pipeline(node, workspace.journal, connections, on_progress)
+        # To accept a result is to publish it without comparing it with the last.
+        baseline = Baseline() if accept else self.destination.baseline()
+        stack.callback(baseline.close)
+        self.pipeline = Pipeline(node, workspace.journal, connections, on_progress, baseline=baseline)
+        self.remarks = [_finished_first(workspace.run_id)] if workspace.is_committed else []
+        self._accepts = accept or workspace.is_committed
+        self._guards = Guards(node, workspace.journal, self.destination, baseline, self._accepts)
         self._stack = stack
         self._findings = Findings(workspace.journal)
         self._incremental: Incremental | None = None
         self._schema = Schema()
         self._records: Records | None = None
-        self._reused = 0
+        self._replay = Resuming(workspace.results)
+        self._has_begun = False
 
     def prepare(self) -> None:
         """All that comes before the first request, and is done once."""
@@ -130,7 +163,9 @@ class Run:
         run_pre_actions(self.node, self.connections, self.workspace.results)
         self.destination.rehearse()
 
-    def collect(self) -> None:
+    def collect(self, is_whole: bool = False) -> None:
+        """Only a step that has seen the whole source knows which of the last run's pages it missed."""
+        self._has_begun = True
         self.pipeline.seed()
         layers: list[Layer] = []
         if self.node.incremental:
@@ -142,73 +177,82 @@ class Run:
         schedule = EveryTask(
             self.workspace.journal,
             self.node.http.per_host_concurrency,
-            stop_at_failure=self.node.expect.max_failed == 0,
+            stop_at_failure=self.node.expect.max_failed == 0 and not self._accepts,
             is_paged=bool(getattr(self.node.source, "paging", None)),
         )
-        self.pipeline.collect(schedule, layers=(*layers, self._replaying))
+        unreached = self._unreached if is_whole and self._incremental else None
+        self.pipeline.collect(schedule, (*layers, self._replay.around), unreached=unreached)
 
     def complete(self) -> RunReport:
-        try:
-            self.collect()
-            report = self._publish()
-        except BaseException as error:
-            self._record_failure(error)
-            raise
+        self.collect(is_whole=True)
+        report = self._publish()
         report._dataset = self.destination.dataset(report)
         return report
 
-    def _replaying(self, inner: Visitor) -> Visitor:
-        results = self.workspace.results
-        last_saved = results.last_id()
-
-        async def visit(task: Task) -> Visit:
-            if saved := results.find(task, up_to=last_saved):
-                self._reused += 1
-                return saved._replace(task=task)
-            return await inner(task)
-
-        return visit if last_saved else inner
+    def _unreached(self) -> Iterator[Task]:
+        assert self._incremental
+        self._guards.judge_answers()
+        return self._incremental.unreached()
 
     def _publish(self) -> RunReport:
-        node, workspace, findings = self.node, self.workspace, self._findings
+        node, workspace, findings, guards = self.node, self.workspace, self._findings, self._guards
+        guards.judge_answers()
+        guards.judge_hosts()
         if incremental := self._incremental:
             incremental.settle_the_missing()
         changes = incremental.changes if incremental else None
         records = self._records = Records(node, workspace.journal, changes, run_id=workspace.run_id)
         self._stack.callback(records.close)
-        self._schema = records.schema(reading_like(self.destination.earlier_columns()))
+        self._schema = records.schema(
+            reading_like(self.destination.earlier_columns()), self.destination.earlier_spellings()
+        )
         report = self._report()
         if incremental:
             incremental.conclude(report)
-        if found := misses(node.expect, report, findings.tallies(), self.destination.baseline()):
-            raise RunError(explain(found, report, self.destination.ledger_location(workspace.run_id)))
 
         def batches() -> Iterator[Batch]:
-            for batch in records.batches(self._schema, self.destination.takes_encoded_text):
+            """Values are counted on their way to the destination, whose commit comes after the last."""
+            counter = guards.counter(self._schema.columns, records.parameter_columns)
+            for batch in records.batches(self._schema, self.destination.takes_encoded_text, counter.add):
                 self.pipeline.report("publishing")
                 yield batch
+            guards.check_fills(report, counter.fills())
 
-        images = findings.image_names()
+        if not guards.check_counts(report, findings.tallies(), incremental.unkept if incremental else 0):
+            deque(batches(), maxlen=0)  # raises the refusal, with all its causes
         delivery = Delivery(
             self._schema.columns,
+            self._schema.settled,
             batches,
             findings.ledger(),
-            images,
+            findings.image_names(),
             workspace.results.file,
             incremental.state_path if incremental else None,
+            findings.pages_by_host,
         )
-        return self.destination.publish(delivery, report)
+        published = self.destination.publish(delivery, report, workspace.note_commit)
+        published.remarks += [remark for remark in self.remarks if remark not in published.remarks]
+        return published
 
-    def _record_failure(self, error: BaseException) -> None:
+    def record_failure(self, error: BaseException) -> None:
         message = str(error) if isinstance(error, WebScraperError) else f"stopped by {type(error).__name__}"
         with suppress(Exception):  # the first error is the one to tell
-            if isinstance(error, WebScraperError) and not isinstance(error, StorageError):
+            if self.workspace.is_committed:
+                if isinstance(error, WebScraperError):
+                    error.args = (f"{message}\nThe records were published. The next run finishes this one.",)
+                return
+            if self._has_begun and isinstance(error, WebScraperError) and not isinstance(error, StorageError):
                 self.workspace.hold()
             if not isinstance(error, ConfigError):
-                report = self._report().model_copy(update={"status": "failed", "error": message})
+                update = {"status": "failed", "error": message, "is_refused": isinstance(error, RefusedError)}
+                report = self._report().model_copy(update=update | {"fill_rates": self._guards.fill_rates})
                 if isinstance(error, RunError):
                     error.report = report.model_dump(mode="json")
                 self.destination.record_failure(report, self._findings.ledger())
+
+    def _masking_remark(self) -> list[str]:
+        count = self.workspace.journal.masked_answers
+        return [f"a secret was masked in the data of {counted(count, 'answer')}"] if count else []
 
     def _report(self) -> RunReport:
         tallies, substance = self._findings.tallies(), (self._records or self._findings).substance()
@@ -219,7 +263,7 @@ class Run:
             started_at=self.workspace.started_at,
             finished_at=datetime.now(UTC),
             resumed=self.workspace.is_resumed,
-            reused=self._reused,
+            reused=self._replay.reused,
             records=substance.records,
             non_empty_records=substance.non_empty,
             distinct_records=substance.distinct,
@@ -230,7 +274,7 @@ class Run:
             drift=self._schema.drift,
             notes=self._schema.notes,
             repeated_blocks=self._records.repeated_blocks() if self._records else [],
-            remarks=ignored_errors(self.workspace.results),
+            remarks=[*self.remarks, *ignored_errors(self.workspace.results), *self._masking_remark()],
             location=self.destination.location,
             table=str(table) if (table := self.node.destination.table) else None,
             partition=self.node.partition,

@@ -25,6 +25,7 @@ from webscraper_node.values import Extraction, Lead, Problem, Task
 class Plan(NamedTuple):
     run_id: str
     shards: int
+    accept: bool = False
 
 
 def prepare(
@@ -80,7 +81,9 @@ def _step(
     on_progress: OnProgress | None,
     connections: Connections | None,
 ) -> Iterator[Run]:
-    with opened(node, "resume", plan.run_id, on_progress, connections, name, plan.run_id) as step:
+    with opened(
+        node, "resume", plan.run_id, on_progress, connections, name, plan.run_id, plan.accept
+    ) as step:
         path = step.workspace.folder / "scratch" / "received.sqlite"
         for earlier in after:
             _files(step).get(earlier, path)

@@ -24,7 +24,12 @@ class Validation(NamedTuple):
 
 def validate(node: Node) -> Validation:
     """A mistake is raised. What a run would pass over, or cannot reach just now, is a warning."""
-    node, connections = node.for_sampling(), Connections(node.folder)
+    connections = Connections(node.folder)
+    with connections.secrets.masking_errors():
+        return _validate(node.for_sampling(), connections)
+
+
+def _validate(node: Node, connections: Connections) -> Validation:
     planned(node, connections)
     if node.destination.table:
         build_destination(node, connections)

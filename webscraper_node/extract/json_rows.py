@@ -9,21 +9,26 @@ from typing import Any
 from jmespath.exceptions import JMESPathError
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns
+from webscraper_node.excerpts import excerpt
+from webscraper_node.extract.error_json import error_body, says_empty
+from webscraper_node.extract.error_pages import error_page, error_text
 from webscraper_node.extract.json_path import exact_number, search
-from webscraper_node.extract.media import read_text
+from webscraper_node.extract.look import look_at
+from webscraper_node.extract.media import is_html, parse_html, read_text
 from webscraper_node.extract.rows import RESERVED_NAMES, ROW_COLUMNS, gist_of, no_rows, records_extraction
 from webscraper_node.records import Record
-from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
+from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped, unexpected
 
 _HALF_A_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)|(\\ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = ("image/", "video/", "audio/", "font/")
 _UNUSABLE_KEYS = RESERVED_NAMES | {""}
-_MAX_EMPTY_LENGTH = 4096
+_MAX_ERROR_LENGTH = 8192
+_EMPTY_LIST = Extraction(notice=("empty_list", "the answer is an empty list"))
 
 
 def screen_data(media_type: str, start: bytes) -> Problem | None:
     return (
-        skipped("content_type", f"{media_type:.100} is not text")
+        skipped("content_type", f"{excerpt(media_type)} is not text")
         if media_type.startswith(_NOT_DATA)
         else None
     )
@@ -50,9 +55,34 @@ def read_json(response: Response) -> Any:
         raise ValueError("it is nested too deeply") from None
 
 
+def parsed_json(response: Response) -> Any:
+    """None if it is not JSON."""
+    with suppress(ValueError):
+        return read_json(response)
+    return None
+
+
+@dataclass(frozen=True)
+class ApiErrors:
+    """The errors that an API reports with status 200."""
+
+    path: str | None = None  # `output.error`
+    are_guessed: bool = True
+
+    def find(self, answer: Any, has_no_rows: bool, is_the_record: bool = True) -> Problem | None:
+        if self.path and (error := search(self.path, answer)):
+            return unexpected(
+                f"output.error gives {excerpt(json.dumps(error, ensure_ascii=False, default=str), 200)}"
+            )
+        return (
+            error_body(answer, has_no_rows) if self.are_guessed and (has_no_rows or is_the_record) else None
+        )
+
+
 @dataclass(frozen=True)
 class JsonExtractor:
     rows: str | None
+    errors: ApiErrors = ApiErrors()
 
     screen = staticmethod(screen_data)
 
@@ -62,21 +92,29 @@ class JsonExtractor:
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if not response.body.strip():
-            return no_rows("no_rows", "the answer is empty")
+            return _EMPTY_LIST if response.status == 204 else no_rows("no_rows", "the answer is empty")
         try:
             document = read_json(response)
             found = search(self.rows, document) if self.rows else document
+            items = found if isinstance(found, list) else [] if found is None else [found]
+            result = records_extraction(list(map(_as_record, items)), task, response)
+            has_no_rows = result.gist is None
+            problem = self.errors.find(document, has_no_rows, is_the_record=not self.rows)
         except JMESPathError as error:
-            return failed("bad_json", f"output.rows does not suit this answer: {error!s:.200}")
-        except ValueError as error:
             return failed(
-                "bad_json", f"not JSON, though sent as {response.media_type or 'such':.100}: {error}"
+                "bad_json", f"output.rows or output.error does not suit this answer: {excerpt(error, 200)}"
             )
-        if found is None:
-            keys = f"; its keys are {', '.join(document):.300}" if isinstance(document, dict) else ""
-            return no_rows("no_rows", f"output.rows finds nothing in the answer{keys}")
-        items = found if isinstance(found, list) else [found]
-        return records_extraction(list(map(_as_record, items)), task, response)
+        except ValueError as error:
+            sent_as = excerpt(response.media_type or "such")
+            return failed("bad_json", f"not JSON, though sent as {sent_as}: {error}")
+        if problem and not (problem.says_missing and found == []):
+            return problem
+        if items:
+            return result
+        if found is not None or says_empty(document, self.rows or ""):
+            return _EMPTY_LIST
+        keys = f"; its keys are {excerpt(', '.join(document), 300)}" if isinstance(document, dict) else ""
+        return no_rows("no_rows", f"output.rows finds nothing in the answer{keys}")
 
 
 def _as_record(item: Any) -> Record:
@@ -87,7 +125,10 @@ def _as_record(item: Any) -> Record:
     return item
 
 
+@dataclass(frozen=True)
 class PayloadExtractor:
+    errors: ApiErrors = ApiErrors()
+
     screen = staticmethod(screen_data)
 
     @property
@@ -111,21 +152,32 @@ class PayloadExtractor:
             "fetched_at": response.fetched_at,
             "payload": text,
         }
-        is_empty = not text.strip() or (task.page is not None and _lists_nothing(text))
-        return Extraction([record], gist=None if is_empty else gist_of(text))
+        is_short = len(text) < _MAX_ERROR_LENGTH
+        answer = parsed_json(response) if is_short or self.errors.path else None
+        is_empty_list = task.page is not None and is_short and _lists_nothing(answer)
+        if answer is not None:
+            error = self.errors.find(answer, has_no_rows=is_empty_list)
+        else:
+            error = _error_in(text, task, response) if is_short and self.errors.are_guessed else None
+        if error:
+            return error
+        if is_empty_list or response.status == 204:
+            return _EMPTY_LIST._replace(records=[] if task.page and task.page.number > 1 else [record])
+        return Extraction([record], gist=gist_of(text) if text.strip() else None)
 
 
-def _lists_nothing(text: str) -> bool:
+def _error_in(text: str, task: Task, response: Response) -> Problem | None:
+    look = look_at(parse_html(response)) if is_html(response) else None
+    return error_page(look, task.request.url) if look else error_text(text, task.request.url)
+
+
+def _lists_nothing(answer: Any) -> bool:
     """Past its last page an API answers `[]`, or an object whose lists are all empty."""
-    with suppress(ValueError, RecursionError):
-        if len(text) < _MAX_EMPTY_LENGTH:
-            value = json.loads(text)
-            lists = (
-                [item for item in value.values() if isinstance(item, list)] if isinstance(value, dict) else []
-            )
-            return not value or (
-                bool(lists)
-                and not any(lists)
-                and not any(isinstance(v, dict) and len(v) > 8 for v in value.values())
-            )
-    return False
+    if not isinstance(answer, dict) or not answer:
+        return answer in ([], {})
+    lists = [item for item in answer.values() if isinstance(item, list)]
+    return (
+        bool(lists)
+        and not any(lists)
+        and not any(isinstance(v, dict) and len(v) > 8 for v in answer.values())
+    )

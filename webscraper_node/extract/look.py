@@ -7,7 +7,8 @@ from turbohtml import Document, Element, Text
 from webscraper_node.extract.visibility import is_hidden
 
 _MUCH_TEXT = 1000  # characters; no shell, challenge or wall says as much
-_MUCH_PLAIN_TEXT = 400  # nor this much, with none of the machinery
+_MUCH_PLAIN_TEXT = 1200  # nor this much, menus included, with none of the machinery
+_HEADINGS = ("h1", "h2", "h3")
 _MACHINERY = ("script", "form", "input", "iframe", "style")
 
 _UNSEEN = frozenset(("head", "script", "style", "noscript", "template", "svg", "select", "title"))
@@ -30,10 +31,32 @@ class Look:
     blocks: list[Block] = field(default_factory=list)
     elements: list[Element] = field(default_factory=list)  # those that are shown, menus aside
     has_menus: bool = False
+    is_whole: bool = True  # false if the page has much more text than this
 
     @property
     def size(self) -> int:
         return sum(len(block.text) for block in self.blocks)
+
+    @property
+    def text(self) -> str:
+        return " ".join(block.text for block in self.blocks)
+
+    @property
+    def headings(self) -> list[str]:
+        return [block.text for block in self.blocks if block.element.tag in _HEADINGS]
+
+    @property
+    def opening(self) -> str:
+        """Up to the end of the first block that is no heading."""
+        first = next(
+            (n for n, b in enumerate(self.blocks) if b.element.tag not in _HEADINGS), len(self.blocks)
+        )
+        return " ".join(block.text for block in self.blocks[: first + 1])
+
+    @property
+    def summary(self) -> str:
+        text = self.text
+        return text if text.startswith(self.title) else f"{self.title}: {text}".removesuffix(": ")
 
 
 def look_at(document: Document) -> Look | None:
@@ -45,9 +68,16 @@ def look_at(document: Document) -> Look | None:
             return None
     if not any(map(document.select_one, _MACHINERY)) and len(document.text) > _MUCH_PLAIN_TEXT:
         return None
+    look = look_at_start(document)
+    return look if look.is_whole else None
+
+
+def look_at_start(document: Document) -> Look:
     title = next(document.iter_elements("title"), None)
     look = Look(" ".join(title.text.split()) if title else "")
-    return look if document.root and _read(document.root, look) else None
+    look.is_whole = not document.root or _read(document.root, look)
+    look.blocks = [block for block in look.blocks if block.text]
+    return look
 
 
 def _is_menu(element: Element) -> bool:
@@ -81,5 +111,4 @@ def _read(root: Element, look: Look) -> bool:
                 if node.tag not in _INLINE:
                     look.blocks.append(block := Block(node))
                 open_elements.append((iter(node), block))
-    look.blocks = [block for block in look.blocks if block.text]
     return True

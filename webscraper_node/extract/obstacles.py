@@ -1,4 +1,4 @@
-"""Pages that answer 200 and are not the page: empty shells, bot challenges and login walls.
+"""Pages that answer 200 and are not the page: empty shells, bot challenges, login walls and errors.
 
 A false alarm loses data, so each needs a page with little text of its own, and a sign besides.
 """
@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Literal
 from turbohtml import Document, Element
 
 from webscraper_node.decoding import GZIP_MAGIC
+from webscraper_node.excerpts import excerpt
+from webscraper_node.extract.empty_lists import shows_empty_list
+from webscraper_node.extract.error_pages import error_page, error_text, explains, short_text_of
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.extract.look import Look, look_at
-from webscraper_node.extract.media import is_html, parse_html
+from webscraper_node.extract.look import Look, look_at, look_at_start
+from webscraper_node.extract.media import is_html, parse_html, read_text
 from webscraper_node.urls import names_login
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
 
@@ -21,7 +24,6 @@ if TYPE_CHECKING:  # a worker starts in half the time without Pydantic
     from webscraper_node.config.browser import Render
 
 UNRENDERED = failed("unrendered", "the page is for the browser to render")
-OBSTACLES = ("bot_challenge", "login_wall", "empty_shell", UNRENDERED.reason)
 
 _A_FEW_LINES, _A_NOTICE = 200, 800  # characters
 _HEADINGS = ("h1", "h2", "h3")
@@ -70,9 +72,10 @@ _LOGIN_TITLE = re.compile(
 _DEMANDS_LOGIN = re.compile(
     r"(?:^|[.!] )(?:(?:please |you (?:must|need to|have to) (?:be )?)?(?:log|sign)(?:ged|ed)?[ -]?in(?: again)?"
     r" to (?:continue|(?:view|see|access|read) (?:this|the) (?:page|content|article))"
-    r"|your session has (?:expired|timed out)|this content is password.protected)",
+    r"|your session has (?:expired|timed out)(?:[.!,]|$| due to)|this content is password.protected)",
     re.I,
 )
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£¥₹]|(?:USD|EUR|GBP|CHF|kr|zł)\b)")
 
 
 @dataclass(frozen=True)
@@ -84,10 +87,15 @@ class Checked:
     accepted: Collection[str]
     has_login: bool
     gives_rows: bool
+    rows: str | None = None  # their selector
+    follows_links: bool = False
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
+        is_judged = "unexpected_answer" not in self.accepted
         if not is_html(response) or response.body.startswith((GZIP_MAGIC, b"PK\x03\x04", b"%PDF")):
-            return self.inner.extract(task, response)
+            is_short = is_judged and len(response.body) <= _A_NOTICE
+            error = error_text(read_text(response), task.request.url) if is_short else None
+            return error or self.inner.extract(task, response)
         document = parse_html(response)
         look = look_at(document)
         if look and (problem := self._barrier(task, response, document, look)):
@@ -97,9 +105,19 @@ class Checked:
         is_for_browser = b"<" in response.body if self.render == "always" else self.render == "auto" and shell
         if is_for_browser and not response.is_rendered:
             return UNRENDERED
+        # First, since the output changes the page as it reads.
+        error = error_page(look, task.request.url) if look and is_judged else None
+        short_text = short_text_of(look) if look and is_judged else None
         result = self.inner.extract(task, response._replace(document=document))
-        if not look or shell != "certain" or isinstance(result, Problem) or self._is_wanted(result, look):
+        if isinstance(result, Problem):
+            return error or result
+        if look and self.gives_rows and len(result.names) > 1 and _has_a_full_row(result):
             return result
+        if error:
+            return error
+        if not look or shell != "certain" or self._is_wanted(result, look):
+            result = result._replace(short_text=short_text) if short_text else result
+            return result if result.gist is not None else self._without_rows(task, response, result, look)
         if task.page and task.page.number > 1:  # the first page was no shell, so paging is past the last
             return Extraction(remark=skipped("empty_shell", "it has nothing but scripts"))
         if response.is_rendered:
@@ -107,8 +125,25 @@ class Checked:
         detail = "the page is empty until its scripts have run; set browser.render to auto"
         return Extraction(links=result.links, aliases=result.aliases, remark=failed("empty_shell", detail))
 
+    def _without_rows(
+        self, task: Task, response: Response, result: Extraction, look: Look | None
+    ) -> Extraction:
+        """An empty list is a true answer. Of any other page, the ledger quotes the start."""
+        is_later_page = task.page is not None and task.page.number > 1
+        lack = result.remark if result.remark and result.remark.meaning.is_lacking else None
+        if not (lack or (is_later_page and result.records)) or (self.follows_links and not look):
+            return result
+        document = parse_html(response)
+        look = look_at_start(document)
+        if shows_empty_list(document, look, self.rows, not (is_later_page or response.is_rendered)):
+            return Extraction(notice=("empty_list", "the page shows an empty list"))
+        lack = lack or skipped("no_rows", "the page has nothing that the output reads")
+        return Extraction(
+            remark=lack._replace(detail=f"{lack.detail}; it says {excerpt(look.summary, 100)!r}")
+        )
+
     def _barrier(self, task: Task, response: Response, document: Document, look: Look) -> Problem | None:
-        if "bot_challenge" not in self.accepted and _is_challenge(response, document, look):
+        if "bot_challenge" not in self.accepted and _is_challenge(task, response, document, look):
             return failed(
                 "bot_challenge",
                 "the site answered with a check for bots; ask its owner for access, or try a longer "
@@ -127,8 +162,12 @@ class Checked:
         if "empty_shell" in self.accepted:
             return True
         if self.gives_rows:
-            return any(all(value not in (None, []) for value in row.values()) for row in result.records)
+            return _has_a_full_row(result)
         return not look.has_menus and any(len(str(row["content"])) > _A_NOTICE for row in result.records)
+
+
+def _has_a_full_row(result: Extraction) -> bool:
+    return any(all(row.get(name) not in (None, []) for name in result.names) for row in result.records)
 
 
 def _shell(document: Document, look: Look) -> Literal["certain", "likely"] | None:
@@ -159,7 +198,7 @@ def _is_content(element: Element) -> bool:
     return not _DECORATION.search(f"{element.attr('src')!s:.300} {element.attr('class')}")
 
 
-def _is_challenge(response: Response, document: Document, look: Look) -> bool:
+def _is_challenge(task: Task, response: Response, document: Document, look: Look) -> bool:
     if look.size > _A_NOTICE:
         return False
     if any(name in response.headers for name in _CHALLENGE_HEADERS) or document.select_one(_CHALLENGE_PARTS):
@@ -170,23 +209,35 @@ def _is_challenge(response: Response, document: Document, look: Look) -> bool:
         return False
     # A contact form has a captcha too, but other things to fill in.
     fields = [e for e in look.elements if e.matches("textarea, input:not([type=hidden], [type=submit])")]
-    if len(fields) > 1 or any(e.tag == "article" for e in look.elements):
+    if len(fields) > 1 or any(e.tag == "article" for e in look.elements) or explains(look, task.request.url):
         return False
-    has_captcha = any(e.matches(_CAPTCHA) and len(e.text.strip()) < _A_FEW_LINES for e in look.elements)
+    has_captcha = any(e.matches(_CAPTCHA) and _is_widget(e) for e in look.elements)
     is_bare = not look.has_menus and look.size <= (
         _A_FEW_LINES if says_so or (title and title["telling"]) else 0
     )
     return has_captcha or is_bare or bool(says_so and title)
 
 
+def _is_widget(element: Element) -> bool:
+    """And not a heading or a section that has the word for its anchor."""
+    if element.tag in ("a", "span"):
+        return False
+    return (
+        not element.text.strip() or element.tag == "form" or bool(element.select_one("input, iframe, button"))
+    )
+
+
 def _is_wall(asked: str, landed: str, look: Look) -> bool:
     if names_login(asked):  # the site's own login page, and no wall before another
         return False
     passwords = [e for e in look.elements if e.tag == "input" and e.matches("[type=password i]")]
-    headings = [block.text for block in look.blocks if block.element.tag in _HEADINGS][:1]
-    is_titled_so = any(_LOGIN_TITLE.search(text) for text in (look.title, *headings))
+    # A login box has a heading too, but the page's own is the higher one.
+    top = sorted((b for b in look.blocks if b.element.tag in _HEADINGS), key=lambda b: b.element.tag)[:1]
+    is_titled_so = any(_LOGIN_TITLE.search(text) for text in (look.title, *(block.text for block in top)))
     if names_login(landed):
         return bool(passwords) or is_titled_so or not look.size
+    if explains(look, asked) or _PRICE.search(look.text):
+        return False
     demands = any(_DEMANDS_LOGIN.search(block.text) for block in look.blocks)
     if not passwords:
         return demands and look.size <= _A_FEW_LINES

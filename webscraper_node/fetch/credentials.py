@@ -11,7 +11,7 @@ from webscraper_node.config.http import Http
 from webscraper_node.errors import ConfigError
 from webscraper_node.fetch.gate import Gated
 from webscraper_node.fetch.trust import Trust
-from webscraper_node.secrets import Secrets
+from webscraper_node.secrets import HIDDEN, Secrets
 from webscraper_node.urls import WEB_SCHEMES, read_typed
 from webscraper_node.values import Problem, Request, Response
 
@@ -44,18 +44,19 @@ class Credentials:
         match auth := settings.auth:
             case BasicAuth():
                 token = basic_token(
-                    secrets.fill(auth.username, "http.auth"), secrets.fill(auth.password, "http.auth")
+                    secrets.fill(auth.username, "http.auth"),
+                    secrets.fill(auth.password, "http.auth.password"),
                 )
                 secrets.hide(token, "${http.auth}")
                 headers["Authorization"] = f"Basic {token}"
             case BearerAuth():
-                headers["Authorization"] = f"Bearer {secrets.fill_hidden(auth.token, 'http.auth')}"
+                headers["Authorization"] = f"Bearer {secrets.fill(auth.token, 'http.auth.token')}"
             case ApiKeyAuth(location="header"):
-                headers[auth.name] = secrets.fill_hidden(auth.key, "http.auth")
+                headers[auth.name] = secrets.fill(auth.key, "http.auth.key")
             case ApiKeyAuth():
-                self.query = urlencode(
-                    {auth.name: secrets.fill_hidden(auth.key, "http.auth")}, quote_via=quote
-                )
+                key = secrets.fill(auth.key, "http.auth.key")
+                secrets.hide(key, HIDDEN, before=f"{auth.name}=")
+                self.query = urlencode({auth.name: key}, quote_via=quote)
         self.headers = tuple(_checked(headers).items())
 
 

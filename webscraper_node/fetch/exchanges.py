@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from webscraper_node.config.headers import is_sensitive
 from webscraper_node.decoding import decode_text
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.secrets import HIDDEN, Secrets
+from webscraper_node.secrets.rules import is_secret_name
 from webscraper_node.values import Problem, Request, Response
 
 MAX_EXCHANGES = 3
@@ -42,23 +42,29 @@ class Recording:
         self._inner = inner
         self._exchanges = exchanges
         self._headers_of = headers_of
-        self._mask = secrets.mask
+        self._secrets = secrets
 
     async def fetch(self, request: Request) -> Response | Problem:
         result = await self._inner.fetch(request)
-        url, body = self._mask(request.url), self._mask(request.body.decode()) if request.body else None
+        url = self._secrets.mask(request.url)
+        body = self._as_sent(request.body.decode()) if request.body else None
         if len(self._exchanges) < MAX_EXCHANGES and all(
             (e.url, e.body) != (url, body) for e in self._exchanges
         ):
             headers = {name: self._header(name, value) for name, value in self._headers_of(request).items()}
             text = decode_text(result.body[: 8 * _SHOWN_CHARACTERS]) or getattr(result, "detail", "")
             media_type = result.media_type if isinstance(result, Response) else None
-            shown = self._mask(text)[:_SHOWN_CHARACTERS]
+            shown = self._secrets.mask(text)[:_SHOWN_CHARACTERS]
             self._exchanges.append(
                 Exchange(request.method, url, headers, body, result.status, media_type, shown)
             )
         return result
 
+    def _as_sent(self, text: str) -> str:
+        return self._secrets.mask_message(f"={text}")[
+            1:
+        ]  # a short secret is masked only where it is a whole value
+
     def _header(self, name: str, value: str) -> str:
-        masked = self._mask(f"={value}")[1:]  # a short secret is masked only where it is a whole value
-        return HIDDEN if masked == value and is_sensitive(name) else masked
+        masked = self._as_sent(value)
+        return HIDDEN if masked == value and is_secret_name(name) else masked

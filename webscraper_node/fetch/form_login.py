@@ -27,11 +27,12 @@ class FormAccount:
 
     def __init__(self, auth: FormAuth, secrets: Secrets) -> None:
         self.settings = auth
-        self.mask = secrets.mask
         self.url = login_url(auth.login_url, "http.auth.login_url", secrets)
         self.username = secrets.fill(auth.username, "http.auth")
-        self.password = secrets.fill_hidden(auth.password, "http.auth")
-        self.fields = {name: secrets.fill(value, "http.auth.fields") for name, value in auth.fields.items()}
+        self.password = secrets.fill(auth.password, "http.auth.password")
+        self.fields = {
+            name: secrets.fill(value, f"http.auth.fields.{name}") for name, value in auth.fields.items()
+        }
 
 
 class FormLogin:
@@ -159,5 +160,5 @@ class FormLogin:
         )
 
     def _refused(self, why: str) -> RunError:
-        self._failure = RunError(self._account.mask(f"http.auth: no login at {self._account.url}: {why}"))
+        self._failure = RunError(f"http.auth: no login at {self._account.url}: {why}")
         return self._failure

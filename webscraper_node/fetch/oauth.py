@@ -27,7 +27,10 @@ _SETTINGS_AT_FAULT = {"invalid_client": _CHECK_CLIENT, "invalid_scope": "scope",
 
 def token_request(auth: OAuth2Auth, secrets: Secrets) -> Request:
     url = login_url(auth.token_url, "http.auth.token_url", secrets)
-    client = secrets.fill(auth.client_id, "http.auth"), secrets.fill_hidden(auth.client_secret, "http.auth")
+    client = (
+        secrets.fill(auth.client_id, "http.auth"),
+        secrets.fill(auth.client_secret, "http.auth.client_secret"),
+    )
     form = {"grant_type": "client_credentials", "scope": auth.scope, "audience": auth.audience}
     headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}
     if auth.client_auth == "body":
@@ -99,14 +102,14 @@ class OAuth2:
         why = answer.detail if isinstance(answer, Problem) else "its answer has no access_token"
         parts = (body.get(name) for name in ("error", "error_description", "error_uri"))
         if said := ": ".join(str(part) for part in parts if part):
-            why += f", {excerpt(self._secrets.mask(said), 500)!r}"
+            why += f", {excerpt(said, 500)!r}"
             check = _SETTINGS_AT_FAULT.get(str(body.get("error")))
         elif answer.status in (400, 401, 403):
             check = _CHECK_CLIENT
         else:
             check = None if isinstance(answer, Problem) and answer.transient else "token_url"
         message = f"http.auth: {self._request.url} gave no token ({why})"
-        return RunError(self._secrets.mask(f"{message}; check {check}" if check else message))
+        return RunError(f"{message}; check {check}" if check else message)
 
 
 def _json_object(body: bytes) -> dict[str, Any]:

@@ -21,7 +21,11 @@ class Retrying:
         for _ in range(self._settings.retries):
             if not (isinstance(result, Problem) and result.transient):
                 break
-            if not (request.method == "GET" or self._repeats_any_method or result.status in _NOT_ACTED_ON):
+            if not (
+                (request.method == "GET" and not request.repeat)
+                or self._repeats_any_method
+                or result.status in _NOT_ACTED_ON
+            ):
                 break  # the server may have acted on it
             await asyncio.sleep(delay_s)  # the gate holds the whole host for any longer Retry-After
             delay_s *= 1 + self._settings.backoff_factor

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from webscraper_node.journal.journal import TASK, Journal, task_of
 from webscraper_node.journal.state import Listed
-from webscraper_node.reasons import Outcome
+from webscraper_node.reasons import Meaning, Outcome, meaning_of
 from webscraper_node.records import Record
 from webscraper_node.urls import shortened
 from webscraper_node.values import GONE_STATUSES, LedgerLine, Staged, Tally, Task
@@ -28,6 +28,10 @@ class Fate(NamedTuple):
     outcome: Outcome
     reason: str | None
     is_kept: bool
+
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.outcome, self.reason)
 
 
 class Findings:
@@ -71,14 +75,26 @@ class Findings:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM images ORDER BY name")]
 
     def ledger(self) -> Iterator[LedgerLine]:
-        for url, role, rest, *ending in self._db.execute(
-            "SELECT url, role, rest, outcome, reason, detail, status, attempts, found_on, final_url, change "
-            "FROM tasks JOIN outcomes USING (position) ORDER BY position"
+        for url, role, rest, outcome, reason, detail, *facts, change, records in self._db.execute(
+            "SELECT url, role, rest, outcome, reason, detail, status, attempts, found_on, final_url, change, "
+            "iif(gist IS NULL, 0, records) FROM tasks JOIN outcomes USING (position) LEFT JOIN kept USING (position) "
+            "ORDER BY position"
         ):
-            outcome, reason, *said, change = ending
-            url, *said = self._mask([url, *said])
+            _, parameters, page = pickle.loads(rest) if rest else (None, None, None)
+            url, parameters, facts = self._mask(url), self._mask(parameters), self._mask(facts)
             yield LedgerLine._make(
-                (shortened(url), role, self._parameters(rest), outcome, reason, *said, change, None, 0)
+                (
+                    shortened(url),
+                    role,
+                    parameters,
+                    outcome,
+                    reason,
+                    self._said(detail),
+                    *facts,
+                    change,
+                    page and page.number,
+                    records,
+                )
             )
 
     def tallies(self) -> list[Tally]:
@@ -89,7 +105,7 @@ class Findings:
             "FROM tasks JOIN outcomes USING (position) GROUP BY role, outcome, reason ORDER BY lines DESC, first"
         )
         return [
-            Tally(role, outcome, reason, lines, shortened(self._mask(url)), self._mask(detail))
+            Tally(role, outcome, reason, lines, shortened(self._mask(url)), self._said(detail))
             for role, outcome, reason, lines, url, detail, _ in rows
         ]
 
@@ -99,12 +115,15 @@ class Findings:
 
     def index_by_key(self) -> None:
         """Needed by the methods below, which only incremental runs use."""
-        self._db.execute("CREATE TABLE keys (position INTEGER PRIMARY KEY, key BLOB)")
-        tasks = (task_of(*row) for row in self._db.execute(f"SELECT {TASK} FROM tasks WHERE shares IS NULL"))
+        self._db.execute("CREATE TABLE IF NOT EXISTS keys (position INTEGER PRIMARY KEY, key BLOB)")
+        self._db.execute("CREATE TABLE IF NOT EXISTS stale_links (url TEXT PRIMARY KEY) WITHOUT ROWID")
+        (last,) = self._db.execute("SELECT coalesce(max(position), 0) FROM keys").fetchone()
+        query = f"SELECT {TASK} FROM tasks WHERE shares IS NULL AND position > ?"
+        tasks = (task_of(*row) for row in self._db.execute(query, (last,)))
         self._db.executemany(
             "INSERT INTO keys VALUES (?, ?)", ((t.order, self._results.key_of(t)) for t in tasks)
         )
-        self._db.execute("CREATE INDEX positions_by_key ON keys (key)")
+        self._db.execute("CREATE INDEX IF NOT EXISTS positions_by_key ON keys (key)")
 
     def set_key(self, position: int, key: bytes) -> None:
         self._db.execute("INSERT INTO keys VALUES (?, ?)", (position, key))
@@ -120,6 +139,12 @@ class Findings:
         ).fetchone()
         return Fate(*row) if row else None
 
+    def note_link_of_stale_page(self, url: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO stale_links VALUES (?)", (self._mask(url),))
+
+    def is_linked_from_stale_page(self, url: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM stale_links WHERE url = ?", (url,)).fetchone())
+
     def set_change(self, position: int, change: str) -> None:
         self._db.execute("UPDATE outcomes SET change = ? WHERE position = ?", (change, position))
 
@@ -132,6 +157,9 @@ class Findings:
             f"SELECT chain, {TASK} FROM kept JOIN tasks USING (position) ORDER BY chain, position"
         ):
             yield Listed(self.key_at(task[0]), self.key_at(chain), task_of(*task))
+
+    def _said(self, detail: str | None) -> str | None:
+        return detail and self._results.secrets.mask_message(detail)
 
     def _parameters(self, rest: bytes | None) -> Record | None:
         return self._mask(pickle.loads(rest)[1]) if rest else None

@@ -29,13 +29,15 @@ CREATE TABLE first_requests (digest BLOB PRIMARY KEY, position INTEGER) WITHOUT 
 -- `result` is an id among the results.
 CREATE TABLE outcomes (
     position INTEGER PRIMARY KEY, outcome TEXT, reason TEXT, detail TEXT, status INTEGER, attempts INTEGER,
-    final_url TEXT, result INTEGER, change TEXT
+    final_url TEXT, result INTEGER, change TEXT, names TEXT, short_text INTEGER
 );
 -- The responses whose records are in the dataset. A chain is the position of its first page.
 CREATE TABLE kept (position INTEGER PRIMARY KEY, chain INTEGER, result INTEGER, records INTEGER, gist INTEGER);
 CREATE INDEX chains ON kept (chain);
 CREATE TABLE images (url TEXT PRIMARY KEY, name TEXT, result INTEGER);
 """
+NAME_SEPARATOR = "\x1f"
+_EMPTY_RECORD = ("empty_record", "the page has nothing that the output reads")
 TASK = "position, url, role, depth, found_on, lastmod, rest"
 _MAX_UNFOLLOWED, _MAX_UNFOLLOWED_LINKS = 2000, 100_000
 
@@ -56,6 +58,7 @@ class Journal:
         self.queued = 0
         self.visited = 0
         self.failures = 0
+        self.masked_answers = 0
         self.record_count = 0  # a record that several rows of parameters share counts once
         self.names: dict[str, None] = {}  # the data's own columns
         self.has_parameters = False
@@ -71,9 +74,8 @@ class Journal:
                 query = "UPDATE outcomes SET reason = ?, detail = ? WHERE position = ?"
                 self.db.execute(query, (lead.reason, lead.detail, lead.task.order))
             elif isinstance(lead, BrokenChain):
-                for (position,) in self.db.execute(
-                    "SELECT position FROM kept WHERE chain = ?", (lead.chain,)
-                ).fetchall():
+                query = "SELECT position FROM kept WHERE chain = ?1 UNION SELECT ?1"
+                for (position,) in self.db.execute(query, (lead.chain,)).fetchall():
                     self.withdraw(position, lead.problem)
             elif lead.task.order:
                 self.withdraw(lead.task.order, lead.problem)
@@ -84,6 +86,11 @@ class Journal:
         position = self._insert(task, None)
         self._note_problem(position, problem)
         return position
+
+    def forget(self, position: int) -> None:
+        """Take a task that was passed over out of the ledger, so that it can be queued after all."""
+        for table in ("tasks", "outcomes"):
+            self.db.execute(f"DELETE FROM {table} WHERE position = ?", (position,))
 
     def claim(self, host: str, limit: int) -> list[Task]:
         """The host's next tasks, in order."""
@@ -123,15 +130,21 @@ class Journal:
             )
         else:
             final_url = response.final_url if response.final_url != task.request.url else None
+            is_empty = task.role == "page" and result.gist is None and len(result.records)
+            self.masked_answers += result.is_masked
             self.db.execute(
-                "INSERT INTO outcomes VALUES (?, 'scraped', ?, ?, ?, ?, ?, ?, NULL)",
+                "INSERT INTO outcomes VALUES (?, 'scraped', ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
                 (
                     task.order,
-                    *(result.notice or (None, None)),
+                    *(result.notice or (_EMPTY_RECORD if is_empty else (None, None))),
                     response.status,
                     response.attempts,
                     final_url,
                     stored,
+                    NAME_SEPARATOR.join(self.results.secrets.mask(list(result.names)))
+                    if result.names
+                    else None,
+                    result.short_text,
                 ),
             )
             self.keep(task, (task.page and task.page.chain) or task.order, result, stored)
@@ -154,11 +167,13 @@ class Journal:
 
     def withdraw(self, position: int, problem: Problem) -> None:
         """Take back what a visited task gave."""
-        query = "SELECT outcome, coalesce(records, 0), role, url FROM outcomes JOIN tasks USING (position) LEFT JOIN kept USING (position) WHERE position = ?"
-        outcome, records, role, url = self.db.execute(query, (position,)).fetchone()
+        query = "SELECT outcome, coalesce(records, 0), role, url, outcomes.result FROM outcomes JOIN tasks USING (position) LEFT JOIN kept USING (position) WHERE position = ?"
+        outcome, records, role, url, stored = self.db.execute(query, (position,)).fetchone()
         self.record_count -= records
         self.failures += (problem.outcome == "failed") - (outcome == "failed")
         self.db.execute("DELETE FROM kept WHERE position = ?", (position,))
+        if problem.reason == "unexpected_answer" and self.task(position).request.method == "GET":
+            self.results.reopen(stored)
         if role == "image":
             self.db.execute("DELETE FROM images WHERE url = ?", (self.results.secrets.mask(url),))
         self.db.execute(
@@ -233,7 +248,7 @@ class Journal:
         self.failures += problem.outcome == "failed"
         detail = problem.detail.encode(errors="replace").decode()  # a server's bytes may not be text
         self.db.execute(
-            "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, NULL, ?, NULL)",
+            "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL, NULL)",
             (position, problem.outcome, problem.reason, detail, problem.status, problem.attempts, stored),
         )
 

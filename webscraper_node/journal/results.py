@@ -31,7 +31,6 @@ CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, data BLOB);
 """
 _KEPT_HEADERS = ("etag", "last-modified", "date")
 _ROWS_AT_ONCE = 1000
-_NOTHING: tuple[object, ...] = (None, (), [])
 
 
 class Results:
@@ -80,7 +79,7 @@ class Results:
         return Rows(names, (row for (part,) in parts for row in decode(part)))
 
     def key_of(self, task: Task) -> bytes:
-        return digest_of(f"{task.role} {self.secrets.mask(task.request.key)}")
+        return digest_of(f"{task.role} {self.secrets.mask_key(task.request.key)}")
 
     def last_id(self) -> int:
         return int(self.db.execute("SELECT coalesce(max(id), 0) FROM results").fetchone()[0])
@@ -95,17 +94,14 @@ class Results:
         task, result, response = visit[:3]
         records = None
         if isinstance(result, Problem):
-            facts: dict[str, Any] = {
-                "problem": result._replace(body=b"", detail=self.secrets.mask(result.detail))._asdict()
-            }
+            facts: dict[str, Any] = {"problem": self._saved_form(result)}
             ending = "open" if not result.attempts or _may_go_better(task, result) else "settled"
         else:
             assert response is not None
             facts = self._facts_of(task, result, response)
             ending = "open" if result.remark and _may_go_better(task, result.remark) else "read"
             self._has_progressed |= ending == "read" and not is_stale
-            found = packed(result.records)
-            records = (found.with_values(self.secrets.mask) if self.secrets.has_any else found).data
+            records = packed(result.records).data
             if result.file_name and response.body:
                 self.db.execute(
                     "INSERT OR IGNORE INTO files VALUES (?, ?)", (result.file_name, response.body)
@@ -137,8 +133,14 @@ class Results:
     def file(self, name: str) -> bytes:
         return bytes(self.db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()[0])
 
-    def reopen_failures(self) -> None:
-        self.db.execute("DELETE FROM results WHERE ending IN ('open', 'stale')")
+    def reopen(self, id_: int) -> None:
+        """The answer turned out to be a failure, so a resumed run asks again."""
+        self.db.execute("UPDATE results SET ending = 'open' WHERE id = ?", (id_,))
+
+    def start_again(self, retries_failures: bool) -> None:
+        self.db.execute(
+            "DELETE FROM results WHERE ending = 'stale' OR (ending = 'open' AND ?)", (retries_failures,)
+        )
 
     def absorb(self, path: Path, only_read: bool = False) -> None:
         """Add the results of another file. With `only_read`, neither its problems nor its inputs and files."""
@@ -172,14 +174,19 @@ class Results:
             self.db.execute("CREATE INDEX IF NOT EXISTS results_by_key ON results (key)")
             self._is_indexed = True
 
+    def _saved_form(self, problem: Problem) -> dict[str, Any]:
+        return problem._replace(body=b"", detail=self.secrets.mask_message(problem.detail))._asdict()
+
     def _facts_of(self, task: Task, result: Extraction, response: Response) -> dict[str, Any]:
         found = {
             name: value
             for name, value in zip(result._fields[1:], result[1:], strict=True)
-            if value not in _NOTHING
+            if value is not None and value is not False and value not in ((), [])
         }
         if result.remark:
-            found["remark"] = result.remark._asdict()
+            found["remark"] = self._saved_form(result.remark)
+        if result.notice:
+            found["notice"] = list(map(self.secrets.mask_message, result.notice))
         headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
         answer = (response.final_url, response.status, headers, response.fetched_at, response.attempts)
         facts = {

@@ -31,6 +31,7 @@ class Terms(NamedTuple):
     settings: str  # a digest
     occasion: str | None  # a schedule's tick, whose run never takes up another's work
     start: Start = "auto"
+    accepts: bool = False  # the result that was refused is wanted as it is
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Workspace:
     @property
     def results_path(self) -> Path:
         return self.folder / _RESULTS
+
+    @property
+    def is_committed(self) -> bool:
+        return bool(self.results.recall("is_committed"))
+
+    def note_commit(self) -> None:
+        self.results.note("is_committed", True)
 
     def hold(self) -> None:
         """The result was refused, so only a run that is told to resume takes it up."""
@@ -74,7 +82,7 @@ def open_workspace(
         try:
             scratch.mkdir()
             results = stack.enter_context(closing(Results(folder / _RESULTS, secrets)))
-            results.reopen_failures()
+            results.start_again(retries_failures=not terms.accepts)
             results.note("terms", {"settings": terms.settings, "occasion": terms.occasion})
             results.note("is_held", False)
             journal = stack.enter_context(closing(Journal(scratch / "journal.sqlite", results)))
@@ -111,7 +119,9 @@ def _suits(path: Path, terms: Terms, secrets: Secrets) -> bool:
         with closing(Results(path, secrets)) as results:
             saved: dict[str, Any] = results.recall("terms") or {}
             idle = datetime.now(UTC) - results.progressed_at()
-            is_wanted = terms.start == "resume" or (idle < MAX_IDLE and not results.recall("is_held"))
+            is_wanted = terms.start == "resume" or (
+                terms.accepts if results.recall("is_held") else idle < MAX_IDLE
+            )
             agrees = saved.get("settings") == terms.settings and terms.occasion in (
                 None,
                 saved.get("occasion"),

@@ -1,15 +1,15 @@
-"""Paging: from each request of a source on to its next pages, which together are a chain."""
+"""Paging: from each request of a source on to its next pages, which together are a chain.
 
-import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, Protocol
-from urllib.parse import quote, unquote_plus
+A chain gives all its pages or none. It ends only where the site says so.
+"""
 
-from webscraper_node.columns.fitting import to_json, to_text
+from collections.abc import Iterator
+from typing import Protocol
+
+from webscraper_node.plurals import counted
+from webscraper_node.sources.pagers import Pager
 from webscraper_node.sources.scope import Scope
 from webscraper_node.sources.source import Source
-from webscraper_node.urls import with_page
 from webscraper_node.values import (
     BrokenChain,
     Extraction,
@@ -22,82 +22,51 @@ from webscraper_node.values import (
     Task,
     failed,
     skipped,
+    unexpected,
 )
 
 
-class Pager(Protocol):
-    def first(self, task: Task) -> Request: ...
+class EarlierPaging(Protocol):
+    """How the last run with the same settings went."""
 
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
-        """The request for the page after this one, or None if this one says that it is the last."""
+    def records_of(self, task: Task) -> int: ...
 
+    def page_after(self, task: Task) -> str | None:
+        """The URL of the next page, if that gave records."""
 
-@dataclass(frozen=True)
-class Stepping:
-    start: int
-    step: int
-    fill: Callable[[Task, int], Request] | None = None  # a template's; a listed URL has `{page}` in it
+    def ended_otherwise(self, task: Task, why: str) -> bool:
+        """It found an end of the pages on this host, and none for this cause."""
 
-    def first(self, task: Task) -> Request:
-        return self._request(task, task.request, self.start)
-
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
-        return self._request(task, page.pattern, self.start + page.number * self.step)
-
-    def _request(self, task: Task, pattern: Request, value: int) -> Request:
-        return self.fill(task, value) if self.fill else Request(with_page(pattern.url, value))
+    def knew_the_pager(self, task: Task) -> bool:
+        """It read this page without a warning of a missing link."""
 
 
-class FollowingLinks:
-    def first(self, task: Task) -> Request:
-        return task.request
-
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
-        if result.next_page is None:
-            return None
-        return page.pattern._replace(url=result.next_page.partition("#")[0])
-
-
-@dataclass(frozen=True)
-class PassingCursor:
-    parameter: str
-
-    def first(self, task: Task) -> Request:
-        return task.request
-
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
-        request, cursor = page.pattern, result.next_page
-        if cursor is None:
-            return None
-        path, _, query = request.url.partition("?")
-        if request.body is None or self.parameter in map(_name_of, query.split("&")):
-            return request._replace(url=f"{path}?{self._in_query(query, cursor)}")
-        if not request.body.startswith(b"{"):
-            return request._replace(body=self._in_query(request.body.decode(), cursor).encode())
-        holder = body = json.loads(request.body)
-        *parents, name = self.parameter.split(".")
-        for parent in parents:
-            holder[parent] = dict(holder.get(parent) or {})
-            holder = holder[parent]
-        holder[name] = cursor
-        return request._replace(body=to_json(body).encode())
-
-    def _in_query(self, query: str, cursor: Any) -> str:
-        others = [pair for pair in query.split("&") if pair and _name_of(pair) != self.parameter]
-        return "&".join([*others, f"{quote(self.parameter, safe='')}={quote(to_text(cursor), safe='')}"])
-
-
-def _name_of(pair: str) -> str:
-    return unquote_plus(pair.partition("=")[0])
+class PagingRules(Protocol):
+    @property
+    def max_pages(self) -> int: ...
+    @property
+    def max_pages_ok(self) -> bool: ...
+    @property
+    def total(self) -> str | None: ...
 
 
 class Paged:
-    def __init__(self, inner: Source, scope: Scope, pager: Pager, max_pages: int, max_pages_ok: bool) -> None:
+    def __init__(
+        self,
+        inner: Source,
+        scope: Scope,
+        pager: Pager,
+        rules: PagingRules,
+        earlier: EarlierPaging,
+        is_trusting: bool,
+    ) -> None:
+        """With `is_trusting`, a named page that lacks the rows is taken for the end."""
         self._inner = inner
         self._scope = scope
         self._pager = pager
-        self._max_pages = max_pages
-        self._max_pages_ok = max_pages_ok
+        self._rules = rules
+        self._earlier = earlier
+        self._is_trusting = is_trusting
 
     def seeds(self) -> Iterator[Lead]:
         for lead in self._inner.seeds():
@@ -109,64 +78,188 @@ class Paged:
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
         if task.page is None:
-            return
+            return iter(())
         page = task.page._replace(chain=task.page.chain or task.order)
-        problem = result if isinstance(result, Problem) else result.remark
-        if isinstance(result, Problem) or (problem and problem.outcome == "failed"):
-            if problem and page.number > 1:
-                yield (
-                    _end(task, f"is missing ({problem.detail})")
-                    if problem.is_gone
-                    else _broken(page, problem)
-                )
-        elif result.gist is None:
-            if page.number > 1:
-                yield _end(task, "is empty" + (f" ({problem.detail})" if problem else ""))
-        elif not self._scope.first_time(f"chain {page.chain} said {result.gist}"):
-            yield _end(task, "repeats an earlier page")
+        if page.last_row is not None:
+            return self._after_the_end(task, page, result)
+        if isinstance(result, Problem):
+            return self._without_rows(task, page, result)
+        if result.total is not None:
+            page = page._replace(totals=(min(totals := (*page.totals, result.total)), max(totals)))
+        problem = result.remark or _other_columns(page, result)
+        if not problem and result.gist is None and result.records and not result.notice:
+            problem = skipped("no_rows", "the page has nothing that the output reads")
+        if problem and (page.number > 1 or result.next_page is None):
+            return self._without_rows(task, page, problem)
+        if result.gist is not None and (repeat := self._if_repeated(task, page, result)):
+            return repeat
+        return self._go_on(task, page, result)
+
+    def _without_rows(self, task: Task, page: Page, problem: Problem) -> Iterator[Lead]:
+        is_missing = problem.is_gone or problem.says_missing
+        if page.number == 1:
+            return  # its own line in the ledger says why
+        if not (is_missing or problem.meaning.may_end_paging):
+            yield _broken(page, problem)
+        elif self._pager.counts or (self._is_trusting and not is_missing):
+            why = f"is {'missing' if is_missing else 'empty'} ({problem.detail})"
+            yield from self._end_before(task, page, why, is_certain=problem.is_gone)
         else:
-            yield from self._go_on(task, page, result)
+            detail = f"page {page.number - 1} names it as the next, but {problem.detail}"
+            yield from _fail(task, page, problem if problem.is_gone else unexpected(detail))
+
+    def _if_repeated(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead] | None:
+        said = f"chain {page.chain} said {result.rows_hash}"
+        has_new_rows = self._scope.first_time(said)
+        has_new_next = self._scope.first_time(f"{said} and named {result.next_page!r}")
+        if has_new_rows or (has_new_next and not self._pager.counts and _may_be_equal_by_chance(result)):
+            return None
+        # Past the end, some sites give the last page again.
+        is_last_again = result.rows_hash == page.last_hash and (
+            task.request.repeat or (self._pager.follows_links and has_new_next and page.number > 2)
+        )
+        if self._pager.counts or is_last_again:
+            return self._end_before(task, page, "repeats an earlier page", is_certain=False)
+        detail = (
+            "it repeats an earlier page, so the site may ignore the cursor or the page; check source.paging"
+        )
+        return _fail(task, page, unexpected(detail))
 
     def _go_on(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+        is_empty = result.gist is None
         self._scope.first_time(f"chain {page.chain} asked {task.request.key}")
-        request = self._pager.next(task, page, result)
-        if request is None:
-            yield _last(task, result, f"page {page.number} names no next page")
-            return
-        if not self._scope.first_time(f"chain {page.chain} asked {request.key}"):
-            yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
-            return
-        following = Task(
-            request,
-            "page",
-            task.depth,
-            task.request.url,
-            task.parameters,
-            page=page._replace(number=page.number + 1),
-        )
-        problem = self._scope.malformed(following, request.url)
-        if page.number >= self._max_pages:
-            detail = (
-                f"{self._max_pages:,} pages were read, and there may be more; see source.paging.max_pages"
+        request = None if is_empty and self._pager.counts else self._pager.next(task, page, result)
+        if request and self._pager.may_scroll and request.key == task.request._replace(repeat=0).key:
+            request = None if is_empty else request._replace(repeat=task.request.repeat + 1)
+        if not is_empty:
+            names = page.names or result.names
+            page = page._replace(
+                rows=page.rows + len(result.records), names=names, last_hash=result.rows_hash
             )
-            problem = (skipped if self._max_pages_ok else failed)("max_pages", detail)
-        yield Refusal(following, problem) if problem else following
-        if problem and not (problem.reason == "max_pages" and self._max_pages_ok):
-            yield _broken(page._replace(number=page.number + 1), problem)
+        if request is None and is_empty and page.number > 1:
+            yield from self._end_before(task, page, "is empty", is_certain=True)
+        elif request is None:
+            yield from self._end_with(task, page, result)
+        elif self._scope.first_time(f"chain {page.chain} asked {request.key}"):
+            yield from self._ask(task, page, request)
+        elif self._pager.follows_links:
+            yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
+            yield from self._check_total(page)
+        else:
+            yield _broken(page, unexpected("it gives the cursor of an earlier page"))
+
+    def _ask(self, task: Task, page: Page, request: Request) -> Iterator[Lead]:
+        following, rules = _following(task, page, request), self._rules
+        if page.number >= rules.max_pages:
+            detail = (
+                f"{rules.max_pages:,} pages were read, and there may be more; see source.paging.max_pages"
+            )
+            if rules.max_pages_ok:
+                yield Refusal(following, skipped("max_pages", detail))
+                return
+            problem: Problem | None = failed("max_pages", f"{detail}, or set source.paging.max_pages_ok=true")
+        else:
+            problem = self._scope.malformed(following, request.url)
+        yield from (
+            _fail(following, page._replace(number=page.number + 1), problem) if problem else [following]
+        )
+
+    def _end_before(self, task: Task, page: Page, why: str, is_certain: bool) -> Iterator[Lead]:
+        """This page is past the end, unless the last run shows that the site ends its pages another way."""
+        had_records = self._earlier.records_of(task)
+        if had_records and not is_certain and self._earlier.ended_otherwise(task, why):
+            yield from _fail(task, page, unexpected(f"it gave records in the last run, and now it {why}"))
+            return
+        yield Refusal(task, skipped("last_page", f"paging stopped, as page {page.number} {why}"))
+        yield from self._check_total(page)
+        if had_records and self._pager.counts and (request := self._pager.next(task, page, Extraction())):
+            following = _following(task, page._replace(last_row=""), request)
+            if self._earlier.records_of(following):
+                yield following
+
+    def _end_with(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+        """This page names no next one."""
+        may_lack_its_link = self._pager.follows_links and not result.says_last and result.gist is not None
+        if (
+            may_lack_its_link
+            and page.number == 1
+            and not page.totals
+            and not self._earlier.knew_the_pager(task)
+        ):
+            detail = "the first page has no link to a next one; if there are more pages, check source.paging"
+            yield _last(task, result, detail, "no_next_link")
+        elif result.gist is not None:
+            yield _last(task, result, f"page {page.number} names no next page")
+        yield from self._check_total(page)
+        is_full = may_lack_its_link and len(result.records) >= self._earlier.records_of(task)
+        if is_full and not page.totals and (url := self._earlier.page_after(task)):
+            yield _following(task, page._replace(last_row=_last_row(result)), page.pattern._replace(url=url))
+
+    def _after_the_end(self, task: Task, page: Page, result: Extraction | Problem) -> Iterator[Lead]:
+        """The page gave records in the last run. If it still has rows of its own, the end was a false one."""
+        if (
+            isinstance(result, Extraction)
+            and result.gist is not None
+            and self._scope.first_time(f"chain {page.chain} said {result.rows_hash}")
+            and _last_row(result) != page.last_row
+        ):
+            detail = f"it seemed to be the end, but page {page.number} still has rows; check source.paging"
+            yield _broken(page._replace(number=page.number - 1), unexpected(detail))
+        else:
+            yield Refusal(task, skipped("last_page", f"page {page.number} is past the end"))
+
+    def _check_total(self, page: Page) -> Iterator[Lead]:
+        """A list may grow or shrink while it is read, so any count between its totals is right."""
+        if not self._rules.total or (page.totals and page.totals[0] <= page.rows <= page.totals[1]):
+            return
+        if not page.totals:
+            if not page.rows:
+                return
+            detail = f"source.paging.total, {self._rules.total}, finds no number in the answers"
+        else:
+            detail = f"the pages gave {counted(page.rows, 'row')}, but the site says that there are {page.totals[1]:,}"
+            detail += self._pager.advice_on_total(page)
+        yield BrokenChain(page.chain, failed("paging_failed", detail))
 
 
-def _last(task: Task, result: Extraction, why: str) -> Remark:
+def _following(task: Task, page: Page, request: Request) -> Task:
+    page = page._replace(number=page.number + 1)
+    return Task(request, "page", task.depth, task.request.url, task.parameters, page=page)
+
+
+def _other_columns(page: Page, result: Extraction) -> Problem | None:
+    if page.names and result.names and set(page.names).isdisjoint(result.names):
+        return unexpected(f"it has none of the columns of the first page, but {', '.join(result.names[:5])}")
+    return None
+
+
+def _values(result: Extraction) -> list[str]:
+    return [repr([record.get(name) for name in result.names]) for record in result.records]
+
+
+def _last_row(result: Extraction) -> str:
+    return _values(result)[-1] if result.names else repr(result.gist)
+
+
+def _may_be_equal_by_chance(result: Extraction) -> bool:
+    return bool(result.names) and len(set(_values(result))) == 1
+
+
+def _last(task: Task, result: Extraction, why: str, reason: str = "last_page") -> Remark:
     """A ledger line has one reason, and what was left out of the page matters more."""
-    reason, *details = result.notice or ["last_page"]
-    return Remark(task, reason, ". ".join([*details, why]))
+    own, *details = result.notice or [reason]
+    return Remark(task, own if reason == "last_page" else reason, ". ".join([*details, why]))
 
 
-def _end(task: Task, why: str) -> Refusal:
-    return Refusal(
-        task, skipped("last_page", f"paging stopped, as page {task.page and task.page.number} {why}")
-    )
+def _fail(task: Task, page: Page, problem: Problem) -> Iterator[Lead]:
+    yield _broken(page, problem)
+    yield Refusal(task, problem)
 
 
 def _broken(page: Page, cause: Problem) -> BrokenChain:
-    detail = f"page {page.number} gave {cause.reason}, so none of these pages is kept: {cause.detail}"
-    return BrokenChain(page.chain, failed("paging_failed", detail, transient=cause.transient))
+    return BrokenChain(page.chain, chain_failure(page.number, cause))
+
+
+def chain_failure(number: int, cause: Problem) -> Problem:
+    detail = f"page {number} gave {cause.reason}, so none of these pages is kept: {cause.detail}"
+    return failed("paging_failed", detail, transient=cause.transient)

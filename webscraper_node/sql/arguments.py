@@ -11,12 +11,14 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from webscraper_node.config.base import TAKES_SECRETS, Settings, fields_of
 from webscraper_node.config.http import Http
 from webscraper_node.config.messages import explain
-from webscraper_node.config.node import Node, hide_url_password
+from webscraper_node.config.node import Node
 from webscraper_node.config.rows import TableOutput
 from webscraper_node.config.source import UrlsSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.errors import ConfigError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.secrets import Secrets
+from webscraper_node.secrets.rules import hide_in_urls
 from webscraper_node.urls import read_typed
 
 Model = TypeVar("Model", bound=Settings)
@@ -118,7 +120,7 @@ def translate(
         source["paging"] = {"method": "step", **dict(counter), **limits}
     if not (address := read_typed(url)):
         raise ConfigError(
-            f"parseUrl: {hide_url_password(expression.url)!r:.200} is not a web address; "
+            f"parseUrl: {excerpt(hide_in_urls(expression.url), 200)!r} is not a web address; "
             "write it like https://example.com/page"
         )
     # The one URL is put in afterwards, since a node's `urls` would split it at a comma and a space.

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from webscraper_node.config.base import Bare, SettingPath
-from webscraper_node.designer.model.masking import masked, unmasked
+from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.shapes import Shape
+from webscraper_node.secrets.rules import masked_settings
 
 
 class Draft:
@@ -70,7 +71,7 @@ class Place:
 
     @property
     def shown(self) -> Any:
-        return masked(self.effective, self.path)
+        return masked_settings(self.effective, self.path)
 
     def child(self, key: str | int) -> "Place":
         shape = self.shape.fields[str(key)] if self.shape.kind == "group" else self.shape.inner[0]

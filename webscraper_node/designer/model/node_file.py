@@ -13,11 +13,10 @@ from webscraper_node.config.yaml_file import parse_yaml, read_text
 from webscraper_node.config.yaml_text import rewritten
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.draft import Draft
-from webscraper_node.designer.model.masking import masked, typed_secrets
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import HIDDEN
+from webscraper_node.secrets.rules import masked_settings, typed_secrets
 
 
 class ChangedOnDisk(ConfigError):
@@ -54,7 +53,7 @@ class NodeFile:
 
     @property
     def shown_text(self) -> str:
-        return rewritten(self._text, masked(self._settings))
+        return rewritten(self._text, masked_settings(self._settings))
 
     def node_for_preview(self) -> Node | None:
         """Fields are picked on a page that a preview has fetched, so a preview must not wait for them."""
@@ -74,13 +73,12 @@ class NodeFile:
 
     def _masking(self) -> Connections:
         connections = Connections(self.folder)
-        for secret in typed_secrets(self.draft.settings):
-            connections.secrets.hide(secret, HIDDEN)
+        connections.secrets.hide_typed(typed_secrets(self.draft.settings))
         return connections
 
     def readable(self, message: str) -> str:
         """With paths that start at the project, and no typed password."""
-        return self._masking().secrets.mask(self.project.shortened(message))
+        return self._masking().secrets.mask_message(self.project.shortened(message))
 
     def save(self, overwrite: bool = False) -> None:
         if self.node is None:

@@ -33,5 +33,5 @@ def probe(name: str, settings: dict[str, Any], folder: Path) -> str:
     except (BotoCoreError, ClientError, ValueError) as error:
         if "(AccessDenied)" in str(error):
             return "Connected, though these keys may not list buckets."
-        raise StorageError(connections.secrets.mask(str(error))) from None
+        raise StorageError(connections.secrets.mask_message(str(error))) from None
     return f"Connected. Buckets: {', '.join(buckets[:8]) or 'none'}{', …' * (len(buckets) > 8)}"

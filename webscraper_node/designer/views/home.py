@@ -13,7 +13,6 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.dagster_client import Dagster
 from webscraper_node.designer.model import starters
 from webscraper_node.designer.model.last_run import LastRun
-from webscraper_node.designer.model.masking import masked
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
 from webscraper_node.designer.views.editor import address_of
@@ -152,7 +151,7 @@ def _cell() -> ui.element:
 
 
 def _source(node: Node) -> str:
-    source = masked(node.settings()["source"], ("source",))
+    source = node.shown()["source"]
     place = source.get("url") or source["urls"]
     if isinstance(place, list):
         return str(place[0]) + (f" and {len(place) - 1:,} more" if len(place) > 1 else "")

@@ -22,7 +22,7 @@ from webscraper_node.designer.views.parts import (
 )
 from webscraper_node.designer.views.records import show_records
 from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
-from webscraper_node.errors import RunError
+from webscraper_node.errors import ACCEPT_STEP, RunError
 from webscraper_node.plurals import counted
 
 _RECORDS = 100
@@ -87,7 +87,7 @@ class Running:
         if node and going and not self.is_busy:
             await self.start(node, going)
 
-    async def start(self, node: Node, going: str | None = None) -> None:
+    async def start(self, node: Node, going: str | None = None, accept: bool = False) -> None:
         self.is_busy = self._is_drawn = True
         with self._body.clear(), errors_shown(self._file.readable):
             try:
@@ -95,7 +95,7 @@ class Running:
                 if not going and (going := await self._dagster.unfinished_run(node)):
                     banner("An earlier run is still going. When it has ended, press Run again.", "warn")
                 before = None if going else await self._last_run(node)
-                run_id = going or await self._dagster.launch(node, self._file.project.version())
+                run_id = going or await self._dagster.launch(node, self._file.project.version(), accept)
                 status, message = await self._follow(run_id, card)
             finally:
                 self.is_busy = False
@@ -105,12 +105,19 @@ class Running:
             if status == "SUCCESS" and report:
                 await self._show_last(node, run_id)
                 return
+            if last and report and report.is_refused:
+                await self._show_last(node, run_id)
+                return
             with banner(
                 self._file.readable(_ENDINGS.get(status, message)), "bad" if status == "FAILURE" else "warn"
             ):
                 self._link(run_id)
             if last and report and report.error and report.error in message:
                 await show_ledger(last.ledger)
+
+    async def _accept(self, node: Node) -> None:
+        if not self.is_busy:
+            await self.start(node, accept=True)
 
     async def _last_run(self, node: Node) -> LastRun | None:
         return await run.io_bound(LastRun, node, self._file.connections())
@@ -137,13 +144,20 @@ class Running:
             empty("play_circle", "Not run yet", "Run saves the node, and materializes its asset in Dagster.")
             return
         with box("line"):
-            pill("Materialized" if is_published else "Failed", "good" if is_published else "bad")
+            pill(
+                "Materialized" if is_published else "Refused" if report.is_refused else "Failed",
+                "good" if is_published else "bad",
+            )
             heading(f"{counted(report.records, 'record')} in {report.seconds:.1f} s", 3).classes("nowrap")
             ui.label(self._file.readable(report.table or report.location)).classes("muted mono clip grow")
             if run_id:
                 self._link(run_id)
             ui.link("Open the asset", self._dagster.asset_url(node), new_tab=True).classes("nowrap")
-        if report.error:
+        if report.is_refused:
+            findings = (report.error or "").partition(ACCEPT_STEP)[0].strip()
+            with banner(self._file.readable(findings), "bad"):
+                button("Accept", lambda: self._accept(node), "check")
+        elif report.error:
             banner(self._file.readable(report.error), "bad")
         failures = [str(reason) for reason in report.reasons if reason.outcome == "failed" and is_published]
         for warning in failures[:3] + report.warnings()[:5]:

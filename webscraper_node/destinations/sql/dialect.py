@@ -28,8 +28,16 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def listed(names: Iterable[str], prefix: str = "") -> str:
     return ", ".join(prefix + quoted(name) for name in names)
+
+
+def matching(values: Mapping[str, str]) -> str:
+    return " AND ".join(f"{quoted(name)} = {literal(value)}" for name, value in values.items())
 
 
 def kind_of(type_: ColumnType) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from webscraper_node.column_types import STRING, ColumnType
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, literal, quoted
 
 
 class DuckDb(Dialect):
@@ -42,7 +42,7 @@ class DuckDb(Dialect):
 
     def _catalog(self, selection: str) -> Any:
         """With literals, as DuckDB imports pandas to bind a value."""
-        parts = ("'" + part.replace("'", "''") + "'" for part in self.parts)
+        parts = map(literal, self.parts)
         schema, name = ["current_schema()", *parts][-2:]
         return self.execute(
             f"SELECT {selection} WHERE database_name = current_database() "

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from webscraper_node.column_types import ColumnType
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, matching, quoted
 from webscraper_node.errors import RunError
 
 _NEW = "webscraper_new"
@@ -14,18 +14,18 @@ def merge(
     columns: Mapping[str, ColumnType],
     batches: Iterable[Cells],
     key: Sequence[str],
-    scope: str,
+    scope: Mapping[str, str],
 ) -> None:
-    """`scope` is the condition for the rows that this run answers for."""
+    """`scope` has the columns and values of the rows that this run answers for."""
     table.execute(f"CREATE TEMP TABLE {_NEW} AS SELECT {listed(columns)} FROM {table.name} LIMIT 0")
     table.load(_NEW, columns, batches)
     _check_key(table, key)
-    matched = [*key, *["_partition"] * ("_partition" in columns and scope != "true")]
+    matched = [*key, *scope]
     same = " AND ".join(f"kept.{name} = {_NEW}.{name}" for name in map(quoted, matched))
     changes = ", ".join(f"{quoted(name)} = {_NEW}.{quoted(name)}" for name in columns if name not in matched)
     table.prepare_for_joins(_NEW, key)
     table.execute(
-        f"DELETE FROM {table.name} AS kept WHERE {scope} AND NOT EXISTS (SELECT 1 FROM {_NEW} WHERE {same})"
+        f"DELETE FROM {table.name} AS kept WHERE {matching(scope)} AND NOT EXISTS (SELECT 1 FROM {_NEW} WHERE {same})"
     )
     table.execute(f"UPDATE {table.name} AS kept SET {changes} FROM {_NEW} WHERE {same}")
     table.execute(

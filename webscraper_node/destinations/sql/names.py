@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Mapping
 
 from webscraper_node.destinations.sql.dialect import Dialect
+from webscraper_node.destinations.sql.ownership import OWNER
 
 
 def table_names(
@@ -12,7 +13,7 @@ def table_names(
     """`known` are the names that earlier runs chose. An existing column is found whatever its letter case."""
     names = dict(known)
     by_fold = {name.casefold(): name for name in existing}
-    used = {name.casefold() for name in names.values()}
+    used = {OWNER, *(name.casefold() for name in names.values())}
     for column in sorted(
         (name for name in columns if name not in names), key=lambda name: name not in existing
     ):

@@ -10,17 +10,27 @@ from typing import TYPE_CHECKING, Any
 
 from webscraper_node.column_types import SCALAR_KINDS, STRING, Columns, ColumnType
 from webscraper_node.columns.fitting import fitter, to_json
-from webscraper_node.columns.widening import NUMBERS, shared_columns
+from webscraper_node.columns.numbers import NUMBERS
+from webscraper_node.columns.widening import shared_columns
 from webscraper_node.config.delivery import Destination, Table
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.dataset import Dataset, data_file
+from webscraper_node.destinations.ledger import LEDGER, read_ledger
 from webscraper_node.destinations.manifest import Manifest, refuse_other_packages
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, kind_of, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect, kind_of, matching, quoted
 from webscraper_node.destinations.sql.duckdb import DuckDb
 from webscraper_node.destinations.sql.merge import merge
 from webscraper_node.destinations.sql.names import table_names
+from webscraper_node.destinations.sql.ownership import (
+    OWNER,
+    UNMARKED,
+    how_to_delete,
+    mark_earlier_rows,
+    refuse_namesake,
+    rows_of,
+)
 from webscraper_node.destinations.sql.postgresql import PostgreSql
 from webscraper_node.destinations.sql.sqlite import Sqlite
 from webscraper_node.destinations.store import Delivery
@@ -35,7 +45,15 @@ _READ_ROWS = 4096
 
 
 class SqlTable:
-    def __init__(self, folder: Folder, connections: Connections, table: Table, settings: Destination) -> None:
+    def __init__(
+        self,
+        folder: Folder,
+        connections: Connections,
+        table: Table,
+        settings: Destination,
+        node: str,
+        is_partitioned: bool,
+    ) -> None:
         if (kind := connections.database_kind(table.connection)) and kind not in _DIALECTS:
             raise ConfigError(
                 f"destination.table.connection: {table.connection} is {kind}, and a table can be only in "
@@ -46,20 +64,44 @@ class SqlTable:
         self._database = connections.database(table.connection)
         self._table = table
         self._settings = settings
+        self._node = node
+        self._is_partitioned = is_partitioned
+        self._mask = connections.secrets.mask
 
     def check(self, previous: RunReport | None) -> None:
         refuse_other_packages(self._folder)
 
-    def rehearse(self) -> None:
+    def rehearse(self, previous: RunReport | None) -> None:
         with self._transaction() as table:
             if not (existing := {name.lower() for name in table.declared()}):
                 table.create({"url": STRING})
                 return
-            is_ours = existing & {"url", "_url"} or self._manifest().columns
-            if self._settings.mode != "append" and not is_ours and table.has_rows():
+            is_for_scraped_data = existing & {"url", "_url", OWNER} or self._manifest().columns
+            if self._settings.mode != "append" and not is_for_scraped_data and table.has_rows():
                 raise ConfigError(
-                    f"destination.table.name: {self._table.name} has rows that no node wrote, which "
-                    f"mode: {self._settings.mode} would delete; name another table, or empty this one first"
+                    f"destination.table.name: {self._table.name} has rows that no node wrote, and no column url; "
+                    "name another table, or empty this one first"
+                )
+            self._refuse_to_drop_history(table, previous)
+
+    def _refuse_to_drop_history(self, table: Dialect, previous: RunReport | None) -> None:
+        """What an earlier mode kept, and this one would delete."""
+        if self._settings.mode == "append" or self._is_partitioned:
+            return
+        existing, manifest = table.declared(), self._manifest()
+        kept = {"_package_id": "`mode: append`", "_partition": "`partitions`"}
+        if self._settings.mode == "replace" and previous and previous.node["destination"]["mode"] == "merge":
+            ours = {OWNER, *_known_names(manifest).values()}
+            kept |= {name: "`mode: merge`" for name in existing if name not in ours and name not in kept}
+        with_unmarked = self._has_unmarked_rows(manifest, previous)
+        own = rows_of(self._node, existing, with_unmarked)
+        for column, setting in kept.items():
+            if column in existing and table.has_rows(f"{own} AND {quoted(column)} IS NOT NULL"):
+                what = "the rows of earlier runs" if column.startswith("_pa") else f"your values in {column}"
+                raise ConfigError(
+                    f"destination.mode: {self._settings.mode} would delete {what}, which {self._table} still has. "
+                    f"Put {setting} back, or name another table. If those rows may go, "
+                    + how_to_delete(table, self._node, with_unmarked)
                 )
 
     def earlier_columns(self, previous: RunReport | None) -> Columns:
@@ -80,23 +122,29 @@ class SqlTable:
             )
         with self._transaction() as table:
             manifest = self._checked_manifest(table)
+            self._refuse_to_drop_history(table, previous)
             names = self._fit_table(table, manifest, delivery, report)
+            self._take_ownership(table, manifest, delivery, report, previous)
             shared = manifest.types
             # JSON needs no widening, and would only gain keys that the site did not send.
             types = shared | {n: t for n, t in delivery.columns.items() if t.fields and shared[n].fields}
-            columns = {names[name]: type_ for name, type_ in types.items()}
-            cells = _cells(manifest.batches(delivery, types), types)
+            columns = {names[name]: type_ for name, type_ in types.items()} | {OWNER: STRING}
+            cells = (
+                [*part, [self._node] * len(part[0])]
+                for part in _cells(manifest.batches(delivery, types), types)
+            )
             untyped = manifest.untyped
+            scope = {OWNER: self._node}
             if report.partition:
-                scope = f"_partition = '{report.partition}'"
-            else:
-                scope = f"_package_id = '{report.run_id}'" if self._settings.mode == "append" else "true"
+                scope["_partition"] = str(report.partition)
+            elif self._settings.mode == "append":
+                scope["_package_id"] = report.run_id
             if key:
                 merge(table, columns, cells, [names[name] for name in key], scope)
             else:
                 # Looking for a package that cannot be there would read the whole table at every poll.
-                if is_repeat or not scope.startswith("_package_id"):
-                    table.execute(f"DELETE FROM {table.name} WHERE {scope}")
+                if is_repeat or "_package_id" not in scope:
+                    table.execute(f"DELETE FROM {table.name} WHERE {matching(scope)}")
                 table.load(table.name, columns, cells)
             report.remarks += table.remarks
             manifest.first_filled = [name for name in untyped if name not in manifest.untyped]
@@ -121,12 +169,55 @@ class SqlTable:
                     raise RunError(f"the table {self._table} is gone; run {report.name} again")
                 present = {name: type_ for name, type_ in columns.items() if names[name] in existing}
                 days = ", ".join([*(f"'{day}'" for day in partitions or ()), "NULL"])
-                where = "true" if partitions is None else f"_partition IN ({days})"
+                where = rows_of(self._node, existing, self._has_unmarked_rows(manifest, report))
+                where += "" if partitions is None else f" AND _partition IN ({days})"
                 rows = _select(table, {names[name]: type_ for name, type_ in present.items()}, where)
                 while part := list(islice(rows, _READ_ROWS)):
                     yield typed_batch([dict(zip(present, row, strict=True)) for row in part], columns)
 
         return Dataset(self._folder, str(self._table), columns, read)
+
+    def _has_unmarked_rows(self, manifest: Manifest, last: RunReport | None) -> bool:
+        return manifest.has_unmarked_rows or bool(last and last.table == str(self._table) and not last.owner)
+
+    def _take_ownership(
+        self,
+        table: Dialect,
+        manifest: Manifest,
+        delivery: Delivery,
+        report: RunReport,
+        previous: RunReport | None,
+    ) -> None:
+        """Adds the column that names a row's node, and marks the rows that the node wrote before there was one."""
+        report.owner = self._node
+        if OWNER not in table.declared():
+            table.add(OWNER, STRING)
+        has_written = previous is not None and previous.table == str(self._table)
+        if previous and has_written and previous.owner:
+            return
+        last = previous if previous and has_written else report
+        url, stamp = (_column_for(manifest, last, name) for name in ("url", "fetched_at"))
+        if not has_written:
+            if url and (self._settings.mode != "append" or self._is_partitioned):
+                refuse_namesake(table, self._node, url, delivery.hosts())
+                if stamp and table.has_rows(f"{UNMARKED} AND {quoted(stamp)} IS NOT NULL"):
+                    report.remarks.append(
+                        f"{self._table} has scraped rows that name no node in {OWNER}. They stay; "
+                        "if they are this node's old rows, delete them"
+                    )
+        elif last.node["destination"]["mode"] == "append" and not last.partition:
+            manifest.has_unmarked_rows = True  # no run deletes them, so it need not be known whose they are
+        elif url:
+            homes = [
+                "",
+                *(
+                    name.removesuffix(LEDGER)
+                    for name in self._folder.names("partitions")
+                    if name.endswith(LEDGER)
+                ),
+            ]
+            ledger = (line for home in homes for line in read_ledger(self._folder, home))
+            mark_earlier_rows(table, self._node, url, stamp, ledger, self._mask)
 
     def _fit_table(
         self, table: Dialect, manifest: Manifest, delivery: Delivery, report: RunReport
@@ -138,6 +229,14 @@ class SqlTable:
         respelled = {name.casefold() for name in delivery.columns if name not in known}
         known = {n: s for n, s in known.items() if n in delivery.columns or n.casefold() not in respelled}
         names = table_names(delivery.columns, known, kinds, table)
+        # Another node may have given a column its first values.
+        manifest.untyped = [
+            name
+            for name in manifest.untyped
+            if name not in known
+            or kinds[known[name]] == kind_of(delivery.columns.get(name, manifest.types[name]))
+            or not table.has_rows(f"{quoted(known[name])} IS NOT NULL")
+        ]
         earlier = _earlier(table, manifest, names)
 
         def earlier_values(name: str) -> Iterator[Any]:
@@ -163,6 +262,7 @@ class SqlTable:
             for name, type_ in shared.items()
             if names[name] in kinds and name not in manifest.untyped
         }
+        manifest.spellings |= delivery.spellings
         manifest.adopt(shared, users | earlier, report)
         manifest.table_names = {name: stored for name, stored in names.items() if name != stored}
         report.remarks += [
@@ -199,6 +299,13 @@ class SqlTable:
 
 def _known_names(manifest: Manifest) -> dict[str, str]:
     return {name: manifest.table_names.get(name, name) for name in manifest.columns}
+
+
+def _column_for(manifest: Manifest, report: RunReport, own: str) -> str | None:
+    """The table's name for one of the columns that every format has, which a pin may have renamed."""
+    renamed = {pin.get("from") or name: name for name, pin in report.node["columns"].items()}
+    names = (renamed.get(source, source) for source in (f"_{own}", own))
+    return next((_known_names(manifest)[name] for name in names if name in manifest.columns), None)
 
 
 def _earlier(table: Dialect, manifest: Manifest, names: dict[str, str]) -> Columns:

@@ -1,0 +1,113 @@
+"""The ways to make the request for the next page."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+from urllib.parse import quote, unquote_plus
+
+from webscraper_node.columns.fitting import to_json, to_text
+from webscraper_node.urls import with_page
+from webscraper_node.values import Extraction, Page, Request, Task
+
+
+class Pager(Protocol):
+    counts: ClassVar[bool]  # it counts the pages, and the site does not name them
+    follows_links: ClassVar[bool]
+
+    @property
+    def may_scroll(self) -> bool:
+        """An answer that names its own request as the next may mean it."""
+
+    def first(self, task: Task) -> Request: ...
+
+    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+        """The request for the page after this one, or None if this one says that it is the last."""
+
+    def advice_on_total(self, page: Page) -> str:
+        """What may be the cause of a wrong number of rows."""
+
+
+@dataclass(frozen=True)
+class Stepping:
+    start: int
+    step: int
+    fill: Callable[[Task, int], Request] | None = None  # a template's; a listed URL has `{page}` in it
+
+    counts: ClassVar[bool] = True
+    follows_links: ClassVar[bool] = False
+    may_scroll = False
+
+    def first(self, task: Task) -> Request:
+        return self._request(task, task.request, self.start)
+
+    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+        return self._request(task, page.pattern, self.start + page.number * self.step)
+
+    def advice_on_total(self, page: Page) -> str:
+        return (
+            f"; source.paging.step is {self.step}, and it must be 1 for page numbers, or the rows on a page for "
+            "offsets. The site may give fewer rows on a page than were asked for"
+        )
+
+    def _request(self, task: Task, pattern: Request, value: int) -> Request:
+        return self.fill(task, value) if self.fill else Request(with_page(pattern.url, value))
+
+
+@dataclass(frozen=True)
+class FollowingLinks:
+    may_scroll: bool
+
+    counts: ClassVar[bool] = False
+    follows_links: ClassVar[bool] = True
+
+    def advice_on_total(self, page: Page) -> str:
+        return f"; page {page.number} names no further page"
+
+    def first(self, task: Task) -> Request:
+        return task.request
+
+    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+        if result.next_page is None:
+            return None
+        return page.pattern._replace(url=result.next_page.partition("#")[0])
+
+
+@dataclass(frozen=True)
+class PassingCursor:
+    parameter: str
+
+    counts: ClassVar[bool] = False
+    follows_links: ClassVar[bool] = False
+    may_scroll = True
+
+    def advice_on_total(self, page: Page) -> str:
+        return f"; page {page.number} gives no further cursor"
+
+    def first(self, task: Task) -> Request:
+        return task.request
+
+    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+        request, cursor = page.pattern, result.next_page
+        if cursor is None:
+            return None
+        path, _, query = request.url.partition("?")
+        if request.body is None or self.parameter in map(_name_of, query.split("&")):
+            return request._replace(url=f"{path}?{self._in_query(query, cursor)}")
+        if not request.body.startswith(b"{"):
+            return request._replace(body=self._in_query(request.body.decode(), cursor).encode())
+        holder = body = json.loads(request.body)
+        *parents, name = self.parameter.split(".")
+        for parent in parents:
+            holder[parent] = dict(holder.get(parent) or {})
+            holder = holder[parent]
+        holder[name] = cursor
+        return request._replace(body=to_json(body).encode())
+
+    def _in_query(self, query: str, cursor: Any) -> str:
+        others = [pair for pair in query.split("&") if pair and _name_of(pair) != self.parameter]
+        return "&".join([*others, f"{quote(self.parameter, safe='')}={quote(to_text(cursor), safe='')}"])
+
+
+def _name_of(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
