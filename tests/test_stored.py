@@ -25,7 +25,7 @@ def test_a_dataset_opens_and_its_state_still_holds_every_record(store, site):
 
 
 def test_packages_open_and_take_another(store, site):
-    node = load_node(store / "rows.yaml")
+    node = load_node(store / "rows.yaml", {"expect.max_fill_drop": 1})
     stored = open_dataset(node).to_arrow()["minutes"].to_pylist()
     site["/guides/temperature-and-time.html"] = "<table><tr><th>Minutes<tr><td>9.5</table>"
     run(node)

@@ -94,7 +94,7 @@ def test_globs_may_be_typed_as_one_text(load):
 
 def test_an_empty_key_keeps_its_default_and_null_lifts_a_limit(load):
     node = load("  method: recursive\n  depth: null\nhttp:\nexpect:\n  min_records:\n---\n")
-    assert (node.source.depth, node.http.retries, node.expect.min_records) == (None, 3, 1)
+    assert (node.source.depth, node.http.retries, node.expect.min_records) == (None, 3, None)
 
 
 def test_json_is_a_node_file_too(load):

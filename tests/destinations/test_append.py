@@ -79,7 +79,12 @@ def test_text_is_not_read_as_a_number_where_earlier_packages_hold_text(project, 
 def test_a_run_stopped_at_any_write_adds_its_package_whole_and_once(appending, project, monkeypatch):
     expected = appending([{"v": 1}]).column("v")
     node, create = (
-        project.node([appending.site.url()], output={"format": "json"}, destination=appending.destination),
+        project.node(
+            [appending.site.url()],
+            output={"format": "json"},
+            destination=appending.destination,
+            expect={"max_fill_drop": 1},
+        ),
         LocalFolder.create,
     )
     for step in range(30):
@@ -99,7 +104,7 @@ def test_a_run_stopped_at_any_write_adds_its_package_whole_and_once(appending, p
             except StorageError:
                 assert open_dataset(node).to_arrow()["v"].to_pylist() in (expected, [*expected, step + 0.5])
         expected.append(step + 0.5)
-        assert run(node).dataset.to_arrow()["v"].to_pylist() == expected
+        assert run(node, start="resume").dataset.to_arrow()["v"].to_pylist() == expected
         assert (
             len({duckdb.sql(f"FROM '{path}'").columns.__repr__() for path in project.output.glob("data/*")})
             <= 1

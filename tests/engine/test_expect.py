@@ -1,11 +1,9 @@
 import json
-import re
 
 import pytest
 
 from tests.site import Reply, redirect
 from webscraper_node import RunError, load_node, run
-from webscraper_node.config.loading import parse_assignments
 
 
 @pytest.fixture
@@ -38,13 +36,17 @@ def test_a_bad_result_publishes_nothing_until_it_is_accepted(project, site, publ
     before = data.read_bytes(), (project.output / "run.json").read_bytes()
     site["/login"] = '<main><a href="#form">Log in</a></main>'
     break_pages(site, count, reply)
-    with pytest.raises(RunError, match=rf"expect\.{setting} is") as raised:
+    with pytest.raises(RunError, match=rf"expect\.{setting}\b") as raised:
         run(load_node(published))
     assert (data.read_bytes(), (project.output / "run.json").read_bytes()) == before
     kept = project.output / "runs" / raised.value.report["run_id"]
     assert json.loads((kept / "run.json").read_text())["status"] == "failed"
     assert str(kept / "urls.jsonl") in str(raised.value)
-    run(load_node(published, parse_assignments(re.findall(r"--set (\S+)", str(raised.value)))))
+    assert "Still published: the 20 records" in str(raised.value)
+    site.requests.clear()
+    accepted = run(load_node(published), accept=True)
+    assert site.paths == []
+    assert f"delete at least {20 - accepted.records} record" in str(raised.value)
     assert data.read_bytes() != before[0]
 
 

@@ -44,11 +44,11 @@ def test_partitions_that_run_at_once_share_a_schema_and_may_be_empty(project, si
 
 def test_expect_and_incremental_state_are_each_partitions_own(project, site):
     node = project.node([site.url()], **DAILY, incremental=True)
-    site["/"] = json_reply([{"v": n} for n in range(9)])
+    site["/"] = json_reply([{"v": n} for n in range(20)])
     run(node.for_partition(DAYS[0]))
     site["/"] = json_reply([{"v": 0}])
     assert run(node.for_partition(DAYS[1])).changes["new"] == 1
-    with pytest.raises(RunError, match="fell from 9 to 1"):
+    with pytest.raises(RunError, match="fell from 20 to 1"):
         run(node.for_partition(DAYS[0]))
     assert run(node.for_partition(DAYS[1])).changes["unchanged"] == 1
 

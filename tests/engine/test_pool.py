@@ -48,10 +48,12 @@ def test_a_script_without_a_main_guard_runs_once(project, site):
 
 def test_a_slow_host_does_not_hold_up_another(project, site, new_site):
     fast = new_site()
-    fast_urls = fast.serve({f"/{number}": "quick" for number in range(20)})
+    fast_urls = fast.serve({f"/{number}": f"quick {number}" for number in range(20)})
 
     def only_after_the_fast_host(request):
-        return "slow" if len(fast.paths) == 20 else Reply(status=429, headers={"Retry-After": 1})
+        return (
+            f"slow {request.path}" if len(fast.paths) == 20 else Reply(status=429, headers={"Retry-After": 1})
+        )
 
     slow_urls = site.serve({f"/{number}": only_after_the_fast_host for number in range(300)})
     result = project.run(slow_urls + fast_urls, http={"concurrency": 2})

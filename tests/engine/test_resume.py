@@ -109,7 +109,7 @@ def test_when_saved_work_is_taken_up(project, site, stalled, monkeypatch, change
 def test_a_run_that_expect_stopped_is_taken_up_only_on_request(project, site):
     path = project.write(site.serve({"/a": "a"}), expect={"min_records": 2})
     for _ in range(2):
-        with pytest.raises(RunError, match="--resume"):
+        with pytest.raises(RunError, match="--accept"):
             run(load_node(path))
     assert site.paths == ["/a", "/a"]
     assert (
@@ -201,7 +201,7 @@ def test_a_post_whose_redirect_was_not_followed_is_not_sent_again(project, site)
     site.serve({"/a": redirect("/private", 303), "/robots.txt": "User-agent: *\nDisallow: /private"})
     node = project.node(method="template", source={"url": site.url("/a"), "http_method": "POST"})
     for start in ("auto", "resume"):
-        with pytest.raises(RunError, match="0 records"):
+        with pytest.raises(RunError, match="no record has"):
             run(node, start=start)
     assert site.paths == ["/a"]
 

@@ -60,15 +60,15 @@ def test_a_value_is_encoded_for_its_place_in_a_url(monkeypatch, url, filled):
 
 def test_a_short_secret_does_not_garble_ordinary_text():
     secrets = Secrets()
-    secrets.hide("on", "${PIN}")
+    secrets.hide("on", "${PIN}", before="pin=")
     assert secrets.mask("Once upon a time, on /a?pin=on&b=one") == "Once upon a time, on /a?pin=${PIN}&b=one"
 
 
 def test_a_link_that_holds_one_of_several_typed_passwords_comes_back_as_it_was():
     secrets = Secrets()
-    for password in ("manual", "another-password", "guides"):
-        secrets.fill_hidden(password, "http.auth")
-    sealed = secrets.seal(urls := ["/manual/", "/guides/"])
+    for password in ("manual-of-tea", "another-password", "guides-to-tea"):
+        secrets.hide(password, "***")
+    sealed = secrets.seal(urls := ["/manual-of-tea/", "/guides-to-tea/"])
     assert ("manual" in sealed[0], secrets.unseal(sealed)) == (False, urls)
 
 

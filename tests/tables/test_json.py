@@ -46,7 +46,7 @@ def test_other_shapes_of_json(project, site, body, values, format_):
     [
         ("<html>Log in</html>", "bad_json", "not JSON"),
         ("[" * 100_000, "bad_json", "nested"),
-        ('{"error": 1}', "no_rows", "keys are error"),
+        ('{"list": 1}', "no_rows", "keys are list"),
     ],
     ids=range(3),
 )

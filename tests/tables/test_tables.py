@@ -13,7 +13,8 @@ import xlwt
 from tests.site import Reply, links
 from webscraper_node import ConfigError, RunError
 from webscraper_node.criteria import parse_criteria
-from webscraper_node.extract.onward import WithLinks, WithNextPage
+from webscraper_node.extract.next_page import NextLink, WithPaging
+from webscraper_node.extract.onward import WithLinks
 from webscraper_node.extract.tables.extractor import TableExtractor
 from webscraper_node.values import Problem, Request, Response, Task
 
@@ -398,7 +399,9 @@ def test_a_cover_sheet_is_not_the_default():
     assert grid(xlsx(cover=cover, data=[["a"], [1]], other=[["b", "c"], [2, 3]])) == [["a"], [1]]
 
 
-@pytest.mark.parametrize("wrapper", [WithLinks, WithNextPage])
+@pytest.mark.parametrize(
+    "wrapper", [WithLinks, lambda inner: WithPaging(inner, NextLink(None), None, False, None)]
+)
 def test_a_page_is_parsed_once_for_its_rows_and_its_hidden_links(wrapper, monkeypatch):
     parses = Mock(wraps=turbohtml.parse)
     monkeypatch.setattr(turbohtml, "parse", parses)

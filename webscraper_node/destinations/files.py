@@ -24,7 +24,7 @@ from webscraper_node.destinations.packages import Packages
 from webscraper_node.destinations.report import FORMAT_VERSION, RUN_ID, RunReport
 from webscraper_node.destinations.saved_work import read_compressed, write_compressed
 from webscraper_node.destinations.store import Delivery, Store, taken
-from webscraper_node.errors import RunError, StorageError
+from webscraper_node.errors import StorageError
 from webscraper_node.records import Settled
 from webscraper_node.values import LedgerLine
 
@@ -127,7 +127,7 @@ class FileDestination:
         return set(self.folder.names("images"))
 
     def publish(self, delivery: Delivery, report: RunReport, on_commit: Callable[[], None]) -> RunReport:
-        """Gives the report as stored: that of the first time, if this run has committed before."""
+        """Gives the report as stored: that of the first time if this run has committed before, or of a newer run."""
         run = f"runs/{report.run_id}"
         with self.folder.lock():
             previous = self.last_published()
@@ -139,7 +139,11 @@ class FileDestination:
                 report = attempt
             else:
                 last = self.last_here()
-                self._refuse_if_overtaken(report, last)
+                if newer := self._overtaken_by(report, last):
+                    newer.remarks.append(
+                        f"the run {report.run_id} published nothing, as this one started later and ended first"
+                    )
+                    return newer
                 report.baselines = _baselines(report, last)
                 is_repeat = report.resumed or attempt is not None
                 # The end of this block is the commit point.
@@ -159,10 +163,10 @@ class FileDestination:
                 self._remove_old_runs(report)
         return report
 
-    def _refuse_if_overtaken(self, report: RunReport, last: RunReport | None) -> None:
+    def _overtaken_by(self, report: RunReport, last: RunReport | None) -> RunReport | None:
         """A run that died after its commit is only under runs/."""
         if self._settings.mode == "append" and not self._partition:
-            return
+            return None
         later = (
             name
             for name in self._run_files()
@@ -175,10 +179,8 @@ class FileDestination:
                 and other.partition == report.partition
                 and report.started_at < other.started_at <= datetime.now(UTC)
             ):
-                raise RunError(
-                    f"Nothing was published: the run {other.run_id} started later and has already published, "
-                    "so its newer records stay. Run again to fetch the latest."
-                )
+                return other
+        return None
 
     def _announce(self, home: str, delivery: Delivery, report: RunReport, last: RunReport | None) -> None:
         with (

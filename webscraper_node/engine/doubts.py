@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from webscraper_node.config.node import Node
+from webscraper_node.config.output import PageOutput
 from webscraper_node.config.source import RecursiveSource, SitemapSource
 from webscraper_node.config.template import TemplateSource
 from webscraper_node.criteria import squashed
@@ -55,13 +56,16 @@ class Doubts:
             self._fail(answer, problem)
 
     def _judge_the_lacking(self) -> None:
+        output = self._node.output
+        picks_parts = not isinstance(output, PageOutput) or bool(output.include_tags)
         has_good_neighbours = self._is_listed and self._answers.any_gave_records()
         for answer in self._answers.meaning(lambda meaning: meaning.is_lacking):
             path = answer.task.request.url.partition("?")[0].split("/", 3)[-1]
             is_other_file = meaning_of(answer.outcome, answer.reason) == UNREADABLE and (
                 answer.reason != "content_type" or _FILE.search(path)
             )
-            if has_good_neighbours and not is_other_file:
+            is_blank_page = answer.reason == "empty_record" and not picks_parts
+            if has_good_neighbours and not (is_other_file or is_blank_page):
                 self._fail(answer, unexpected(f"other listed URLs gave records, but here {answer.detail}"))
             elif records := self._baseline.records_of(answer.task):
                 self._fail(answer, unexpected(f"{_LAST_TIME}, but now {answer.detail}"), records)
