@@ -168,13 +168,27 @@ def test_each_piece_of_code_has_its_fence(engine, nesting):
     [
         "<div class=note><h3>Note</h3><p>Hot.</div>",
         "<div class=theme-admonition><div><h5>Take care</h5></div><p>Hot.</div>",
+        "<div class=callout><svg></svg><div><h4>Take care</h4><p>Hot.</div></div>",
         "<aside><h2>Did you know?</h2><p>Hot.</aside>",
         "<div class=x7><h4>Warning:</h4><p>Hot.</div>",
     ],
 )
 def test_the_title_of_a_box_is_not_a_section(format_, box):
-    page = f"<h2>Tea</h2><h3>Green</h3><p>Steep.</p>{box}<p>Pour.</p><div><h3>Note</h3><p>Real.</div>"
+    page = f"<h2>Tea</h2><h3>Green</h3><p>Steep.</p>{box}<p>Pour.</p><section><h3>Note</h3><p>Real.</section>"
     assert [chunk["headings"] for chunk in chunks_of_page(page, format_, size=200)] == [
         ["Tea", "Green"],
         ["Tea", "Note"],
     ]
+
+
+def test_a_stored_outline_that_does_not_mark_an_indented_table_still_fits():
+    markdown = "# Tea\n\n- a\n  | b |\n  | --- |\n" + "  | c |\n" * 30 + "  | d |"
+    page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: "1+p" + "+" * 33}
+    (staged,) = Chunks(Chunk(size=100), True).split([Staged(1, 1, "u", 0, [page], None, False, 0)])
+    assert "".join(chunk["content"] for chunk in staged.records).count("c") == 30
+    assert {tuple(chunk["headings"]) for chunk in staged.records} == {("Tea",)}
+
+
+def test_the_overlap_does_not_begin_inside_a_link():
+    markdown = 'Some tea, [one two](u "three four") five.\n\nSix seven eight nine.'
+    assert chunks_of(markdown, size=62, overlap=20)[1]["content"] == "five.\n\nSix seven eight nine."

@@ -1,7 +1,6 @@
 """What a page has only for its layout or its scripts, and would be noise in its text."""
 
 import re
-from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Document, Element
@@ -17,11 +16,13 @@ _PERMALINK_LABEL = re.compile(
     r"\W*(?:permalink|(?:direct |copy |anchor )?link|anchor|section titled)\b", re.I
 )
 _CALLOUT_KINDS = ("note", "tip", "hint", "warning", "caution", "important", "danger", "attention", "notice")
-_CALLOUT_NAME = re.compile(
-    rf"admonition|callout|(?<!\S)(?:{'|'.join(_CALLOUT_KINDS)}|alert|notecard)(?:[-_]?(?:box|block))?(?!\S)",
-    re.I,
+_CALLOUT_NAMES = frozenset(
+    kind + ending
+    for kind in (*_CALLOUT_KINDS, "alert")
+    for ending in ("", "box", "-box", "block", "-block", "card")
 )
-_BOX_TAGS = ("div", "aside", "blockquote", "section", "td")
+_BOX_TAGS = ("div", "aside", "blockquote", "section", "header", "td")
+_CALLOUT_DEPTH = 3
 _BEFORE_TEXT = ":has(+ :is(p, pre, ul, ol, dl, table))"
 
 
@@ -58,34 +59,35 @@ def _has_one_text(title: Element) -> bool:
 
 def callout_titles(headings: list[Element]) -> list[Element]:
     """Those of boxes such as "Note", after which their section goes on."""
-    titles = []
-    for heading in headings:
-        box = heading.parent
-        if box is not None and heading.matches(":last-child"):
-            box = box.parent  # a wrapper of the title alone
-        if (
-            type(box) is Element
-            and box.tag in _BOX_TAGS
-            and heading.tag != "h1"
-            and _is_callout(box, heading)
-        ):
+    return [heading for heading in headings if heading.tag != "h1" and _titles_callout(heading)]
+
+
+def _titles_callout(heading: Element) -> bool:
+    box = heading.parent
+    for _ in range(_CALLOUT_DEPTH):
+        if type(box) is not Element or box.tag not in _BOX_TAGS:
+            break
+        if _is_callout(box, heading):
             inner = box.iter_elements(HEADINGS)
-            if next(inner) == heading and not next(inner, None) and box.text.strip() != heading.text.strip():
-                titles.append(heading)
-    return titles
+            if next(inner) != heading or next(inner, None):
+                break
+            if box.text.strip() != heading.text.strip():
+                return True
+        elif box.tag == "section" or not (heading.matches(":last-child") or box.matches(":last-child")):
+            break  # it wraps neither the title alone nor all of a box
+        box = box.parent
+    return False
 
 
 def _is_callout(box: Element, heading: Element) -> bool:
-    if box.tag == "blockquote" or _names_callout(f"{box.attr('class')} {box.attr('role')}"):
+    names = f"{box.attr('class')} {box.attr('role')}".lower()
+    if "admonition" in names or "callout" in names or not _CALLOUT_NAMES.isdisjoint(names.split()):
         return True
-    is_aside = box.tag == "aside" or box.has_class("sidebar")
-    is_titled_so = box.tag != "section" and heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
-    return (is_aside or is_titled_so) and box.matches(_BEFORE_TEXT)
-
-
-@lru_cache(1024)
-def _names_callout(names: str) -> bool:
-    return bool(_CALLOUT_NAME.search(names))
+    if box.tag == "blockquote":
+        return True
+    if box.tag == "aside" or "sidebar" in names:
+        return box.matches(_BEFORE_TEXT)
+    return "sect" not in f"{box.tag} {names}" and heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
 
 
 def without_content(elements: list[Element]) -> list[Element]:

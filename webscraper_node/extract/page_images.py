@@ -10,6 +10,7 @@ from webscraper_node.extract.links import Resolver
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_HAS_CHOICE = f"img:is({', '.join(f'[{name}]' for name in _LAZY_SOURCES + _SOURCE_SETS)}, source ~ *)"
 # A URL runs to the next space, and may hold commas; a comma at its end ends the candidate.
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|\s+(?:(\d+(?:\.\d+)?)([wx]))?[^,]*|$)")
 _EXTENSION = re.compile(r"\.(jpe?g|png|gif|webp|avif|bmp|tiff?|svg|jxl)(?:$|[?#])", re.IGNORECASE)
@@ -24,7 +25,11 @@ def image_format(name: str) -> str:
 def choose_sources(document: Document, resolver: Resolver, wanted: Collection[str]) -> None:
     """Point each `<img>` at its largest candidate that is likely to be in a wanted format."""
     has_sources = document.select_one("source") is not None
-    for image, candidates in [(img, list(_candidates(img, has_sources))) for img in document.select("img")]:
+    images, with_choice = document.select("img"), set(document.select(_HAS_CHOICE))
+    offers = [
+        list(_candidates(img, has_sources)) if img in with_choice else _plain_source(img) for img in images
+    ]
+    for image, candidates in zip(images, offers, strict=True):
         if not candidates:
             image.extract()
             continue
@@ -42,12 +47,16 @@ def source_of(image: Element) -> str:
     return max(candidates, key=lambda candidate: candidate[1])[0]
 
 
+def _plain_source(image: Element) -> list[tuple[str, float, str | None]]:
+    source = (image.attr("src") or "").strip()
+    return [(source, 0, None)] if source and source != "data:," else []
+
+
 def _candidates(image: Element, has_sources: bool) -> Iterator[tuple[str, float, str | None]]:
     """Each as URL, width and stated type. The first of equals wins."""
     lazy = next(filter(None, ((image.attr(name) or "").strip() for name in _LAZY_SOURCES)), None)
-    source = lazy or (image.attr("src") or "").strip()  # beside a lazy source, src is a placeholder
-    if source and source != "data:,":
-        yield source, _NOMINAL_WIDTH if lazy else 0, None
+    # Beside a lazy source, src is a placeholder.
+    yield from [(lazy, _NOMINAL_WIDTH, None)] if lazy and lazy != "data:," else _plain_source(image)
     earlier = (node for node in (image.previous_siblings if has_sources else ()) if type(node) is Element)
     sources = [e for e in takewhile(lambda e: e.tag != "img", earlier) if e.tag == "source"]
     for holder in (image, *reversed(sources)):

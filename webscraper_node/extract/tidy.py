@@ -1,6 +1,7 @@
 """Reshaping HTML into what Markdown can say, whichever engine then writes it."""
 
 import re
+from functools import lru_cache
 
 from turbohtml import Document, Element, Text
 
@@ -14,6 +15,7 @@ _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+)([\w+#.-]{1,30})(?![\w-])"
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
+_LONGEST_CLASS = 1000  # bounds what is cached
 _NOT_LANGUAGES = ("default", "none", "text", "plaintext", "rouge", "en")
 _BLOCKS_TAKEN_FOR_INLINE = (
     "center",
@@ -27,7 +29,8 @@ _BLOCKS_TAKEN_FOR_INLINE = (
     "search",
 )
 _BLOCKS_IN_LINKS = [f"a[href] {tag}" for tag in (*HEADINGS, "p", "ul", "ol", "table", "pre", "blockquote")]
-_CODE_STYLE = re.compile(r"white-space:\s*pre(?!-)|monospace")
+_CODE_STYLE = re.compile(r"white-space:\s*pre(?!-)|monospace", re.IGNORECASE)
+_SOURCE_LINE_END = re.compile(r"\n\s*")
 _NEED_CONTENT = ("a", "blockquote", "pre", "table")
 _LEADS_NOWHERE = re.compile(r"\s*(?:javascript:|$)", re.IGNORECASE).match
 
@@ -51,11 +54,13 @@ def note_code_languages(document: Document) -> None:
 
 def _language_on(element: Element) -> str | None:
     stated = element.attr("data-language") or element.attr("data-lang")
-    names = [stated] if stated and _LANGUAGE_NAME.fullmatch(stated) else []
-    for name in names or _LANGUAGE.findall(element.attr("class") or ""):
-        if name not in _NOT_LANGUAGES:
-            return name
-    return None
+    return _language_in((stated or "")[:_LONGEST_CLASS], (element.attr("class") or "")[:_LONGEST_CLASS])
+
+
+@lru_cache(1024)
+def _language_in(stated: str, classes: str) -> str | None:
+    names = [stated] if _LANGUAGE_NAME.fullmatch(stated) else _LANGUAGE.findall(classes)
+    return next((name for name in names if name not in _NOT_LANGUAGES), None)
 
 
 def tidy_for_markdown(document: Document, with_targets: bool) -> None:
@@ -68,13 +73,7 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
     dead = [a for a in document.select('a[href]:not([href^="http"])') if _LEADS_NOWHERE(a.attr("href") or "")]
     tables, headings = document.select("table"), every(document, HEADINGS)
     callouts = callout_titles(headings)
-    # turbohtml takes whatever keeps its spaces for code, but editors such as Google Docs give prose that style.
-    for prose in document.select("[style*=white-space]"):
-        if not (prose.tag in ("div", "code") and _CODE_STYLE.search(prose.attr("style") or "")):
-            del prose.attrs["style"]
-    for code in [code for code in document.select("code:not([style])") if "\n" in code.text]:
-        if not code.closest("pre") and not code.select_one("pre, div, br"):
-            code.set_text(" ".join(f"|{code.text}|".split())[1:-1])  # a line end in the source is a space
+    _settle_spaces(document)
     touching_code = every(document, ("code + code", "kbd + kbd"))
     # Base64 is no use to a reader, and can outweigh all the text.
     for image in document.select('img[src^="data:"]'):
@@ -105,6 +104,18 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
         if card and card.tag == "a":
             _move_link_inside(card)
     square_tables([table for table in tables if table.parent and table.tag == "table"])
+
+
+def _settle_spaces(document: Document) -> None:
+    # turbohtml takes whatever keeps its spaces for code, but editors such as Google Docs give prose that style.
+    for prose in document.select("[style*=white-space i]"):
+        if not (prose.tag in ("div", "code") and _CODE_STYLE.search(prose.attr("style") or "")):
+            del prose.attrs["style"]
+    # In inline code it would keep the indentation of the page's source.
+    for code in [code for code in document.select("code:not([style], pre *)") if "\n" in code.text]:
+        for node in () if code.select_one("pre, div, br") else code.descendants:
+            if type(node) is Text:
+                node.data = _SOURCE_LINE_END.sub(" ", node.data)
 
 
 def _drop_targets(document: Document) -> None:

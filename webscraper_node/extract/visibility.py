@@ -11,7 +11,7 @@ from webscraper_node.extract.lookup import every
 _WIDGETS = ("select", "textarea", "iframe", "video", "audio", "canvas")
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "title", "datalist", "rp", *_WIDGETS)
 _NOTES_ON_DRAWINGS = "title, desc, metadata, annotation, annotation-xml"
-_MAY_BE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
+_MAY_BE_HIDDEN = "[hidden], [style*=display i][style*=none i], [style*=visibility i]"
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")  # React sends the slow parts of a page hidden, and then shows them
 _FOLDED = re.compile(
