@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webscraper_node.extract.notation import delimited_notation
-from webscraper_node.extract.tables.table import BadTable, RawTable, normalized, plain_table
+from webscraper_node.extract.tables.table import BadTable, RawTable, Row, normalized, plain_table
 
 _SEPARATORS = "\t;|,"  # in this order, since values hold commas more often than any other
 _NO_SEPARATOR = "\x1f"
@@ -35,12 +35,15 @@ def delimited_table(text: str) -> RawTable:
         text = "\n".join(_ALIGNING_SPACES.sub("\t", line.strip()) for line in text.splitlines())
         separator = "\t"
     rows = _rows(text, separator or _NO_SEPARATOR)
-    grid = [[cell.strip() or None for cell in row] for row in rows]
     if len(rows) > 1 and _RULE.fullmatch(" ".join(rows[1])):
-        del grid[1]
+        del rows[1]
+    null_rows = _null_rows(text, rows) if separator is None else ()
+    grid: list[Row] = rows
+    for row in grid:  # in place, as new lists would keep the garbage collector busy
+        row[:] = [cell.strip() or None for cell in row]
     if '="' in text:
         grid = [[cell and _unwrapped(cell) for cell in row] for row in grid]
-    table = plain_table(grid, null_rows=_null_rows(text, rows) if separator is None else ())
+    table = plain_table(grid, null_rows=null_rows)
     table.notation = delimited_notation(separator or "")
     return table
 

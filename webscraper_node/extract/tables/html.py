@@ -1,7 +1,7 @@
 """The tables of an HTML page, as a browser shows them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, pairwise
 
@@ -194,7 +194,7 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     width = len(texts[0]) if texts else 0
     if width * len(texts) > MAX_CELLS:
         raise TableTooLarge
-    read: list[Row] = list(map(_collapsed, texts))
+    read: list[Row] = texts if _is_tidy(chain.from_iterable(texts)) else list(map(_collapsed, texts))
     pieces = filter(_shares_its_parent, table.iter_elements(_INLINE))
     if marked_up := {inner.closest("td, th") for inner in chain(table.select(_MORE_THAN_INLINE), pieces)}:
         marked_rows = {cell.parent for cell in marked_up if cell is not None}
@@ -211,11 +211,14 @@ def _shares_its_parent(element: Element) -> bool:
     return parent is not None and len(parent) > 1 and element.text.strip() != parent.text.strip()
 
 
+def _is_tidy(texts: Iterable[str]) -> bool:
+    """No cell is empty, or has anything to lose."""
+    line = f" {' '.join(texts)} "
+    return "  " not in line and line.isprintable() and normalized(line) == line
+
+
 def _collapsed(row: list[str]) -> Row:
-    line = f" {' '.join(row)} "
-    if line.isprintable() and "  " not in line and normalized(line) is line:  # no cell has anything to lose
-        return row
-    return [normalized(" ".join(text.split())) or None for text in row]
+    return row if _is_tidy(row) else [normalized(" ".join(text.split())) or None for text in row]
 
 
 def _texts(lines: Grid, apart: frozenset[Element]) -> Iterator[Row]:
