@@ -34,6 +34,32 @@ def test_what_repeats_goes_and_the_structure_stays(project, site, format_):
     assert BANNER in result.report.repeated_blocks
 
 
+WARNING = "Allergy advice: this cake is made in a kitchen that also handles nuts, eggs and sesame."
+OUTPUTS = [
+    {"format": "markdown"},
+    {"format": "text"},
+    {"format": "tags_json"},
+    {"format": "tags_json", "include_tags": ["p", ".note", "div"]},
+]
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_what_stands_amid_a_page_s_own_text_stays_even_on_every_page(project, site, output):
+    def cake(number):
+        return f"""<h1>Cake {number}</h1><p>Cake {number} is baked each morning from butter, flour and fresh lemons.
+        <div>{WARNING}</div><p>It keeps for {number} days in a tin, and a little longer in the cold.<div>{BANNER}</div>"""
+
+    urls = site.serve({f"/{number}": cake(number) for number in range(6)})
+    contents = list(map(str, project.run(urls, output=MAIN | output).column("content")))
+    assert [(WARNING in content, BANNER in content) for content in contents] == [(True, False)] * 6
+
+
+@pytest.mark.parametrize("having", [8, 15])
+def test_what_only_some_pages_say_stays_even_at_their_edge(project, site, having):
+    urls = pages(site, range(having), banner=WARNING) + pages(site, range(having, 20), banner="")
+    assert "".join(project.run(urls, output=MAIN).column("content")).count(WARNING) == having
+
+
 def test_the_order_of_the_pages_does_not_matter_and_each_site_counts_alone(project, site, new_site):
     urls = pages(site, range(6)) + pages(new_site(), range(2))
     forwards, backwards = (project.run(each, output=MAIN).column("content") for each in (urls, urls[::-1]))
@@ -73,7 +99,7 @@ def test_unchanged_records_stay_the_same_as_the_repeated_blocks_come_and_go(proj
 
 
 @pytest.mark.parametrize("spread", [False, True])
-@pytest.mark.parametrize(("having", "excerpts"), [(99, []), (100, [BANNER])])
+@pytest.mark.parametrize(("having", "excerpts"), [(199, []), (200, [BANNER])])
 def test_the_share_is_of_all_of_a_large_site_wherever_the_block_stands(spread, having, excerpts):
     def responses():
         for number in range(250):

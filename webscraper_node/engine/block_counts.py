@@ -11,11 +11,13 @@ from hashlib import blake2b
 from itertools import chain, islice
 
 from webscraper_node.extract.outline import OUTLINE, PROSE, VERBATIM, Part, parts_of
+from webscraper_node.extract.tag_order import in_page_order
+from webscraper_node.extract.text import HEADINGS
 from webscraper_node.records import Record
 from webscraper_node.urls import site_of
 
 MIN_PAGES = 6
-MIN_SHARE = 0.4
+MIN_SHARE = 0.8  # what only some pages say, such as an allergy warning, tells them apart
 PROSE_TAGS = ("p", "div", "section", "aside", "header", "footer", "form", "span", "a", "button")
 
 _PAGES_AT_ONCE = 100
@@ -55,7 +57,8 @@ def parts_in(record: Record) -> list[Part]:
     content = record["content"]
     if isinstance(content, str):
         return parts_of(content, record[OUTLINE])
-    return [Part(PROSE if tag in PROSE_TAGS else VERBATIM, text) for tag in content for text in content[tag]]
+    kinds = {tag: PROSE if tag in PROSE_TAGS else tag[1] if tag in HEADINGS else VERBATIM for tag in content}
+    return [Part(kinds[tag], text) for tag, text in in_page_order(content, record[OUTLINE])]
 
 
 def keys_of(parts: list[Part], url: str) -> list[int]:

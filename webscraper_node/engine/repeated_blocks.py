@@ -1,17 +1,22 @@
-"""With `main_only`: a pass that drops the blocks that repeat across a site, which no single page gives away."""
+"""With `main_only`: a pass that drops the blocks that repeat across a site, which no single page gives away.
+
+Boilerplate is on nearly every page, and before or after the page's own text.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import groupby
 
-from webscraper_node.engine.block_counts import PROSE_TAGS, keys_of, parts_in, repeated_keys
+from webscraper_node.engine.block_counts import keys_of, parts_in, repeated_keys
 from webscraper_node.engine.changes import Changes
+from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.outline import OUTLINE, VERBATIM, Part, outline_of_parts
+from webscraper_node.extract.tag_order import in_page_order
 from webscraper_node.records import Record
 from webscraper_node.values import Staged
 
-_NOTE = "repeated_blocks"
+_NOTE = "boilerplate"  # older state has "repeated_blocks", which were chosen too freely to be trusted
 _ALWAYS = datetime.min.replace(tzinfo=UTC)
 _WORD = re.compile(r"[\u2e80-\u9fff]{1,2}|[^\W_\u2e80-\u9fff]+")  # CJK has no spaces
 _LINK_TARGET = re.compile(r"\]\([^()]*\)")
@@ -52,9 +57,13 @@ class RepeatedBlocks:
         known = {key for key in self._since.keys() & keys if self._since[key] <= changed_at}
         if not known:
             return
-        marks = [key in known and part.kind != VERBATIM for key, part in zip(keys, parts, strict=True)]
-        if all(marks[index] or part.level for index, part in enumerate(parts)):
+        own = [index for index, key in enumerate(keys) if key not in known and not parts[index].level]
+        if not own:
             return  # what repeats is all that the page has to say
+        marks = [
+            key in known and parts[index].kind != VERBATIM and not own[0] < index < own[-1]
+            for index, key in enumerate(keys)
+        ]
         if isinstance(record["content"], str):
             gone = _boilerplate(parts, marks)
             kept = [part for index, part in enumerate(parts) if index not in gone]
@@ -62,11 +71,13 @@ class RepeatedBlocks:
                 record["content"] = "".join(part.text for part in kept).rstrip("\n")
                 record[OUTLINE] = outline_of_parts(kept)
         else:
-            gone = {index for index, part in enumerate(parts) if marks[index] and not _is_label(part)}
-            unwanted = {parts[index].text for index in gone}
-            for tag in record["content"].keys() & PROSE_TAGS:
-                record["content"][tag] = [text for text in record["content"][tag] if text not in unwanted]
-        self._excerpts.update(" ".join(parts[index].text.split())[:_EXCERPT_LENGTH] for index in gone)
+            gone = {i for i, part in enumerate(parts) if marks[i] and not (part.level or _is_label(part))}
+            texts = in_page_order(record["content"], record[OUTLINE])
+            record["content"] = {tag: [] for tag in record["content"]}
+            for index, (tag, text) in enumerate(texts):
+                if index not in gone:
+                    record["content"][tag].append(text)
+        self._excerpts.update(excerpt(" ".join(parts[i].text.split()), _EXCERPT_LENGTH) for i in gone)
         self._excerpts = set(self.excerpts[:_EXCERPTS])
 
 

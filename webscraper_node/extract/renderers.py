@@ -15,6 +15,7 @@ from webscraper_node.extract.lookup import every, root_of
 from webscraper_node.extract.outline import outline_of_blocks
 from webscraper_node.extract.page_tables import tables_to_lines
 from webscraper_node.extract.tag_filters import keep_only
+from webscraper_node.extract.tag_order import outline_of_tags
 from webscraper_node.extract.text import HEADINGS, blocks_of, text_of
 from webscraper_node.extract.tidy import note_code_languages, tidy_for_markdown
 
@@ -95,10 +96,20 @@ class AsTagsJson:
         return struct_of(dict.fromkeys(self.tags, texts)) if self.tags else map_of(texts)
 
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
-        content = {tag: _texts(document.select(each)) for tag, each in zip(self.tags, include, strict=True)}
-        for block in () if include else blocks_of(root_of(document)):
+        found = {tag: _texts(document.select(each)) for tag, each in zip(self.tags, include, strict=True)}
+        content = {tag: list(texts.values()) for tag, texts in found.items()}
+        blocks = [] if include else blocks_of(root_of(document))
+        for block in blocks:
             content.setdefault(block.element.tag, []).append(block.text)
-        return Rendered(content, repr(content))
+
+        def in_order() -> list[str]:
+            if not include:
+                return [block.element.tag for block in blocks]
+            return [
+                tag for match in document.select(", ".join(include)) for tag in found if match in found[tag]
+            ]
+
+        return Rendered(content, repr(content), lambda: outline_of_tags(in_order(), content))
 
     def render_plain(self, text: str) -> dict[str, list[str]]:
         """Its paragraphs go under `p`, or under the first tag where `p` is not among them."""
@@ -107,8 +118,8 @@ class AsTagsJson:
         return {tag: [] for tag in self.tags} | {home: paragraphs}
 
 
-def _texts(matches: list[Element]) -> list[str]:
+def _texts(matches: list[Element]) -> dict[Element, str]:
     """A match inside another has its own entry, and is not repeated in the outer one's."""
     apart = frozenset(matches)
     texts = (text_of(match, apart) or match.attr("alt") or match.attr("content") for match in matches)
-    return [text for text in texts if text]
+    return {match: text for match, text in zip(matches, texts, strict=True) if text}
