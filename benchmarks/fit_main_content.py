@@ -1,147 +1,132 @@
 """Fits the weights that `main_only` uses, and rewrites their file. Run it after changing a measure or a cue.
 
-python -m benchmarks.fit_main_content DATA
+pip install torch
+python -m benchmarks.fit_main_content DATA MANUALS
 """
 
 import argparse
-import textwrap
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import turbohtml
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from benchmarks.labelled_pages import CREDIT, DATA_HELP, LabelledPage, read_pages, words_of
-from webscraper_node.extract.main import weights
-from webscraper_node.extract.main.chances import KINDS, KNOTS, logistic
-from webscraper_node.extract.main.evidence import Evidence, Measures, Values
-from webscraper_node.extract.main.layout import Layout
-from webscraper_node.extract.main.subject import subject_of
-from webscraper_node.extract.visibility import remove_invisible
+from benchmarks.labelled_manuals import MANUALS_HELP
+from benchmarks.labelled_pages import CREDIT, DATA_HELP
+from benchmarks.labelled_runs import Example, examples
+from webscraper_node.extract.main.chances import WEIGHTS_FILE, forward, groupings_of, inputs_of
+from webscraper_node.extract.main.measures import measures_of
 
-PHRASE_WORDS = 4
-PENALTY = 0.4
-PENALTY_FOR_A_KIND = 0.8
-NEWTON_STEPS = 7
-
-
-class Example(NamedTuple):
-    evidence: Evidence
-    labels: Values
-    importance: Values  # of each run to its page's F1
+NETWORKS = 2
+OWN, TOLD, MIXED = 48, 12, 24  # units in each layer
+PASSES = 14
+PAGES_IN_A_STEP = 8
+RUNS_OF_A_PAGE = 150  # about as many are drawn for a step, the long ones first
+LEARNING_RATE, DECAY, DROPOUT = 0.004, 0.6, 0.3
+MIN_SPREAD = 0.25  # or else a rare cue would be blown up
 
 
-def example_of(page: LabelledPage) -> Example | None:
-    document = turbohtml.parse(page.html, positions=False)
-    subject = subject_of(document)
-    remove_invisible(document, unfold=True)
-    layout, wanted = Layout(document.root), words_of(page.main_content)
-    if not (layout.runs and wanted):
-        return None
-    runs = [words_of(run.text) for run in layout.runs]
-    sizes = np.array([len(run) for run in runs])
-    importance = sizes / (len(wanted) + 0.15 * sizes.sum() + 30)
-    return Example(Evidence(layout, subject), labels_of(runs, page.main_content), importance)
+class Rows(NamedTuple):
+    """Each has an entry for each run."""
+
+    inputs: np.ndarray
+    groups: np.ndarray
+    labels: np.ndarray
+    sizes: np.ndarray
+    words: np.ndarray
+    weights: np.ndarray  # of its page
 
 
-def labels_of(runs: list[list[str]], main_content: str) -> Values:
-    """How much of each run is in the main content. A second copy of a text is not."""
-    wanted, stream = words_of(main_content), [word for run in runs for word in run]
-    phrases = {tuple(wanted[start : start + PHRASE_WORDS]) for start in range(len(wanted))}
-    lines = {tuple(words_of(line)) for line in main_content.split("\n")}
-    covered = np.zeros(len(stream))
-    for start in range(len(stream)):
-        if tuple(stream[start : start + PHRASE_WORDS]) in phrases:
-            covered[start : start + PHRASE_WORDS] = 1
-    labels, start, left = [], 0, Counter(wanted)
-    for run in runs:
-        is_line = len(run) > 1 and tuple(run) in lines
-        label = 1 if is_line else covered[start : start + len(run)].sum() / max(len(run), 1)
-        if label > 0.5 and len(run) >= PHRASE_WORDS:
-            label = min(label, sum(left[word] > 0 for word in run) / len(run))
-            left.subtract(run)
-        labels.append(label)
-        start += len(run)
-    return np.array(labels)
+def rows_of(example: Example) -> Rows:
+    page, runs = example.evidence, len(example.labels)
+    groups = np.column_stack([np.unique(own, return_inverse=True)[1] for own in groupings_of(page)])
+    rest = (example.labels, page.sizes, example.words, np.full(runs, example.weight))
+    return Rows(inputs_of(measures_of(page), runs), groups, *(own.astype(np.float32) for own in rest))
 
 
-def at_knots(measures: Measures) -> Values:
-    return np.column_stack(
-        [np.interp(values, KNOTS, knot) for values in measures.values() for knot in np.eye(len(KNOTS))]
-    ).astype(np.float32)
-
-
-def first_round(evidence: Evidence, cues: list[str]) -> Values:
-    measures = evidence.of_the_page()
-    present = np.array([[cue in own for cue in cues] for own in evidence.cues])
-    straight = np.column_stack([present, *measures.values()])
-    of_kinds = [straight * (evidence.subject.kind == kind) for kind in KINDS]
-    return np.hstack([at_knots(measures), present, *of_kinds], dtype=np.float32)
-
-
-def regress(inputs: list[Values], examples: list[Example], penalties: Values) -> Values:
-    found = np.zeros(len(penalties))
-    for _ in range(NEWTON_STEPS):
-        slope, curvature = penalties * found, np.diag(penalties)
-        for rows, (_, labels, importance) in zip(inputs, examples, strict=True):
-            chances = logistic(rows @ found)
-            slope += rows.T @ (importance * (chances - labels))
-            curvature += (rows.T * (importance * chances * (1 - chances)).astype(np.float32)) @ rows
-        found -= np.linalg.solve(curvature, slope)
-    return found
-
-
-def table(name: str, comment: str, keys: Iterable[str], rows: Iterable[Sequence[float]]) -> str:
-    lines = (
-        f'    "{key}": ({", ".join(str(round(float(weight), 2) + 0) for weight in row)}),\n'
-        for key, row in zip(keys, rows, strict=True)
-    )
-    return f"\n# {comment}\n{name} = {{\n{''.join(lines)}}}\n"
-
-
-def fit(examples: list[Example]) -> str:
-    cues = sorted({cue for example in examples for own in example.evidence.cues for cue in own})
-    names = list(examples[0].evidence.of_the_page())
-    inputs = [first_round(example.evidence, cues) for example in examples]
-    on_curves = len(names) * len(KNOTS)
-    shared = on_curves + len(cues)
-    first = regress(
-        inputs, examples, np.where(np.arange(inputs[0].shape[1]) < shared, PENALTY, PENALTY_FOR_A_KIND)
-    )
-    neighbours = [
-        example.evidence.of_the_neighbours(logistic(rows @ first))
-        for example, rows in zip(examples, inputs, strict=True)
-    ]
-    second = regress(
-        list(map(at_knots, neighbours)), examples, np.full(len(neighbours[0]) * len(KNOTS), PENALTY)
-    )
-    of_kinds = first[shared:].reshape(len(KINDS), -1).T
-    of_cues = np.column_stack([first[on_curves:shared], of_kinds[: len(cues)]])
-    curve = "What a measure adds where it is 0, 0.25, 0.5, 0.75 and 1."
-    return (
-        f'"""Weights for being main content, in log-odds. Written by benchmarks/fit_main_content.py.\n\n'
-        f'{textwrap.fill(CREDIT, 110)}\n"""\n'
-        + table("CUES", "On any page; then what is added on a product's, and on an article's.", cues, of_cues)
-        + table("PAGE", curve, names, first[:on_curves].reshape(-1, len(KNOTS)))
-        + table(
-            "SLOPES",
-            "Times the measure, added on a product's page and on an article's.",
-            names,
-            of_kinds[len(cues) :],
+def drawn_from(pages: Sequence[Rows], random: np.random.Generator) -> list[Tensor]:
+    """Some runs of some pages. A run that was unlikely to be drawn stands for those that were not."""
+    parts, first_group = [], 0
+    for page in (pages[index] for index in random.integers(len(pages), size=PAGES_IN_A_STEP)):
+        chances = np.minimum(1, RUNS_OF_A_PAGE * page.sizes / page.sizes.sum())
+        page = page._replace(
+            groups=page.groups + first_group, sizes=page.sizes / chances, words=page.words / chances
         )
-        + table("NEIGHBOURS", f"The second round. {curve}", neighbours[0], second.reshape(-1, len(KNOTS)))
+        is_drawn = random.random(len(chances)) < chances
+        parts.append([own[is_drawn] for own in page])
+        first_group = page.groups.max(axis=0) + 1
+    return [torch.from_numpy(np.concatenate(own)) for own in zip(*parts, strict=True)]
+
+
+def totals(groups: Tensor, values: Tensor) -> Tensor:
+    return torch.zeros(int(groups.max()) + 1, *values.shape[1:]).index_add(0, groups, values)
+
+
+def averager(groups: Tensor, sizes: Tensor) -> Callable[[Tensor], Tensor]:
+    shares = (sizes / totals(groups, sizes)[groups])[:, None]
+    return lambda values: totals(groups, values * shares).index_select(0, groups)
+
+
+def loss_of(weights: dict[str, Tensor], drawn: list[Tensor]) -> Tensor:
+    """Each run's error as far as it matters to its page's F1, less the F1 that the page can expect."""
+    inputs, groups, labels, sizes, words, page_weights = drawn
+    inputs = inputs * (torch.rand(inputs.shape) > DROPOUT) / (1 - DROPOUT)
+    first, scores = (
+        own[:, 0] for own in forward(inputs, weights, [averager(own, sizes) for own in groups.T])
     )
+    pages, kept = groups[:, -1], scores.sigmoid() * words
+    importance = page_weights * words / (1.1 + 0.15 * totals(pages, words)[pages])
+    errors = [cross_entropy(own, labels, importance, reduction="sum") for own in (scores, first)]
+    f1 = 2 * totals(pages, kept * labels * page_weights) / (totals(pages, kept) + 1)
+    return errors[0] + 0.3 * errors[1] - f1.sum()
+
+
+def fit(pages: Sequence[Rows], seed: int) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    sample = torch.cat([drawn_from(pages, random)[0] for _ in range(100)])
+    centre, spread = sample.mean(0), sample.std(0).clip(MIN_SPREAD)
+    shapes = {
+        "own": (len(centre), OWN),
+        "own_bias": (OWN,),
+        "told": (OWN, TOLD),
+        "mixed": (OWN, MIXED),
+        "mixed_bias": (MIXED,),
+        "heard": (pages[0].groups.shape[1], TOLD, MIXED),
+        "score": (MIXED, 1),
+    }
+    weights = {name: (0.06 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
+    optimizer = torch.optim.AdamW(weights.values(), weight_decay=DECAY, fused=True)
+    steps = PASSES * len(pages) // PAGES_IN_A_STEP
+    for step in range(steps):
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1 - step / steps, (step + 1) / 30)
+        inputs, *rest = drawn_from(pages, random)
+        optimizer.zero_grad()
+        loss_of(weights, [(inputs - centre) / spread, *rest]).backward()
+        torch.nn.utils.clip_grad_norm_(weights.values(), 5)
+        optimizer.step()
+    # The first layer takes over the scaling of the inputs.
+    weights["own"] = weights["own"] / spread[:, None]
+    weights["own_bias"] = weights["own_bias"] - centre @ weights["own"]
+    return {name: own.detach().numpy() for name, own in weights.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help=DATA_HELP)
-    pages = (page for page in read_pages(parser.parse_args().data) if not page.is_held_out)
-    examples = list(filter(None, map(example_of, pages)))
-    Path(weights.__file__).write_text(fit(examples))
-    print(f"Fitted {weights.__file__} on {len(examples):,} pages")
+    parser.add_argument("manuals", type=Path, help=MANUALS_HELP)
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    pages = []
+    for example in examples(arguments.data, arguments.manuals):
+        pages.append(rows_of(example))
+    networks = [fit(pages, seed) for seed in range(NETWORKS)]
+    layers = {name: np.stack([network[name] for network in networks]) for name in networks[0]}
+    np.savez_compressed(WEIGHTS_FILE, measures=list(measures_of(example.evidence)), credit=CREDIT, **layers)
+    print(f"Fitted {WEIGHTS_FILE} on {len(pages):,} pages")
 
 
 if __name__ == "__main__":

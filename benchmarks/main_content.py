@@ -1,33 +1,29 @@
-"""`main_only` beside a plain trafilatura loop: F1 by page type, and pages a second on one core.
+"""`main_only`: F1 by page type and speed beside trafilatura, the lines that it loses of manuals, and Markdown litter.
 
-python -m benchmarks.main_content DATA
+python -m benchmarks.main_content DATA --manuals /usr/share --litter FOLDER
 """
 
 import argparse
+import sys
 import time
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from statistics import mean
 
 import trafilatura
 
+from benchmarks.labelled_manuals import MANUALS_HELP
 from benchmarks.labelled_pages import CREDIT, DATA_HELP, LabelledPage, f1, read_pages
+from benchmarks.litter import print_litter
+from benchmarks.lost_lines import MAIN_ONLY, print_lost_lines, record_of
 from benchmarks.report import hardware, markdown
-from webscraper_node.extract.page import PageExtractor
-from webscraper_node.extract.renderers import AsText
-from webscraper_node.values import Extraction, Request, Response, Task
-
-EXTRACTOR = PageExtractor(AsText(), main_only=True, with_outline=True)
 
 
 def ours(page: LabelledPage) -> str:
     """All that a worker does for a page. Blocks that repeat across a site are not dropped here."""
-    headers = {"content-type": "text/html; charset=utf-8"}
-    response = Response(page.url, 200, headers, page.html.encode(errors="replace"), datetime.now(UTC))
-    result = EXTRACTOR.extract(Task(Request(page.url)), response)
-    return result.records[0]["content"] if isinstance(result, Extraction) and result.records else ""
+    record = record_of(MAIN_ONLY, page.url, page.html.encode(errors="replace"))
+    return record["content"] if record else ""
 
 
 CONTENDERS: dict[str, Callable[[LabelledPage], str]] = {
@@ -36,12 +32,7 @@ CONTENDERS: dict[str, Callable[[LabelledPage], str]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help=DATA_HELP)
-    parser.add_argument("--pages", type=int, help="only the first so many")
-    arguments = parser.parse_args()
-    pages = list(islice(read_pages(arguments.data), arguments.pages))
+def print_scores(pages: Sequence[LabelledPage]) -> None:
     scores: dict[str, list[float]] = {name: [] for name in CONTENDERS}
     seconds = dict.fromkeys(CONTENDERS, 0.0)
     for page in pages:
@@ -67,10 +58,27 @@ def main() -> None:
     print(
         markdown(rows),
         markdown([("Contender", "Pages/CPU s", "Speed"), *speeds]),
-        hardware(),
         CREDIT,
         sep="\n\n",
+        end="\n\n",
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help=DATA_HELP)
+    parser.add_argument("--manuals", type=Path, default=Path("/usr/share"), help=MANUALS_HELP)
+    parser.add_argument(
+        "--litter", type=Path, help="a folder of pages to count litter in (default: DATA's folder)"
+    )
+    parser.add_argument(
+        "--pages", type=int, default=sys.maxsize, help="at most so many of DATA and of each manual"
+    )
+    arguments = parser.parse_args()
+    print_scores(list(islice(read_pages(arguments.data), arguments.pages)))
+    print_lost_lines(arguments.manuals, arguments.pages)
+    print_litter(arguments.litter or arguments.data.parent)
+    print(f"\n{hardware()}")
 
 
 if __name__ == "__main__":

@@ -1,42 +1,75 @@
-"""The chance that each run is main content: two rounds of adding up weights, each a logistic regression."""
+"""The chance that each run is main content, from a few small neural networks whose scores are averaged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from webscraper_node.extract.main import weights
-from webscraper_node.extract.main.cues import BOILERPLATE, is_round_the_page
-from webscraper_node.extract.main.evidence import Evidence, Measures, Values
+from webscraper_node.extract.main.evidence import Evidence, Indexes, Values
+from webscraper_node.extract.main.measures import Measures, measures_of
 
-KNOTS = np.linspace(0, 1, 5)  # where a curve's weights stand
-KINDS = ("product", "article")  # of pages that have weights of their own
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/fit_main_content.py
 
-_LANDMARK = 5  # where a page marks its own menu or footer, that is nearly the last word
+Array = Any  # numpy's here, and PyTorch's while the weights are fitted
 
 
-def chances_of(evidence: Evidence) -> Values:
-    measures, kind = evidence.of_the_page(), evidence.subject.kind
-    column = KINDS.index(kind) + 1 if kind in KINDS else 0
-    of_cues = {cue: row[0] + (row[column] if column else 0) for cue, row in weights.CUES.items()}
-    numbers = {cues: number for number, cues in enumerate(set(evidence.cues))}  # far fewer than the runs
-    of_runs = np.array([numbers[cues] for cues in evidence.cues])
-    totals = np.array([sum(of_cues.get(cue, 0) for cue in sorted(cues)) for cues in numbers])
-    scores = _on_curves(measures, weights.PAGE) + totals[of_runs]
-    for name, slopes in weights.SLOPES.items() if column else ():
-        scores += measures[name] * slopes[column - 1]
-    is_landmark = np.array([is_round_the_page(cues) for cues in numbers])[of_runs]
-    first = logistic(scores - _LANDMARK * is_landmark)
-    second = logistic(
-        _on_curves(evidence.of_the_neighbours(first), weights.NEIGHBOURS) - _LANDMARK * is_landmark
-    )
-    # On a short page everything is next to the content, which must not redeem a sidebar.
-    is_suspect = np.array([not cues.isdisjoint(BOILERPLATE) for cues in numbers])[of_runs]
-    return np.where(is_suspect, np.minimum(first, second), second)
+def scores_of(page: Evidence) -> Values:
+    """In log-odds."""
+    measures = measures_of(page)
+    names, networks = _fitted()
+    # A row at a time. For a whole matrix numpy would start threads, which cost more than they save.
+    inputs = inputs_of({name: measures[name] for name in names}, len(page.sizes))[:, None]
+    averagers = [_averager(groups, page.sizes) for groups in groupings_of(page)]
+    scores = [forward(inputs, weights, averagers)[1] for weights in networks]
+    return np.asarray(np.mean(scores, axis=0, dtype=np.float64).ravel())
+
+
+def inputs_of(measures: Measures, runs: int) -> NDArray[np.float32]:
+    """A row for each run. Logarithms bring counts and shares to a like scale."""
+    inputs = np.empty((len(measures), runs), np.float32)
+    for index, values in enumerate(measures.values()):
+        inputs[index] = values
+    return np.ascontiguousarray(np.copysign(np.log1p(np.abs(inputs)), inputs).T)
+
+
+def groupings_of(page: Evidence) -> list[Indexes]:
+    """Runs tend to stay or go with those in their box, those that look the same, and those of their section."""
+    sections = (page.heading_levels > 0).cumsum()
+    return [page.levels[0], page.levels[2], page.looks, sections, np.zeros_like(sections)]
+
+
+def forward(
+    inputs: Array, weights: Mapping[str, Array], averagers: Iterable[Callable[[Array], Array]]
+) -> tuple[Array, Array]:
+    """A score from each run's own measures, and a better one that has heard the average of each of its groups."""
+    own = (inputs @ weights["own"] + weights["own_bias"]).clip(0, None)
+    told = own @ weights["told"]
+    first, message = told[..., :1], (told / 2).clip(-1.5, 1.5)
+    mixed = own @ weights["mixed"] + weights["mixed_bias"]
+    for average, heard in zip(averagers, weights["heard"], strict=True):
+        mixed = mixed + average(message) @ heard
+    return first, first + mixed.clip(0, None) @ weights["score"]
 
 
 def logistic(scores: Values) -> Values:
-    return np.asarray(1 / (1 + np.exp(-scores)))
+    return np.asarray(1 / (1 + np.exp(-scores.clip(-30, 30))))
 
 
-def _on_curves(measures: Measures, curves: Mapping[str, Sequence[float]]) -> Values:
-    return np.asarray(sum(np.interp(measures[name], KNOTS, curve) for name, curve in curves.items()))
+def _averager(groups: Indexes, sizes: Values) -> Callable[[Array], Array]:
+    """Gives each run the average over its group, in which a longer run counts for more."""
+    order = groups.argsort(kind="stable")
+    _, starts, members = np.unique(groups[order], return_index=True, return_inverse=True)
+    shares = (sizes / np.bincount(groups, sizes)[groups])[order, None, None].astype(np.float32)
+    group_of = members[order.argsort()]
+    return lambda values: np.add.reduceat(values[order] * shares, starts)[group_of]
+
+
+@cache
+def _fitted() -> tuple[list[str], list[dict[str, Array]]]:
+    with np.load(WEIGHTS_FILE) as stored:
+        layers = {name: stored[name] for name in stored.files if name not in ("measures", "credit")}
+        networks = [dict(zip(layers, own, strict=True)) for own in zip(*layers.values(), strict=True)]
+        return stored["measures"].tolist(), networks

@@ -5,47 +5,56 @@ from collections.abc import Callable
 
 import numpy as np
 
-from webscraper_node.extract.main.chances import chances_of, logistic
-from webscraper_node.extract.main.cues import BOILERPLATE
-from webscraper_node.extract.main.evidence import Evidence, Values
-from webscraper_node.extract.main.layout import Layout
-from webscraper_node.extract.text import HEADINGS
+from webscraper_node.extract.main.body import protected
+from webscraper_node.extract.main.chances import logistic, scores_of
+from webscraper_node.extract.main.evidence import Evidence, Flags, Values
 
 _SURE = 0.6  # the F1 that a choice must expect of itself, or else the costly second opinion is asked
 _FOUND, _NOT_FOUND = 0.7, -0.3  # what trafilatura's opinion adds to a score
+_LANDMARK = 5  # where a page marks its own menu or footer, that is nearly the last word
+_FRAME_SHARE = 0.6  # of the prose
+_SHORT_FOOTER = 600  # bytes of prose
 _PHRASE_WORDS = 4
-_MAX_SHARE_LINKED = 0.5
-_PROSE_TAGS = frozenset((*HEADINGS, "p", "li", "dt", "dd", "blockquote"))
-_MISSED_TAGS = ("pre", "table", "dt", "dd")
-_GAP = 3  # runs
-_WHOLE_TAGS = ("pre", "table")
 
 
-def choose(layout: Layout, evidence: Evidence, as_served: Callable[[], str]) -> list[bool]:
-    chances = chances_of(evidence)
-    kept, expected = _best_cut(chances, evidence.sizes)
+def choose(page: Evidence, as_served: Callable[[], str]) -> Flags:
+    scores = scores_of(page) - _LANDMARK * _is_around_the_page(page)
+    kept, expected = _best_cut(logistic(scores), page.sizes)
     if expected < _SURE:
-        opinion = _NOT_FOUND + (_FOUND - _NOT_FOUND) * _found_by_trafilatura(layout, as_served())
-        kept, _ = _best_cut(logistic(np.log(chances / (1 - chances)) + opinion), evidence.sizes)
-    _complete(kept, layout, evidence)
+        opinion = _NOT_FOUND + (_FOUND - _NOT_FOUND) * _found_by_trafilatura(page.texts, as_served())
+        kept, _ = _best_cut(logistic(scores + opinion), page.sizes)
+    kept |= protected(page, kept)
+    _add_headings(page, kept)
     return kept
 
 
-def _best_cut(chances: Values, sizes: Values) -> tuple[list[bool], float]:
+def _is_around_the_page(page: Evidence) -> Flags:
+    """Inside an article, an `aside` may be its footnotes and a `header` its summary."""
+    is_inside = page.cues["<main>"] + page.cues["<article>"] + page.cues["<section>"] > 0
+    # A tag that is never closed holds the whole page. So does the footer of an empty one, but that is short.
+    is_part = page.in_boxes(page.prose) < max(_FRAME_SHARE * page.prose.sum(), _SHORT_FOOTER)
+    always, outside = (
+        page.inside(index for index in page.boxes_with(cues) if is_part[index])
+        for cues in ({"<nav>", "<footer>"}, {"<aside>", "<header>", "named footer"})
+    )
+    return np.asarray(always | (outside & ~is_inside))
+
+
+def _best_cut(chances: Values, sizes: Values) -> tuple[Flags, float]:
     """The likeliest runs, as many as give the best expected F1. No one threshold suits a shop and an essay."""
     order = np.argsort(-chances, kind="stable")
     right = np.cumsum((sizes * chances)[order])
     scores = 2 * right / (np.cumsum(sizes[order]) + right[-1])
-    return (chances >= chances[order[scores.argmax()]]).tolist(), float(scores.max())
+    return chances >= chances[order[scores.argmax()]], float(scores.max())
 
 
-def _found_by_trafilatura(layout: Layout, html: str) -> Values:
+def _found_by_trafilatura(texts: list[str], html: str) -> Values:
     """For each run, the share of its phrases that are in trafilatura's text."""
     import trafilatura
 
     text = trafilatura.extract(html) or ""
     known = {*_phrases(text), *(phrase for line in text.split("\n") for phrase in _phrases(line))}
-    phrases = (_phrases(run.text) for run in layout.runs)
+    phrases = map(_phrases, texts)
     return np.array([sum(map(known.__contains__, own)) / len(own) for own in phrases])
 
 
@@ -55,25 +64,10 @@ def _phrases(text: str) -> list[int]:
     return [hash(tuple(words[start : start + _PHRASE_WORDS])) for start in starts]
 
 
-def _complete(kept: list[bool], layout: Layout, evidence: Evidence) -> None:
-    """A count of words cares little for a heading, a price or a line of code, but a reader misses them."""
-    runs, boxes = layout.runs, layout.boxes
-    before, chosen = kept.copy(), np.array(kept)
-    is_body = evidence.in_boxes(evidence.sizes * chosen) > evidence.in_boxes(evidence.sizes) * 0.5
-    for index in np.flatnonzero(~chosen).tolist():
-        run, home = runs[index], evidence.homes[index]
-        box = boxes[run.box]
-        if not (is_body[home] or (box.tag in _MISSED_TAGS and _is_in_gap(before, index))):
-            continue
-        is_plain = not (evidence.cues[index] - evidence.cues_of_boxes[home]) & BOILERPLATE
-        is_prose = box.tag in _PROSE_TAGS and run.linked <= _MAX_SHARE_LINKED * len(run.text)
-        kept[index] = is_plain and (is_prose or box.tag in _WHOLE_TAGS)
-    for index in reversed(range(len(runs) - 1)):
-        if boxes[runs[index].box].tag in HEADINGS and index + 1 < boxes[evidence.homes[index]].end:
-            kept[index] = kept[index] or kept[index + 1]
-    if evidence.title is not None:
-        kept[evidence.title] = True
-
-
-def _is_in_gap(kept: list[bool], index: int) -> bool:
-    return any(kept[max(0, index - _GAP) : index]) and any(kept[index : index + _GAP + 1])
+def _add_headings(page: Evidence, kept: Flags) -> None:
+    """A count of words cares little for a heading, but a reader misses it."""
+    for index in reversed(np.flatnonzero(page.heading_levels).tolist()):
+        if index + 1 < page.ends[page.levels[0][index]]:
+            kept[index] |= kept[index + 1]
+    if page.title is not None:
+        kept[page.title] = True

@@ -1,28 +1,25 @@
 """Words that hint at what a part of a page is. How much each kind counts is fitted; the words are not."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
-
-from webscraper_node.extract.main.layout import Box
 
 _IN_NAMES = {
     "menu": "nav navigation menu navbar megamenu submenu dropdown breadcrumb breadcrumbs pagination pager "
-    "toolbar topbar skip drawer offcanvas",
+    "toolbar topbar skip drawer offcanvas navheader navfooter",
     "footer": "footer contentinfo copyright colophon legal disclaimer disclosure",
     "header": "header masthead banner announcement",
     "sidebar": "sidebar aside complementary rail side",
     "popup": "modal dialog popup overlay tooltip popover toast",
     "cookies": "cookie cookies consent gdpr privacy",
-    "comments": "comment comments respond",
-    "reviews": "review reviews rating ratings testimonial testimonials",
+    "comments": "comment comments respond disqus",
+    "reviews": "review reviews rating ratings testimonial testimonials feedback",
     "related": "related recommended recommendations recommendation similar popular trending recent latest "
-    "upsell more next prev",
+    "upsell crosssell recs suggested recirc more next prev",
     "sharing": "share social sharing follow",
     "promotion": "newsletter subscribe signup cta promo ad ads advert advertisement sponsor",
-    "byline": "author bio byline meta date tags caption credit",
+    "byline": "author bio byline meta date tags",
     "hidden": "hidden hide sr mobile visually",
-    "controls": "form search login filter filters facet facets sort cart button btn",
+    "controls": "form search login button btn",
     "contents": "toc contents",
     "carousel": "carousel slider swiper slide slick",
     "article": "article entry prose richtext rich rte markdown wysiwyg body",
@@ -32,9 +29,26 @@ _IN_NAMES = {
     "post": "post message topic thread answer question",
     "questions": "faq faqs accordion",
     "card": "card cards teaser excerpt tile",
-    "product": "product products price",
+    "product": "product products pdp",
     "member": "signature quote user profile",
     "introduction": "hero intro",
+    "unseen": "unseen invisible collapsed closed",
+    "fixed": "fixed sticky inset",
+    "caption": "caption credit credits figcaption",
+    "cart": "cart minicart basket bag wishlist",
+    "filters": "filter filters facet facets sort refinement",
+    "small print": "terms policy policies footnote footnotes notice",
+    "price": "price prices pricing",
+    "text": "text copy paragraph txt",
+    "list": "list listing grid results items collection feed",
+    "item": "item",
+    "title": "title heading headline name",
+    "widget": "widget",
+    "section": "sect refsect section chapter",
+    "note": "note admonition callout warning tip caution important seealso",
+    "tabs": "tab tabs panel",
+    "gallery": "gallery image img photo video media",
+    "delivery": "shipping delivery returns payment warranty",
 }
 _IN_TEXT = {
     "cookies": "cookie cookies consent privacy",
@@ -47,30 +61,40 @@ _IN_TEXT = {
     "I": "i my",
     "cart": "cart shipping checkout",
     "affiliate": "affiliate commission",
+    "you": "you your",
+    "act": "add buy shop view click select learn get download contact join",
+    "posted": "posted ago joined posts reply replies updated published",
+    "credit": "photo image getty credit advertisement",
+    "rating": "reviews review stars rated rating verified",
 }
 _IN_HEADINGS = {
     "related": "related similar recommended also like more popular trending recent recently latest explore",
     "comments": "comment comments reply responses reviews",
     "subscribe": "subscribe newsletter follow share contact touch author",
-    "details": "description details features specifications specs overview faq faqs questions",
+    "details": "description details features specifications specs overview ingredients materials",
+    "questions": "faq faqs questions",
+    "small print": "terms privacy policy cookie cookies disclaimer shipping returns delivery warranty cart",
 }
 _TAGS = frozenset(
     (
         *("main", "article", "section", "nav", "aside", "header", "footer", "form", "a", "button", "label"),
-        *("h1", "h2", "h3", "h4", "p", "li", "dl", "pre", "table", "blockquote", "figure", "details"),
+        *(
+            "h1",
+            "h2",
+            "h3",
+            "h4",
+            "p",
+            "li",
+            "dl",
+            "pre",
+            "table",
+            "blockquote",
+            "figure",
+            "figcaption",
+            "details",
+        ),
     )
 )
-BOILERPLATE = frozenset(
-    (
-        *("<nav>", "<aside>", "<header>", "<footer>", "<form>", "<button>"),
-        *("named menu", "named footer", "named header", "named sidebar", "named popup", "named cookies"),
-        *("named comments", "named related", "named sharing", "named promotion", "named byline"),
-        *("named hidden", "named controls", "named contents"),
-    )
-)
-_CONTENT_TAGS = ("<main>", "<article>", "<section>", "frame <main>", "frame <article>")
-_PAGE_TURNS = "a:is([accesskey=n i], [accesskey=p i], [rel~=next i], [rel~=prev i])"
-_MAX_PAGER_ROWS, _MAX_PAGER_LENGTH = 2, 400
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 
 
@@ -79,37 +103,20 @@ def _by_word(prefix: str, kinds: dict[str, str]) -> dict[str, str]:
 
 
 NAMED, SAYS, UNDER = _by_word("named", _IN_NAMES), _by_word("says", _IN_TEXT), _by_word("under", _IN_HEADINGS)
-
-
-def cues_in(words: Iterable[str], kinds: dict[str, str]) -> frozenset[str]:
-    return frozenset(filter(None, map(kinds.get, words)))
-
-
-def is_round_the_page(cues: frozenset[str]) -> bool:
-    """Inside an article, an `aside` may be its footnotes and a `header` its summary."""
-    if "<nav>" in cues or "<footer>" in cues:
-        return True
-    return ("<aside>" in cues or "<header>" in cues) and cues.isdisjoint(_CONTENT_TAGS)
-
-
-def cues_of(box: Box, is_frame: bool) -> frozenset[str]:
-    """A frame holds most of the page, so its class, such as `has-sidebar`, says nothing of what is in it."""
-    if is_frame:
-        return frozenset([f"frame <{box.tag}>"] if box.tag in ("main", "article") else ())
-    return _cues_of("nav" if box.tag == "table" and _turns_pages(box) else box.tag, box.names)
-
-
-def _turns_pages(table: Box) -> bool:
-    """DocBook and other older generators lay out "Prev, Up, Next" as a table, with header cells."""
-    element = table.element
-    return (
-        bool(element.select_one(_PAGE_TURNS))
-        and len(element.select("tr")) <= _MAX_PAGER_ROWS
-        and len(element.text) < _MAX_PAGER_LENGTH
+OF_BOXES = (*(f"<{tag}>" for tag in sorted(_TAGS)), *dict.fromkeys(NAMED.values()))
+BOILERPLATE = frozenset(
+    (
+        *("<nav>", "<aside>", "<header>", "<footer>", "<form>", "<button>"),
+        *("named menu", "named footer", "named header", "named sidebar", "named popup", "named cookies"),
+        *("named comments", "named related", "named sharing", "named promotion", "named byline"),
+        *("named hidden", "named controls", "named contents", "named reviews", "named cart"),
+        *("named filters", "named unseen", "named caption", "named carousel"),
     )
+)
 
 
 @lru_cache(maxsize=20_000)
-def _cues_of(tag: str, names: str) -> frozenset[str]:
-    named = cues_in(map(str.lower, _NAME_PART.findall(names)), NAMED)
+def cues_of(tag: str, names: str) -> frozenset[str]:
+    words = list(map(str.lower, _NAME_PART.findall(names)))
+    named = frozenset(filter(None, map(NAMED.get, words)))
     return named | {f"<{tag}>"} if tag in _TAGS else named

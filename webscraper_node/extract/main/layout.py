@@ -1,26 +1,50 @@
 """A page as runs of text, and the boxes that hold them. A box holds a range of runs."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
-from webscraper_node.extract.text import BLOCK_TAGS, HEADINGS
+from webscraper_node.extract.text import BLOCK_TAGS
 
 _BLOCKS = ", ".join(sorted(BLOCK_TAGS))
 _BLOCK_IN_INLINE = f":not({_BLOCKS}) > :is({_BLOCKS})"
-_NAMED_AFTER_THEIR_TEXT = (*HEADINGS, "dt")  # id="login" is there the subject, and not a form
 _MAX_NAMES_LENGTH = 300
+_NAMING = (
+    "role",
+    "itemprop",
+    "aria-label",
+    "data-testid",
+    "data-test",
+    "data-component",
+    "data-section-type",
+)
+_STATES = {"aria-hidden": "unseen", "aria-modal": "modal"}
+_DESCRIBED = ", ".join(f"[{name}]" for name in (*_NAMING, *_STATES))
+_LANDMARKS = {
+    "main": "main",
+    "navigation": "nav",
+    "search": "nav",
+    "banner": "header",
+    "complementary": "aside",
+    "contentinfo": "footer",
+}
+_PAGE_TURNS = "a:is([accesskey=n i], [accesskey=p i], [rel~=next i], [rel~=prev i], [rel~=up i])"
+_MAX_PAGER_ROWS, _MAX_PAGER_LENGTH = 2, 400
 
 
 @dataclass(slots=True)
 class Box:
     element: Element
-    tag: str
+    tag: str  # or that of the landmark whose role it has
     parent: int  # the root is its own
-    names: str  # its class, id, role and itemprop
+    names: str  # its class, and what other attributes call it
+    id: str
     start: int
     end: int = 0
+    next_box: int = 0  # the first that is not inside it
 
 
 class Run(NamedTuple):
@@ -42,13 +66,30 @@ class Layout:
                 if type(holder) is not Element or holder.tag in BLOCK_TAGS or holder in self._holders:
                     break
                 self._holders.add(holder)
+        self._described = set(root.select(_DESCRIBED))
+        self._landmarks = dict.fromkeys(_pagers_in(root), "nav") | {
+            element: tag for element in self._described if (tag := _LANDMARKS.get(element.attr("role") or ""))
+        }
         self._add_box(root, root.tag, 0, False)
+        self._indexes: dict[Node, int] = {box.element: index for index, box in enumerate(self.boxes)}
+
+    def index_of(self, element: Element) -> int:
+        """Of the element's box, or of the nearest one around it."""
+        if element in self._indexes:
+            return self._indexes[element]
+        return next((self._indexes[holder] for holder in element.ancestors if holder in self._indexes), 0)
 
     def _add_box(self, element: Element, tag: str, parent: int, is_link: bool) -> None:
         index, attr = len(self.boxes), element.attr
-        id_ = None if tag in _NAMED_AFTER_THEIR_TEXT else attr("id")
-        names = " ".join(filter(None, (attr("class"), id_, attr("role"), attr("itemprop"))))
-        self.boxes.append(box := Box(element, tag, parent, names[:_MAX_NAMES_LENGTH], len(self.runs)))
+        names = (attr("class") or "")[:_MAX_NAMES_LENGTH]
+        if element in self._described:
+            names = " ".join([names, *_descriptions_of(element)])[: 2 * _MAX_NAMES_LENGTH]
+        if "-" in tag:
+            names = f"{names} {tag}"
+        id_ = (attr("id") or "")[:_MAX_NAMES_LENGTH]
+        self.boxes.append(
+            box := Box(element, self._landmarks.get(element, tag), parent, names, id_, len(self.runs))
+        )
         if tag == "pre" or (tag == "table" and _holds_data(element)):
             self._add_run(index, [element], is_link, " ".join(element.strings))
         else:
@@ -67,7 +108,7 @@ class Layout:
                         nodes.append(child)
             if nodes:
                 self._add_run(index, nodes, is_link)
-        box.end = len(self.runs)
+        box.end, box.next_box = len(self.runs), len(self.boxes)
 
     def _add_run(self, box: int, nodes: list[Node], is_link: bool, text: str = "") -> None:
         if not (text := " ".join((text or "".join([node.text for node in nodes])).split())):
@@ -80,7 +121,22 @@ class Layout:
         self.runs.append(Run(box, nodes, text, min(linked, len(text))))
 
 
+def _descriptions_of(element: Element) -> list[str]:
+    states = [word for name, word in _STATES.items() if element.attr(name) == "true"]
+    return [*filter(None, map(element.attr, _NAMING)), *states]
+
+
 def _holds_data(table: Element) -> bool:
     if table.select_one("table"):
         return False
     return bool(table.select_one("th")) or not table.select_one("div, ul, form, h1, h2, h3, br + br")
+
+
+def _pagers_in(root: Element) -> Iterator[Element]:
+    """Older generators lay out "Prev, Up, Next" as a small table or a paragraph, with no landmark."""
+    for holder, links in Counter(link.closest("table, p") for link in root.select(_PAGE_TURNS)).items():
+        is_row = (
+            holder and (links > 1 or holder.tag == "table") and len(holder.select("tr")) <= _MAX_PAGER_ROWS
+        )
+        if holder and is_row and len(holder.text) < _MAX_PAGER_LENGTH:
+            yield holder

@@ -17,7 +17,7 @@ def keep_main_content(root: Element, subject: Subject, as_served: Callable[[], s
     layout = Layout(root)
     if not layout.runs:
         return
-    kept = choose(layout, Evidence(layout, subject), as_served)
+    kept = choose(Evidence(layout, subject), as_served).tolist()
     kept_before = [0, *accumulate(kept)]
     stays: list[bool] = []
     for box in layout.boxes:
@@ -28,7 +28,7 @@ def keep_main_content(root: Element, subject: Subject, as_served: Callable[[], s
             parent = layout.boxes[box.parent]
             beside = kept[max(box.start - 1, parent.start) : min(box.start + 1, parent.end)]
             is_near = any(beside) or parent.start == parent.end
-            stays.append(is_inside and is_near and not cues_of(box, False) & BOILERPLATE)
+            stays.append(is_inside and is_near and BOILERPLATE.isdisjoint(cues_of(box.tag, box.names)))
         if is_inside and not stays[-1]:
             cut_out(box.element)
     for run, is_kept in zip(layout.runs, kept, strict=True):

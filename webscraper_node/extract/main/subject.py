@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from turbohtml import Document
 
-from webscraper_node.extract.metadata import things_in
+from webscraper_node.extract.json_ld import things_of, types_of
 
 _MAX_LENGTH = 10_000
+_NOT_THE_SUBJECT = frozenset(("Organization", "WebSite", "Person"))
 _KINDS = {
     "product": ("Product", "ProductGroup"),
     "article": ("Article", "NewsArticle", "BlogPosting", "TechArticle"),
@@ -22,17 +23,15 @@ class Subject(NamedTuple):
 
 def subject_of(document: Document) -> Subject:
     """To be read before the page's scripts and title are removed."""
-    things = list(things_in(document.json_ld()))
+    things = things_of(document)
     graph = document.opengraph()
     title = document.select_one("title:not(svg *)")
     meta = document.select_one("meta[name=description i]")
     descriptions = [meta and meta.attr("content"), graph.get("description")]
-    types: list[object] = [
-        (item.attr("itemtype") or "").rpartition("/")[2] for item in document.select("[itemtype]")
-    ]
+    types = [(item.attr("itemtype") or "").rpartition("/")[2] for item in document.select("[itemtype]")]
     for thing in things:
-        types += own if isinstance(own := thing.get("@type"), list) else [own]
-        if own not in ("Organization", "WebSite", "Person"):
+        types += (own := types_of(thing))
+        if _NOT_THE_SUBJECT.isdisjoint(own):
             descriptions.append(thing.get("description"))
     counts = {kind: sum(name in names for name in types) for kind, names in _KINDS.items()}
     counts["product"] = counts["product"] in (1, 2) or graph.get("type") == "product"  # more are a list

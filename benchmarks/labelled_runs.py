@@ -1,0 +1,89 @@
+"""Pages as the fitting of `main_only` needs them: for each run of text its measures, and whether it is content."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import turbohtml
+
+from benchmarks.labelled_manuals import MANUALS, Generator
+from benchmarks.labelled_pages import read_pages, words_of
+from webscraper_node.extract.main.evidence import Evidence, Values
+from webscraper_node.extract.main.layout import Layout
+from webscraper_node.extract.main.subject import subject_of
+from webscraper_node.extract.number_seams import mend_number_seams
+from webscraper_node.extract.tag_filters import apply_filters
+
+PHRASE_WORDS = 4
+PAGES_OF_A_MANUAL = 60
+WEIGHT_OF_A_MANUAL_PAGE = 0.3  # they are much alike
+
+
+class Example(NamedTuple):
+    evidence: Evidence
+    labels: Values
+    words: Values  # of each run, as a share of the content's
+    weight: float
+
+
+def examples(data: Path, manuals: Path) -> Iterator[Example]:
+    """Nothing that is held out."""
+    for page in read_pages(data):
+        if not page.is_held_out and (example := of_page(page.html, page.main_content)):
+            yield example
+    for manual in (manual for manual in MANUALS if not manual.is_held_out):
+        if not (pages := list(manual.pages(manuals, PAGES_OF_A_MANUAL))):
+            raise SystemExit(f"{manuals / manual.folder} has no pages; install Debian's {manual.package}")
+        yield from filter(None, (of_manual(body, manual.generator) for _, body in pages))
+
+
+def of_page(html: str, main_content: str) -> Example | None:
+    if not ((wanted := len(words_of(main_content))) and (evidence := evidence_of(html))):
+        return None
+    runs = [words_of(text) for text in evidence.texts]
+    return Example(evidence, labels_of(runs, main_content), np.array([len(run) for run in runs]) / wanted, 1)
+
+
+def of_manual(body: bytes, generator: Generator) -> Example | None:
+    if not (evidence := evidence_of(body.decode(errors="replace"))):
+        return None
+    owners = [evidence.layout.boxes[box].element for box in evidence.owners]
+    outside = ", ".join(generator.not_content)
+    labels = np.array(
+        [bool(own.closest(generator.content)) > bool(own.closest(outside)) for own in owners], float
+    )
+    words = np.array([len(words_of(text)) for text in evidence.texts])
+    wanted = words @ labels
+    return Example(evidence, labels, words / wanted, WEIGHT_OF_A_MANUAL_PAGE) if wanted else None
+
+
+def evidence_of(html: str) -> Evidence | None:
+    document = turbohtml.parse(html, positions=False)
+    subject = subject_of(document)
+    apply_filters(document, (), ())
+    mend_number_seams(document)
+    layout = Layout(document.root)
+    return Evidence(layout, subject) if layout.runs else None
+
+
+def labels_of(runs: list[list[str]], main_content: str) -> Values:
+    """How much of each run is in the main content. A second copy of a text is not."""
+    wanted, stream = words_of(main_content), [word for run in runs for word in run]
+    phrases = {tuple(wanted[start : start + PHRASE_WORDS]) for start in range(len(wanted))}
+    lines = {tuple(words_of(line)) for line in main_content.split("\n")}
+    covered = np.zeros(len(stream))
+    for start in range(len(stream)):
+        if tuple(stream[start : start + PHRASE_WORDS]) in phrases:
+            covered[start : start + PHRASE_WORDS] = 1
+    labels, start, left = [], 0, Counter(wanted)
+    for run in runs:
+        is_line = len(run) > 1 and tuple(run) in lines
+        label = 1 if is_line else covered[start : start + len(run)].sum() / max(len(run), 1)
+        if label > 0.5 and len(run) >= PHRASE_WORDS:
+            label = min(label, sum(left[word] > 0 for word in run) / len(run))
+            left.subtract(run)
+        labels.append(label)
+        start += len(run)
+    return np.array(labels)
