@@ -66,9 +66,9 @@ def test_skipping_the_units_by_number_skips_no_more():
 def test_a_run_warns_of_the_totals_on_its_last_page_and_cells_keep_them(project, site, body):
     urls, paging = site.serve({"/": body}), {"paging": {"method": "next_link"}}
     result = project.run(urls, source=paging, output={"format": "table"})
-    assert (result.column("kg"), result.reason(site.url())) == ([0.1, 0.2], "row_left_out")
+    assert (result.column("kg"), result.reason(site.url())) == ([0.1, 0.2], "no_next_link")
     assert "left out as totals: 'Total | " in result.report.warnings()[0]
-    assert "names no next page" in result.line(site.url())["detail"]
+    assert "no link to a next one" in result.line(site.url())["detail"]
     assert "Total" in project.run(urls, output={"format": "table", "layout": "cells"}).column("value")
 
 
