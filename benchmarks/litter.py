@@ -50,7 +50,7 @@ def pages_in(folder: Path) -> Iterator[tuple[str, bytes]]:
     """The URL and HTML of each .html file, and of each line of a .jsonl.xz file, at any depth."""
     if not folder.is_dir():
         raise SystemExit(f"{folder} is not a folder; give one with .html or .jsonl.xz files")
-    for path in sorted(folder.rglob("*.html")):
+    for path in sorted(filter(Path.is_file, folder.rglob("*.html"))):
         yield f"https://example.test/{path.relative_to(folder)}", path.read_bytes()
     for path in sorted(folder.rglob("*.jsonl.xz")):
         with lzma.open(path, "rt", encoding="utf-8") as lines:

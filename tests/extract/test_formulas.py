@@ -90,3 +90,7 @@ def test_tag_filters_can_name_formulas():
     page = f"<p>So <math>{MATHML}</math>"
     assert content(page, "text", ["math"]) == r"$10^{3}+\frac{1}{2}$"
     assert content(page, "text", [], ["math"]) == "So"
+
+
+def test_a_formula_inside_another_is_not_written_again():
+    assert content("<math><mi>a</mi><script type=math/tex>a</script></math>").count("$") == 2

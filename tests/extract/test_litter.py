@@ -29,6 +29,7 @@ def test_the_benchmark_sees_each_kind_but_not_in_code():
         ("a<br><br>b&#8239;<blockquote><p>&nbsp;<p>c</blockquote>", "a b > c"),
         ("max_size _a_ <code>b\n   c</code>", r"max_size \_a\_ `b c`"),
         (r"max_size <code>a\_b</code>", r"max\_size `a\_b`"),
+        ('<table><tr><td><img src=/i alt="a  b\nc"></table>', f"| ![a b c]({SITE}/i) | | --- |"),
         ("<b>a.</b>b <code>&lt;em>c&lt;/em></code>", "a.b `<em>c</em>`"),
     ],
 )

@@ -45,7 +45,7 @@ def write_formulas(document: Document) -> None:
     # The later kinds know more of a formula that several have found.
     found = [*_pictures(document), *_left_as_source(document), *_mathml(document), *_scripts(document)]
     for holder, tex, is_displayed in {formula.holder: formula for formula in found}.values():
-        if not tex.strip():
+        if not tex.strip() or holder.parent is None:  # it was inside another
             continue
         if holder.tag == "script":  # what MathJax 2 drew from it stands before it
             for drawn in list(takewhile(_is_drawn_by_mathjax, holder.previous_siblings)):

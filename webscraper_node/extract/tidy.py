@@ -111,6 +111,10 @@ def _settle_spaces(document: Document) -> None:
     for prose in document.select("[style*=white-space i]"):
         if not (prose.tag in ("div", "code") and _CODE_STYLE.search(prose.attr("style") or "")):
             del prose.attrs["style"]
+    for image in document.select(
+        r"img:is([alt*='  '], [alt*='\a'], [alt*='\9'])"
+    ):  # in a cell it would write HTML
+        image.attrs["alt"] = " ".join((image.attr("alt") or "").split())
     # In inline code it would keep the indentation of the page's source.
     for code in [code for code in document.select("code:not([style], pre *)") if "\n" in code.text]:
         for node in () if code.select_one("pre, div, br") else code.descendants:
