@@ -105,6 +105,12 @@ LISTS = {
         })()""",
         PANE,
     ),
+    "/blocks": app(
+        ROWS
+        + """(pane.onscroll = () => list.innerHTML = from(Math.floor(pane.scrollTop / 1500) * 1500, 70)
+            .map((n) => row(n)).join(''))()""",
+        PANE,
+    ),
     "/pruned": app(
         ROWS
         + """let next = 0;
@@ -123,7 +129,7 @@ SCROLLED = {"output": {"format": "fields", "rows": ".row", "fields": {"text": ".
 def test_a_list_that_recycles_its_rows_gives_every_row_once_and_in_order(project, site):
     site["/api"] = json_reply([], delay=0.2)
     urls = site.serve(LISTS)
-    result = project.run(urls, browser=ALWAYS | {"scroll": True, "concurrency": 5}, **SCROLLED)
+    result = project.run(urls, browser=ALWAYS | {"scroll": True, "concurrency": 6}, **SCROLLED)
     expected = [f"tea {n}" if n % 40 < 25 else "sold out" for n in range(120)]
     found = {url: [row["text"] for row in result.records if row["_url"] == url] for url in urls}
     assert found == dict.fromkeys(urls, expected)

@@ -201,13 +201,3 @@ def language_of(text: str) -> str | None:
 
 def _texts(values: Iterable[object]) -> Iterator[str]:
     return filter(None, (" ".join(value.split()) for value in values if isinstance(value, str)))
-
-
-def things_in(value: Any) -> Iterator[dict[str, Any]]:
-    """Only what the page is about: the author of a review inside a product is not the page's."""
-    if isinstance(value, list):
-        for item in value:
-            yield from things_in(item)
-    elif isinstance(value, dict) and value.get("@type") not in ("Review", "Comment"):
-        yield value
-        yield from things_in([value.get("@graph"), value.get("mainEntity")])

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.days import day_in
 from webscraper_node.extract.metadata import Metadata, first_text
 from webscraper_node.extract.reading_order import RIGHT_TO_LEFT
@@ -81,6 +82,8 @@ def _read(document: Any) -> Pdf | Problem:
 
     created = day_in((stated("CreationDate") or "").removeprefix("D:")[:8])
     metadata = Metadata(stated("Subject"), author=stated("Author"), published=created)
-    detail = f"pages that are only pictures gave no text, as there is no OCR: {', '.join(scanned):.200}"
+    detail = (
+        f"pages that are only pictures gave no text, as there is no OCR: {excerpt(', '.join(scanned), 200)}"
+    )
     notice = ("pdf_pictures", detail) if scanned else ()
     return Pdf(stated("Title"), "\n\n".join(filter(None, pages)), metadata, notice)

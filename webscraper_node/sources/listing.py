@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webscraper_node.errors import ConfigError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.secrets import Secrets
 from webscraper_node.sources.url_list import MAX_LIST_BYTES, Entry
 from webscraper_node.urls import WEB_SCHEMES, read_typed, resolve, without_anchor
@@ -61,7 +62,7 @@ def column_entries(table: Rows, label: str) -> Iterator[Entry]:
             if url and url.startswith(WEB_SCHEMES):
                 yield Entry(url, f"{label}:{number}")
             else:
-                yield Entry("" if value is None else f"{value!s:.200}", f"{label}:{number}", "other")
+                yield Entry("" if value is None else excerpt(value, 200), f"{label}:{number}", "other")
 
 
 class Listing:

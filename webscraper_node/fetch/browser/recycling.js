@@ -1,6 +1,7 @@
 // Lists that hold only the rows near the visible part. recycling.py drives the object that this gives.
 () => {
     const PLACEHOLDER = /^.{0,10}\bloading\b.{0,30}(\.\.\.|…)$|^loading$/i;
+    const ROW_NUMBERS = ['aria-rowindex', 'aria-posinset', 'data-index'];
     const RENDER_MS = 250;  // lists often wait for the scrolling to stop
     const WATCH_MS = 1100;  // long enough for a live ticker to show itself
 
@@ -14,7 +15,9 @@
         while (walker.nextNode()) texts.push(walker.currentNode.data);
         const text = texts.join(' ').replace(/\s+/g, ' ').trim();
         if (PLACEHOLDER.test(text)) return '';
-        return text || ((element.querySelector('img') ?? element).getAttribute('src') ?? '');
+        const shown = text || (element.querySelector('img') ?? element).getAttribute('src');
+        const number = ROW_NUMBERS.map((name) => element.getAttribute(name)).find(Boolean);
+        return shown ? [shown, number].join(' ').trim() : '';
     }
 
     const rowsOf = (list) => [...list.children].map((element) => ({element, key: keyOf(element)})).filter((row) => row.key);
@@ -42,6 +45,7 @@
             this.earlierCopy = earlierCopy;
             this.collected = [];
             this.previous = [];
+            this.furthest = 0;  // since its last new row
         }
 
         // Some lists are built anew for each position.
@@ -90,6 +94,7 @@
         unseenIn(rows) {
             const previous = this.previous, [first, last] = [previous[0], previous.at(-1)];
             if (!last) return {unseen: rows, hasGap: false};
+            const start = first.top - first.height / 2;
             const [before, now] = [previous, rows].map((each) => Map.groupBy(each, (row) => row.key));
             const isUnique = ({key}) => before.get(key)?.length === 1 && now.get(key).length === 1;
             const wasThere = (row, shift, within = row.height / 2) => before.get(row.key)?.some(
@@ -100,7 +105,7 @@
 
             // All places shift when rows above are removed, or are measured for the first time.
             const fitOf = (shift) => {
-                const shared = moving.filter((row) => row.top - shift > first.top - 2 && row.top - shift < last.top + 2);
+                const shared = moving.filter((row) => row.top - shift > start && row.top - shift < last.top + last.height / 2);
                 const matches = shared.filter((row) => wasThere(row, shift)).length;
                 return {shift, score: 2 * matches - shared.length, isExact: matches && matches === shared.length};
             };
@@ -109,7 +114,7 @@
             const fits = [...new Set([0, ...shifts])].map(fitOf);
             const {shift} = fits[0].isExact ? fits[0] : fits.reduce((best, fit) => fit.score > best.score ? fit : best);
 
-            const unseen = moving.filter((row) => row.top - shift > first.top - 2
+            const unseen = moving.filter((row) => row.top - shift > start
                 && !wasThere(row, shift, isUnique(row) ? this.pane.clientHeight / 2 : undefined));
             const gap = unseen.length ? unseen[0].top - shift - last.top - last.height : 0;
             return {unseen, hasGap: gap > Math.max(this.pane.clientHeight / 2, 3 * last.height)};
@@ -123,7 +128,8 @@
             const last = this.previous.at(-1), from = pane.scrollTop;
             const top = last ? Math.max(last.top, last.top + last.height - pane.clientHeight / 2) : 0;
             pane.scrollTo({top: Math.max(top, from), behavior: 'instant'});
-            const hasMoved = pane.scrollTop > from + 1;
+            const hasMoved = pane.scrollTop > (unseen.length ? from : this.furthest) + 1;
+            this.furthest = Math.max(pane.scrollTop, unseen.length ? 0 : this.furthest);
             const isAtEnd = pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 2;
             const text = this.element?.textContent, deadline = performance.now() + RENDER_MS;
             while (hasMoved && this.element?.textContent === text && performance.now() < deadline) await frame();

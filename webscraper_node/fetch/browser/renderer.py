@@ -8,6 +8,7 @@ from playwright.async_api import Error, Page
 
 from webscraper_node.config.browser import Browser
 from webscraper_node.errors import WebScraperError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.browser.chromium import Chromium
 from webscraper_node.fetch.browser.tab import Tab
 from webscraper_node.fetch.browser.traffic import Navigate, Network, Traffic
@@ -48,7 +49,9 @@ class Renderer:
                     raise
                 except Exception as error:  # Playwright raises a bare one when its driver has died
                     why = str(error).partition("\n")[0]
-        return Rendering(failed("render_failed", f"the browser failed on it {_TRIES} times: {why:.200}"))
+        return Rendering(
+            failed("render_failed", f"the browser failed on it {_TRIES} times: {excerpt(why, 200)}")
+        )
 
     async def aclose(self) -> None:
         await self._chromium.aclose()

@@ -120,7 +120,7 @@ class Tab:
                 return _TOO_LARGE
             if move.is_progress:
                 moves, waits = moves + 1, 0
-                if move.characters and (has_loaded or moves >= _MOVES_A_STEP):
+                if (move.characters and has_loaded) or moves >= _MOVES_A_STEP:
                     moves, problem = 0, self._count_step()
                 if self._has_enough():
                     break

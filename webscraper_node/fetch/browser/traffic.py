@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error
 
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.fetch.redirects import MAX_REDIRECTS
 from webscraper_node.fetch.trust import Trust
@@ -149,7 +150,7 @@ class Traffic:
             return ready
         self._navigations += 1
         if not self.may_navigate:
-            detail = f"a scroll or click left the page for {request.url:.200}; for links, use source.paging"
+            detail = f"a scroll or click left the page for {excerpt(request.url, 200)}; for links, use source.paging"
             result: Response | Problem = failed("render_failed", detail)
         elif self._navigations > MAX_REDIRECTS:
             result = failed("too_many_redirects", f"its scripts redirected over {MAX_REDIRECTS} times")
@@ -174,7 +175,9 @@ class Traffic:
         result = self._forgery(request) or await self._navigate(request)
         if isinstance(result, Problem):
             if result.transient or result.reason == "login_wall":
-                self.lost = result._replace(detail=f"its frame {request.url:.200} failed as {result.reason}")
+                self.lost = result._replace(
+                    detail=f"its frame {excerpt(request.url, 200)} failed as {result.reason}"
+                )
             return None
         if result.media_type not in _FRAME_TYPES or not self._is_own(result.final_url):
             return None
@@ -190,7 +193,9 @@ class Traffic:
         elif result.reason == "login_wall" and result.status is None:  # not sent, as a new login is due
             self.stop(result)
         elif kind in ("Script", *_DATA):
-            problem = result._replace(detail=f"the page asked for {request.url:.200}: {result.detail}")
+            problem = result._replace(
+                detail=f"the page asked for {excerpt(request.url, 200)}: {result.detail}"
+            )
             self.missing = problem if is_from_its_source else self.missing or problem
             # Sites refuse many a request of their own pages, such as who is logged in. More rows they do not.
             is_loss = (
