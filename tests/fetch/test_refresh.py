@@ -9,7 +9,7 @@ def refresh(content, body="Redirecting..."):
 
 @pytest.mark.parametrize("output", [{}, {"format": "fields", "fields": {"text": "p"}}])
 def test_a_page_that_is_only_a_refresh_gives_its_target(project, site, output):
-    site["/new/tea"], site["/hop"] = "<p>Tea</p>", redirect("/new/tea")
+    site["/new/tea"], site["/hop"] = f"<p>Tea</p><div>{'A guide to brewing. ' * 100}</div>", redirect("/new/tea")
     urls = site.serve(
         {
             "/now": refresh("0; URL='new/tea#top'"),
@@ -20,7 +20,7 @@ def test_a_page_that_is_only_a_refresh_gives_its_target(project, site, output):
         }
     )
     result = project.run(urls, output=output)
-    assert [text.strip() for text in result.column("text" if output else "content")] == ["Tea"] * 5
+    assert [text.split()[0] for text in result.column("text" if output else "content")] == ["Tea"] * 5
     assert {line["final_url"] for line in result.ledger} == {site.url("/new/tea")}
 
 

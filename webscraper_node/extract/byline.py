@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
+from webscraper_node.extract.author_names import WRITTEN_BY, name_in, names_from
 from webscraper_node.extract.days import day_in
 
 _BEFORE, _AFTER = 8, 45  # pieces of text around the headline
@@ -26,26 +27,8 @@ _NAMES_DAY = ", ".join(
 )
 _NAMES_AUTHOR = re.compile(r"author(?!i)|by-?line|writer|username|(?<![a-z])(?:autor|auteur)", re.IGNORECASE)
 _AUTHOR_LINK = re.compile(r"/(?:authors?|autor|auteur|contributors?|writers?|profile|users?|u|members?)/[^/]")
-_BY = re.compile(
-    r"(?:^|[|•·,—–-] |\d\d |\d ?[ap]m )(?:(?:(?:written|posted|published|words|story|article|text|authored|submitted|created) )?by"
-    r"|authors?(?:\(s\))?(?=:|$)|von|par|por|door|autor(?=:)|автор|作者)(?:[:：] ?| |$)",
-    re.IGNORECASE,
-)
 _OTHER_ROLE = re.compile(
     r"review|edit(?:ed|or:)|check|photo|image|illustr|verified|sponsor|powered|last (?:post|repl)",
-    re.IGNORECASE,
-)
-_AFTER_NAME = re.compile(
-    r"\s*(?:[|•·/(\n]|\s[—–-](?:\s|$)|\b(?:on|in|at|am|le|(?i:last|updated|published|posted))\b|\s\d|,? (?=\w+\.? \d)).*",
-    re.DOTALL,
-)
-_TITLE = re.compile(
-    r" ?(?:,| [-–—|]) (?:[\w&-]+ ){0,3}(?:C[EOTM]O|Ph\.?D|M\.?[DS]|MBA|RDN?|RN|(?i:(?:co-?)?founder|editor\w*|writer"
-    r"|contributor|reporter|correspondent|director|manager|head of|specialist|expert|analyst))\b.*"
-)
-_NO_NAME = re.compile(
-    r"\b(?:about|authors?|by|share|follow|read|more|view|posts?|profile|min|comments?|home|blog|subscribe|log ?in"
-    r"|sign|register|started|try|free|o(?:n|ff)line|password|account|bio|contact|our|your|updated?|published|written|reviewed|table|guest|member|contributor|writer)\b|[?!:@©]",
     re.IGNORECASE,
 )
 _UPDATED = re.compile(r"updat|modif|edited|revis|review|aktualis|mis à jour|actualiz|обновл", re.IGNORECASE)
@@ -133,15 +116,16 @@ class Byline:
     def days_elsewhere(self) -> Days:
         """Those that a label names, as at the foot of a manual's page. Several are those of a list's entries."""
         found: dict[bool, set[date]] = {False: set(), True: set()}
-        label = ""
-        for text in self._document.stripped_strings:
-            if label and len(text) <= len("on"):
+        texts = list(self._document.stripped_strings)
+        for at, text in enumerate(texts):
+            if "20" not in text or len(text) > 2 * _LABEL:  # much faster than a look for the label
                 continue
-            dated = _DATED.search(text) if len(text) < 2 * _LABEL else None
-            line = " ".join((text[dated.start() :] if dated else label and f"{label} {text}")[:60].split())
-            if day := line and day_in(line, self._language):
-                found[bool(_UPDATED.search(line))].add(day)
-            label = line if dated and not day and len(line) < 25 else ""
+            label = [each for each in texts[max(0, at - 2) : at] if len("on") < len(each) < 25][-1:]
+            for line in (text, " ".join([*label, text])):
+                if dated := _DATED.search(line):
+                    line = " ".join(line[dated.start() :][:60].split())
+                    found[bool(_UPDATED.search(line))].update(filter(None, [day_in(line, self._language)]))
+                    break
         return Days(*(days.pop() if len(days) == 1 else None for days in found.values()))
 
     def marked_days(self) -> list[date]:
@@ -167,13 +151,13 @@ class Byline:
                     continue
                 if _follows_other_role(side, at):
                     continue
-                if (by := _BY.search(text)) and not _OTHER_ROLE.search(text[: by.end()]):
+                if (by := WRITTEN_BY.search(text)) and not _OTHER_ROLE.search(text[: by.end()]):
                     rest = [text[by.end() :], *(piece.text for piece in side[at + 1 : at + 8])]
-                    names = _names_from(filter(None, rest), _is_marked(element) or by.end() == len(text))
+                    names = names_from(filter(None, rest), _is_marked(element) or by.end() == len(text))
                 elif _is_marked(element) and not any(
-                    _BY.fullmatch(each.text) for each in side[at + 1 : at + 2]
+                    WRITTEN_BY.fullmatch(each.text) for each in side[at + 1 : at + 2]
                 ):
-                    names = _names_from((piece.text for piece in side[at : at + 8]), is_marked=True)
+                    names = names_from((piece.text for piece in side[at : at + 8]), is_marked=True)
                 else:
                     continue
                 if names:
@@ -185,46 +169,6 @@ class Byline:
         boxes = self._document.select("[class*=author i][class*=name i], .author.vcard, a[rel~=author]")
         names = {name_in(box.text, True) for box in boxes[:20] if not box.closest(_ABOUT_OTHERS)} - {None}
         return names.pop() if len(names) == 1 else None
-
-
-def without_title(name: str) -> str:
-    return _TITLE.sub("", name)
-
-
-def name_in(text: str, is_marked: bool) -> str | None:
-    """Unless markup says that it is a name, it must look like one."""
-    text = " ".join(text[:300].split())
-    if (by := _BY.match(text)) is not None:
-        text = text[by.end() :]
-    name = without_title(_AFTER_NAME.sub("", text)).strip(" ,;:-–—")
-    words = re.findall(r"[^\W\d_][\w.'’-]*", name)
-    if (
-        not words
-        or len(name) < 2
-        or len(words) > 12
-        or _NO_NAME.search(name)
-        or day_in(text[: len(name) + 10])
-    ):
-        return None
-    capitals = sum(not word[0].islower() for word in words)
-    return (
-        name if (is_marked and len(words) == 1) or (len(words) > 1 and capitals > 0.6 * len(words)) else None
-    )
-
-
-def _names_from(texts: Iterable[str], is_marked: bool) -> str | None:
-    """Each of several authors is often a link of its own."""
-    names, expects_name = [], True
-    for text in texts:
-        if not expects_name:
-            if text not in (",", "&", "and", ", and", "und", "et", "y"):
-                break
-        elif name := name_in(text, is_marked and not names):
-            names.append(name)
-        else:
-            break
-        expects_name = not expects_name
-    return ", ".join(names) or None
 
 
 def _pieces(nodes: Iterable[Node]) -> Iterator[_Piece]:
@@ -242,7 +186,7 @@ def _follows_other_role(side: list[_Piece], at: int) -> bool:
         bool(labels)
         and len(labels[-1]) < 40
         and bool(_OTHER_ROLE.search(labels[-1]))
-        and not _BY.match(side[at].text)
+        and not WRITTEN_BY.match(side[at].text)
     )
 
 

@@ -9,7 +9,8 @@ from turbohtml import Document
 
 from webscraper_node.column_types import DATE, STRING
 from webscraper_node.extract.aliases import canonical_of
-from webscraper_node.extract.byline import Byline, name_in, without_title
+from webscraper_node.extract.author_names import name_in, without_title
+from webscraper_node.extract.byline import Byline
 from webscraper_node.extract.days import day_in
 from webscraper_node.extract.json_ld import Thing, things_of, types_of, values_at
 from webscraper_node.extract.links import Resolver
