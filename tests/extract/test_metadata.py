@@ -20,7 +20,7 @@ def test_metadata_becomes_typed_columns_only_when_asked_for(project, site):
             "/a?ref=1": """<html lang=en-GB><meta name=Description content=" Tea  notes"><link rel=canonical href=a>
                 <meta name=author content="Harbour Tea">
                 <meta property=article:published_time content=2025-06-03T23:30:00-08:00><p>Text""",
-            "/bare": Reply("Text", headers={"Content-Language": "de, en"}),
+            "/bare": Reply("<p>Other text", headers={"Content-Language": "de, en"}),
         }
     )
     result = project.run(urls, output={"metadata": True, "include_tags": "p"})

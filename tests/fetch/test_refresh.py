@@ -9,7 +9,10 @@ def refresh(content, body="Redirecting..."):
 
 @pytest.mark.parametrize("output", [{}, {"format": "fields", "fields": {"text": "p"}}])
 def test_a_page_that_is_only_a_refresh_gives_its_target(project, site, output):
-    site["/new/tea"], site["/hop"] = f"<p>Tea</p><div>{'A guide to brewing. ' * 100}</div>", redirect("/new/tea")
+    site["/new/tea"], site["/hop"] = (
+        f"<p>Tea</p><div>{'A guide to brewing. ' * 100}</div>",
+        redirect("/new/tea"),
+    )
     urls = site.serve(
         {
             "/now": refresh("0; URL='new/tea#top'"),
