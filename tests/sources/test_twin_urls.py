@@ -109,3 +109,8 @@ def test_the_server_gets_the_query_in_that_encoding(project, site):
     site.serve({"/": Reply(page, content_type="text/html"), "/find": "Found"})
     project.run([site.url()], "recursive")
     assert site.paths == ["/", "/find?q=%F7%E0%E9"]
+
+
+def test_a_typed_file_with_a_route_is_still_read(project):
+    (project.folder / "app.html").write_text("<p>Tea</p>")
+    assert project.run(["file:app.html#/brew"], output={"format": "text"}).column("content") == ["Tea"]

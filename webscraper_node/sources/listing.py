@@ -78,5 +78,5 @@ class Listing:
                 task = Task(Request(entry.text), found_on=entry.place)
                 yield Refusal(task, skipped("not_a_url", f"{entry.place} holds no URL"))
             else:
-                self._on_named(entry.text)
+                self._on_named(entry.text.partition("#")[0])
                 yield from expand(entry)
