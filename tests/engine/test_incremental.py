@@ -25,6 +25,10 @@ def changes(result):
     return dict(zip(result.paths, result.column("_change"), strict=True))
 
 
+def by_url(result):
+    return sorted(result.records, key=lambda record: record["url"])
+
+
 def ledger_changes(result, change):
     return ["/" + line["url"].split("/", 3)[3] for line in result.ledger if line["change"] == change]
 
@@ -76,21 +80,32 @@ def test_a_page_that_failed_or_was_not_reached_keeps_its_record(project, site, c
     site.serve({"/a": Reply(status=500), "/b": Reply(status=403)})
     for _ in range(2):
         result = crawl()
-        assert changes(result) == {"/": "unchanged", "/a": "stale", "/b": "stale", "/a/deep": "stale"}
-        assert result.column("images") == crawl.first.column("images")
+        assert changes(result) == {"/": "unchanged", "/a": "stale", "/b": "stale", "/a/deep": "unchanged"}
+        assert [record["images"] for record in by_url(result)] == [
+            record["images"] for record in by_url(crawl.first)
+        ]
         assert result.report.data_version == crawl.first.report.data_version
     assert (project.output / result.records[2]["images"][0]["path"]).exists()
-    with pytest.raises(RunError, match="2 of 3 pages failed"):
-        crawl(expect={})
+    with pytest.raises(RunError, match="2 of 4 pages failed"):
+        crawl(expect={"max_failed": 0.4})
     site.serve(routes)
     assert set(changes(crawl()).values()) == {"unchanged"}
 
 
-def test_a_capped_crawl_removes_nothing_that_it_did_not_ask_for(site, crawl):
+def test_a_capped_crawl_asks_again_for_what_it_did_not_reach(site, crawl):
     crawl({"max_urls": 4})
     site.serve({"/": links("/x", "/y", "/z", "/a"), "/x": "x", "/y": "y", "/z": "z"})
+    site["/b"] = Reply(status=404)
     result = crawl({"max_urls": 4})
-    assert sorted(ledger_changes(result, "stale")) == ["/a", "/a/deep", "/b"]
+    assert sorted(ledger_changes(result, "unchanged")) == ["/a", "/a/deep"]
+    assert (ledger_changes(result, "removed"), result.report.counts["failed"]) == (["/b"], 0)
+
+
+def test_a_link_that_always_fails_does_not_keep_deleted_pages_for_ever(site, crawl):
+    site.serve({"/": links("/a", "/private"), "/private": Reply(status=403), "/b": Reply(status=500)})
+    assert changes(crawl())["/b"] == "stale"
+    site["/b"] = Reply(status=404)
+    assert changes(crawl()) == {"/": "unchanged", "/a": "unchanged", "/a/deep": "unchanged"}
 
 
 def test_changed_settings_or_a_new_extractor_refetch_everything(site, crawl, monkeypatch):
@@ -143,7 +158,7 @@ def test_a_sitemaps_lastmod_spares_the_request_and_its_failure_removes_nothing(p
         {"/a": "unchanged", "/b": "changed", "/today": "unchanged"},
         ["/c"],
     )
-    assert set(changes(sitemap()).values()) == {"stale"}
+    assert set(changes(sitemap()).values()) == {"unchanged"}
 
 
 def test_rows_are_compared_across_their_pages_and_a_broken_chain_stays_whole(project, site):
@@ -223,7 +238,7 @@ def test_a_stale_record_of_other_settings_is_not_confirmed_by_a_304(project, sit
 
 def test_an_edit_outside_the_source_does_not_remove_what_was_not_reached(site, crawl):
     site["/a"] = Reply(status=403)
-    assert changes(crawl(http={"headers": {"X-Team": "data"}}))["/a/deep"] == "stale"
+    assert changes(crawl(http={"headers": {"X-Team": "data"}}))["/a/deep"] == "unchanged"
 
 
 def test_a_page_is_not_kept_as_stale_when_another_url_gave_it(project, site):
@@ -262,9 +277,9 @@ def test_a_damaged_state_is_named(project, crawl, is_compressed):
         crawl()
 
 
-def test_what_lies_behind_a_newly_forbidden_page_is_stale_while_the_rest_can_be_removed(site, crawl):
+def test_a_newly_forbidden_page_is_stale_and_what_lies_behind_it_is_asked_for(site, crawl):
     site.serve({"/robots.txt": "User-agent: *\nDisallow: /a", "/": links("/a")})
-    assert changes(crawl()) == {"/": "changed", "/a": "stale", "/a/deep": "stale"}
+    assert changes(crawl()) == {"/": "changed", "/a": "stale", "/a/deep": "unchanged", "/b": "unchanged"}
 
 
 def test_chunks_are_merged_into_a_table_that_keeps_its_embeddings(project, site):

@@ -1,10 +1,11 @@
+import hashlib
 import json
 from urllib.parse import quote, quote_plus
 
 import pytest
 
-from tests.site import links, redirect
-from webscraper_node import ConfigError
+from tests.site import Reply, json_reply, links, redirect
+from webscraper_node import ConfigError, Node
 from webscraper_node.secrets import Secrets
 
 SECRET = "s3_cr*t /&é"
@@ -78,3 +79,81 @@ def test_a_secret_is_masked_where_html_or_json_escapes_it(project, site, monkeyp
     site["/"] = f"for {echo}."
     result = project.run([site.url("/?k=${KEY}")], output={"format": "payload"})
     assert result.column("payload") == ["for ${KEY}."]
+
+
+def everything_stored(project):
+    return b"".join(
+        path.read_bytes() for path in project.output.rglob("*") if path.suffix in (".json", ".jsonl")
+    )
+
+
+def test_values_that_occur_by_chance_are_masked_only_where_we_put_them(project, site, monkeypatch):
+    monkeypatch.setenv("USER", "analytics")
+    monkeypatch.setenv("ACCOUNT", "104233")
+    rows = [
+        {"title": "Google analytics report", "order": "99104233017", "link": "/blog/analytics", "n": 104233}
+    ]
+    site["/accounts/104233"] = json_reply(rows)
+    http = {"auth": {"username": "${USER}", "password": "report"}}
+    result = project.run(
+        [site.url("/accounts/${ACCOUNT}?sort_key=Google")], output={"format": "json"}, http=http
+    )
+    assert result.records[0].items() >= rows[0].items()
+    assert (result.column("_url"), result.report.warnings()) == (
+        site.urls("/accounts/${ACCOUNT}?sort_key=Google"),
+        [],
+    )
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_password_in_a_url_is_masked_everywhere(project, site, is_listed):
+    site.serve({"/": links("/a", "/gone"), "/a": "a"})
+    url = f"http://me:sunshine@{site.host}/"
+    (project.folder / "list.txt").write_text(url)
+    urls = {"file": "list.txt"} if is_listed else [url]
+    for _ in range(2):
+        result = project.run(urls, "recursive", destination={"format": "jsonl"}, incremental=True)
+    assert result.column("url") == [f"http://me:***@{site.host}/{path}" for path in ("", "a")]
+    assert b"sunshine" not in everything_stored(project)
+
+
+def test_typed_keys_are_hidden_by_one_rule_and_keep_their_fingerprint(project, site):
+    site["/"] = json_reply({"v": 1})
+    source = {
+        "url": site.url("/?api_key=typed"),
+        "http_method": "post",
+        "body": {"login": {"password": "nested"}, "author": "Ada"},
+    }
+    report = project.run(
+        method="template", source=source, output={"format": "json"}, destination={"format": "jsonl"}
+    ).report
+    assert report.node["source"]["body"] == {"login": {"password": "***"}, "author": "Ada"}
+    assert b"typed" not in everything_stored(project)
+    node = Node.model_validate(
+        {"name": "n", "source": source | {"method": "template", "url": "https://a.test/?api_key=typed"}}
+    )
+    assert node.fingerprint() == "a87ca1bc228eeb71"  # as release 0.2.0 gave it
+
+
+def test_keys_that_say_what_is_asked_for_are_no_secrets(project, site):
+    site["/"] = lambda request: json_reply({"v": request.path})
+    urls = site.urls("/?token=0x1f9840a85d5a", "/?token=0x7d1afa7b718f")
+    assert project.run(urls, output={"format": "json"}).column("_url") == urls
+
+
+def test_an_echoed_key_is_masked_before_cutting_and_hashing_and_the_run_says_so(project, site, monkeypatch):
+    monkeypatch.setenv("KEY", key := "483920175648392017")
+    http = {"auth": {"method": "api_key", "key": "${KEY}"}}
+    site["/"] = Reply(f"Report {'x' * 60} for {key}\n\nname,count\ntea,1\nmate,2\n", content_type="text/csv")
+    assert (
+        "for ${KEY}" in project.run([site.url()], output={"format": "table"}, http=http).ledger[0]["detail"]
+    )
+    site["/"] = json_reply({"key": int(key), "v": 1})
+    result = project.run([site.url()], output={"format": "json"}, http=http)
+    assert (result.column("key"), result.report.warnings()) == (
+        ["${KEY}"],
+        ["a secret was masked in the data of 1 answer"],
+    )
+    site["/"] = f"Your key is {key}."
+    (record,) = project.run([site.url()], http=http).records
+    assert record["content_hash"] == hashlib.sha256(b"Your key is ${KEY}.").hexdigest()

@@ -17,6 +17,7 @@ from webscraper_node.extract.error_pages import error_page, error_text, explains
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.look import Look, look_at, look_at_start
 from webscraper_node.extract.media import is_html, parse_html, read_text
+from webscraper_node.extract.wording import says_nothing_found
 from webscraper_node.urls import names_login
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:  # a worker starts in half the time without Pydantic
 
 UNRENDERED = failed("unrendered", "the page is for the browser to render")
 
+_EMPTY_LIST = Extraction(notice=("empty_list", "the page shows an empty list"))
 _A_FEW_LINES, _A_NOTICE = 200, 800  # characters
 _HEADINGS = ("h1", "h2", "h3")
 
@@ -117,6 +119,8 @@ class Checked:
             return error
         if not look or shell != "certain" or self._is_wanted(result, look):
             result = result._replace(short_text=short_text) if short_text else result
+            if look and task.page and task.page.last_row is not None and not self.gives_rows:  # past the end
+                return _EMPTY_LIST if any(says_nothing_found(block.text) for block in look.blocks) else result
             return result if result.gist is not None else self._without_rows(task, response, result, look)
         if task.page and task.page.number > 1:  # the first page was no shell, so paging is past the last
             return Extraction(remark=skipped("empty_shell", "it has nothing but scripts"))
@@ -136,10 +140,11 @@ class Checked:
         document = parse_html(response)
         look = look_at_start(document)
         if shows_empty_list(document, look, self.rows, not (is_later_page or response.is_rendered)):
-            return Extraction(notice=("empty_list", "the page shows an empty list"))
+            return _EMPTY_LIST
         lack = lack or skipped("no_rows", "the page has nothing that the output reads")
         return Extraction(
-            remark=lack._replace(detail=f"{lack.detail}; it says {excerpt(look.summary, 100)!r}")
+            short_text=result.short_text,
+            remark=lack._replace(detail=f"{lack.detail}; it says {excerpt(look.summary, 100)!r}"),
         )
 
     def _barrier(self, task: Task, response: Response, document: Document, look: Look) -> Problem | None:

@@ -124,29 +124,29 @@ class Journal:
         if isinstance(result, Problem) or response is None:
             assert isinstance(result, Problem)
             self._note_problem(task.order, result, stored)
-        elif result.remark:
-            self._note_problem(
-                task.order, result.remark._replace(status=response.status, attempts=response.attempts), stored
-            )
-        else:
-            final_url = response.final_url if response.final_url != task.request.url else None
-            is_empty = task.role == "page" and result.gist is None and len(result.records)
-            self.masked_answers += result.is_masked
-            self.db.execute(
-                "INSERT INTO outcomes VALUES (?, 'scraped', ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
-                (
-                    task.order,
-                    *(result.notice or (_EMPTY_RECORD if is_empty else (None, None))),
-                    response.status,
-                    response.attempts,
-                    final_url,
-                    stored,
-                    NAME_SEPARATOR.join(self.results.secrets.mask(list(result.names)))
-                    if result.names
-                    else None,
-                    result.short_text,
-                ),
-            )
+            return
+        is_empty = task.role == "page" and result.gist is None and len(result.records)
+        ending = (
+            result.remark[:3]
+            if result.remark
+            else ("scraped", *(result.notice or (_EMPTY_RECORD if is_empty else (None, None))))
+        )
+        self.db.execute(
+            "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
+            (
+                task.order,
+                *ending,
+                response.status,
+                response.attempts,
+                response.final_url if response.final_url != task.request.url else None,
+                stored,
+                NAME_SEPARATOR.join(self.results.secrets.mask(list(result.names))) if result.names else None,
+                result.short_text,
+            ),
+        )
+        self.failures += ending[0] == "failed"
+        self.masked_answers += result.is_masked
+        if not result.remark:
             self.keep(task, (task.page and task.page.chain) or task.order, result, stored)
 
     def keep(self, task: Task, chain: int, result: Extraction, stored: int) -> None:

@@ -6,6 +6,7 @@ A chain gives all its pages or none. It ends only where the site says so.
 from collections.abc import Iterator
 from typing import Protocol
 
+from webscraper_node.excerpts import excerpt
 from webscraper_node.plurals import counted
 from webscraper_node.sources.pagers import Pager
 from webscraper_node.sources.scope import Scope
@@ -229,7 +230,11 @@ def _following(task: Task, page: Page, request: Request) -> Task:
 
 def _other_columns(page: Page, result: Extraction) -> Problem | None:
     if page.names and result.names and set(page.names).isdisjoint(result.names):
-        return unexpected(f"it has none of the columns of the first page, but {', '.join(result.names[:5])}")
+        if not result.records:
+            return skipped("no_table", f"it says {excerpt(', '.join(result.names))!r}")
+        return unexpected(
+            f"it has none of the columns of the first page, but {excerpt(', '.join(result.names))}"
+        )
     return None
 
 
