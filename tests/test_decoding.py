@@ -85,3 +85,12 @@ def test_gzip_members_are_joined_and_padding_is_ignored():
 def test_endless_empty_members_are_too_large():
     with pytest.raises(TooLarge):
         inflate(gzip.compress(b"") * 100_000, 1000)
+
+
+def test_one_broken_byte_costs_one_character_and_older_encodings_are_still_read():
+    assert decode_text("name\nCafé\nThé\n".encode() + b"\xff\n") == "name\nCafé\nThé\n\ufffd\n"
+    for text, codec in (
+        ("name\nCafé crème\nThé glacé\n", "cp1252"),
+        ("名前,値段\n緑茶,五百円です\n", "shift_jis"),
+    ):
+        assert decode_text(text.encode(codec)) == text

@@ -26,7 +26,16 @@ def decode_text(data: bytes, charset: str | None = None) -> str:
     # Without its `<`, a `<meta charset>` in a value is not taken for a declaration.
     found = detect(data[:_LONGEST_MARK] if charset else data.replace(b"<", b" ", _SNIFFED_AS_HTML))
     codec = f"whatwg-{charset}" if charset and not found.bom else found.codec
+    if not (charset or found.bom or found.encoding in (None, "UTF-8")) and _is_damaged_utf8(data):
+        codec = "whatwg-utf-8"
     return data.decode(codec or "utf-8").removeprefix("\ufeff")
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Every detector gives up on UTF-8 at the first broken byte, and would garble the whole file for it."""
+    text = data.decode(errors="replace")
+    broken = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - broken >= 2 * broken > 0
 
 
 def known_charset(label: str) -> str | None:

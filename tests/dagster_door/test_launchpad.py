@@ -3,7 +3,7 @@ import json
 import dagster as dg
 import pytest
 
-from tests.site import links
+from tests.site import json_reply, links
 from webscraper_node import open_dataset
 from webscraper_node.dagster import build_definitions
 
@@ -95,3 +95,16 @@ def test_it_reads_no_variable_that_the_node_does_not(project, site, deployment, 
     edit = {"http": {"headers": {"X-Key": placeholder}}}
     assert placeholder in deployment.failure(defs, "pages", launchpad=edit)
     assert site.requests == []
+
+
+@pytest.mark.parametrize("shards", [1, 2])
+def test_a_refused_result_is_accepted_in_the_launchpad(project, site, deployment, shards):
+    urls = site.serve({"/": json_reply([{"id": n, "price": n} for n in range(9)])})
+    defs = build_definitions(project.node(urls, output={"format": "json"}, dagster={"shards": shards}))
+    deployment.materialize(defs, "pages")
+    site["/"] = json_reply([{"id": n} for n in range(9)])
+    message = deployment.failure(defs, "pages")
+    assert ("`accept: true` in the Launchpad" in message, "--accept" in message) == (True, False)
+    assert deployment.metadata("pages")["fill_rates"] == {"id": 1, "price": 1}
+    deployment.materialize(defs, "pages", launchpad={"accept": True})
+    assert deployment.metadata("pages")["fill_rates"] == {"id": 1}

@@ -278,7 +278,7 @@ def test_a_damaged_state_is_named(project, crawl, is_compressed):
 
 
 def test_a_newly_forbidden_page_is_stale_and_what_lies_behind_it_is_asked_for(site, crawl):
-    site.serve({"/robots.txt": "User-agent: *\nDisallow: /a", "/": links("/a")})
+    site.serve({"/robots.txt": "User-agent: *\nDisallow: /a$", "/": links("/a")})
     assert changes(crawl()) == {"/": "changed", "/a": "stale", "/a/deep": "unchanged", "/b": "unchanged"}
 
 

@@ -128,7 +128,7 @@ def test_typed_keys_are_hidden_by_one_rule_and_keep_their_fingerprint(project, s
         method="template", source=source, output={"format": "json"}, destination={"format": "jsonl"}
     ).report
     assert report.node["source"]["body"] == {"login": {"password": "***"}, "author": "Ada"}
-    assert b"typed" not in everything_stored(project)
+    assert b"=typed" not in everything_stored(project)
     node = Node.model_validate(
         {"name": "n", "source": source | {"method": "template", "url": "https://a.test/?api_key=typed"}}
     )

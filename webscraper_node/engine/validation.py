@@ -10,6 +10,7 @@ from webscraper_node.engine.pipeline import Pipeline
 from webscraper_node.engine.pre_actions import planned
 from webscraper_node.engine.published import build_destination
 from webscraper_node.errors import StorageError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.journal import in_memory
 from webscraper_node.plurals import counted
@@ -45,7 +46,7 @@ def _validate(node: Node, connections: Connections) -> Validation:
 def _passed_over(findings: Findings) -> Iterator[str]:
     lines = (line for line in findings.ledger() if line.reason and line.reason != "duplicate")
     for line in islice(lines, _LINES_SHOWN):
-        yield f"passed over {line.parameters or line.url!r:.200}: {line.detail}"
+        yield f"passed over {excerpt(repr(line.parameters or line.url), 200)}: {line.detail}"
     if more := sum(1 for _ in lines):
         yield f"passed over {counted(more, 'other')}"
 

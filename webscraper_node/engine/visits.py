@@ -5,6 +5,7 @@ from functools import partial
 
 from webscraper_node.engine.fetchers import Fetchers
 from webscraper_node.engine.pool import WorkerPool
+from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.obstacles import UNRENDERED
 from webscraper_node.values import Extraction, Problem, Request, Response, Task, Visit
 
@@ -43,7 +44,9 @@ class Visits:
         refusal = partial(self._redirect_refusal, task)
         result = refusal(request.url) or await self._fetchers.fetch(task._replace(request=request), refusal)
         if isinstance(result, Problem):
-            return result._replace(detail=f"a script redirected to {request.url:.200}: {result.detail}")
+            return result._replace(
+                detail=f"a script redirected to {excerpt(request.url, 200)}: {result.detail}"
+            )
         return result
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.records import packed
 from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed
@@ -72,7 +73,9 @@ def extract_here(extractor: Extractor, task: Task, response: Response) -> Extrac
         result = extractor.extract(task, response)
         return result if isinstance(result, Problem) else result._replace(records=packed(result.records))
     except Exception as error:  # one page costs only itself
-        return failed("extract_error", f"the page could not be read: {type(error).__name__}: {error!s:.200}")
+        return failed(
+            "extract_error", f"the page could not be read: {type(error).__name__}: {excerpt(error, 200)}"
+        )
 
 
 @contextmanager

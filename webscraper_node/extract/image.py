@@ -5,6 +5,7 @@ import io
 import warnings
 from dataclasses import dataclass
 
+from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.page_images import image_format
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
 
@@ -15,7 +16,7 @@ _READERS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF", "ICO")  # Pillo
 
 def screen_image(media_type: str, start: bytes) -> Problem | None:
     if media_type.startswith(("video/", "audio/")):
-        return skipped("content_type", f"{media_type:.100} is not an image")
+        return skipped("content_type", f"{excerpt(media_type, 100)} is not an image")
     return None
 
 
@@ -49,7 +50,8 @@ class ImageExtractor:
             if b"<svg" in start and b"<html" not in start:
                 return _unwanted("svg")
             return failed(
-                "not_an_image", f"not a whole image, though sent as {response.media_type or 'one':.100}"
+                "not_an_image",
+                f"not a whole image, though sent as {excerpt(response.media_type or 'one', 100)}",
             )
         name = f"images/{hashlib.sha256(response.body).hexdigest()}.{'jpg' if format_ == 'jpeg' else format_}"
         facts = {

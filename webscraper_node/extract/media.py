@@ -6,6 +6,7 @@ import re
 import turbohtml
 
 from webscraper_node.decoding import decode_text, known_charset, xml_charset
+from webscraper_node.excerpts import excerpt
 from webscraper_node.values import Problem, Response, skipped
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -30,7 +31,7 @@ def screen_page(media_type: str, start: bytes) -> Problem | None:
     if media_type in _HTML_TYPES:
         return None
     if media_type not in _TEXT_TYPES + _UNKNOWN_TYPES:
-        return skipped("content_type", f"{media_type:.100} is not a page")
+        return skipped("content_type", f"{excerpt(media_type, 100)} is not a page")
     if _BINARY.search(start[:512]) and not start.startswith(_BYTE_ORDER_MARKS):
         return skipped("content_type", "binary data is not a page")
     return None

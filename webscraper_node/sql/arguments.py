@@ -187,7 +187,7 @@ def _pairs(config: str) -> dict[str, str]:
         name, equals, value = (part.strip() for part in entry.partition("="))
         if not equals or name.lower() not in spelled:
             raise ConfigError(
-                f"config: {entry.strip()!r:.60} is not a setting; write key=value, with ; between them, "
+                f"config: {excerpt(repr(entry.strip()), 60)} is not a setting; write key=value, with ; between them, "
                 f"and use {', '.join(spelled.values())}"
             )
         pairs.append((spelled[name.lower()], value.lower()))
@@ -198,7 +198,7 @@ def _once_each(pairs: Iterable[tuple[str, Any]], argument: str) -> dict[str, Any
     found = {}
     for name, value in pairs:
         if name in found:
-            raise ConfigError(f"{argument}: {name!r:.60} is given twice; keep one")
+            raise ConfigError(f"{argument}: {excerpt(repr(name), 60)} is given twice; keep one")
         found[name] = value
     return found
 

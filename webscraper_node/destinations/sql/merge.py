@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from webscraper_node.column_types import ColumnType
 from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, matching, quoted
 from webscraper_node.errors import RunError
+from webscraper_node.excerpts import excerpt
 
 _NEW = "webscraper_new"
 
@@ -40,7 +41,9 @@ def _check_key(table: Dialect, key: Sequence[str]) -> None:
         f"SELECT count(*), {listed(key)} FROM {_NEW} GROUP BY {listed(key)} HAVING count(*) > 1 OR {is_null}"
     )
     for count, *values in table.execute(f"{query} LIMIT 1").fetchall():
-        shown = ", ".join(f"{name} = {value!r:.80}" for name, value in zip(key, values, strict=True))
+        shown = ", ".join(
+            f"{name} = {excerpt(repr(value), 80)}" for name, value in zip(key, values, strict=True)
+        )
         raise RunError(
             f"destination.key: {count:,} of the records {'has' if count == 1 else 'have'} {shown}; "
             "name columns that always have a value, and that together tell the records apart"

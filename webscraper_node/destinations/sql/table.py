@@ -35,6 +35,7 @@ from webscraper_node.destinations.sql.postgresql import PostgreSql
 from webscraper_node.destinations.sql.sqlite import Sqlite
 from webscraper_node.destinations.store import Delivery
 from webscraper_node.errors import ConfigError, RunError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.records import Batch
 
 if TYPE_CHECKING:
@@ -266,7 +267,7 @@ class SqlTable:
         manifest.adopt(shared, users | earlier, report)
         manifest.table_names = {name: stored for name, stored in names.items() if name != stored}
         report.remarks += [
-            f"{name!r:.80} is the table's column {stored}"
+            f"{excerpt(repr(name), 80)} is the table's column {stored}"
             for name, stored in manifest.table_names.items()
             if stored not in kinds
         ]

@@ -11,6 +11,7 @@ import httpx
 
 from webscraper_node.decoding import TooLarge, inflate
 from webscraper_node.errors import ConfigError
+from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.fetcher import Screen
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.http.failures import problem_of
@@ -68,7 +69,8 @@ class HttpFetcher:
         is_compressed = bool(codings)
         if codings and (len(codings) > 1 or codings[0] not in _OFFERED_CODINGS):
             return failed(
-                "bad_encoding", f"the body is sent as {', '.join(codings):.100}, which was not asked for"
+                "bad_encoding",
+                f"the body is sent as {excerpt(', '.join(codings), 100)}, which was not asked for",
             )
         if self._screen and (problem := self._screen(media_type, b"")):
             return problem

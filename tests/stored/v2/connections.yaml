@@ -1,0 +1,1 @@
+warehouse: {type: sql, url: "sqlite:///warehouse.sqlite"}

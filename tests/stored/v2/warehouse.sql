@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE "log" ("sku" INTEGER, "price" INTEGER, "_url" TEXT, "_row" INTEGER, "_fetched_at" TIMESTAMP, "_package_id" TEXT);
+INSERT INTO "log" VALUES(1,4,'${SITE}/log.json',0,'2027-01-02T17:58:02.663134+00:00','20270102T175802466059Z-80c90c');
+INSERT INTO "log" VALUES(2,5,'${SITE}/log.json',1,'2027-01-02T17:58:02.663134+00:00','20270102T175802466059Z-80c90c');
+CREATE TABLE "pages" ("url" TEXT, "final_url" TEXT, "status" INTEGER, "title" TEXT, "content" TEXT, "content_type" TEXT, "depth" INTEGER, "fetched_at" TIMESTAMP, "content_hash" TEXT, "_change" TEXT, "_changed_at" TIMESTAMP);
+INSERT INTO "pages" VALUES('${SITE}/sencha.html?api_key=typed-key','${SITE}/sencha.html?api_key=typed-key',200,NULL,'# Sencha','text/html',0,'2027-01-02T17:58:01.536292+00:00','f495ad2e4afec6aad1542a54cb9d82eaf21dbdf2e28be3b29329bb479838241e','new','2027-01-02T17:58:01.326267+00:00');
+CREATE TABLE "prices" ("sku" INTEGER, "price" INTEGER, "_url" TEXT, "_row" INTEGER, "_fetched_at" TIMESTAMP);
+INSERT INTO "prices" VALUES(1,4,'${SITE}/north.json',0,'2027-01-02T17:58:02.111011+00:00');
+INSERT INTO "prices" VALUES(2,5,'${SITE}/north.json',1,'2027-01-02T17:58:02.111011+00:00');
+COMMIT;
