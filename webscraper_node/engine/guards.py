@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import closing, suppress
-from functools import cached_property
 from itertools import islice
 
 from webscraper_node.column_types import Columns
@@ -40,7 +39,7 @@ class Guards:
         self._is_accepted = is_accepted
         self.fill_rates: dict[str, float] = {}
         self._misses: list[Miss] = []
-        self._parameter_columns: Collection[str] = ()
+        self._earlier_fills: dict[str, Fill] = {}
 
     def judge_answers(self) -> None:
         self._doubts.judge()
@@ -62,9 +61,14 @@ class Guards:
                 detail = f"on this host, {collapse}; fix its selector, or accept the next run if the values are gone"
                 self._doubts.fail_host(host, failed("column_collapsed", detail))
 
-    def check_counts(self, report: RunReport, tallies: list[Tally], unkept: int) -> bool:
+    def check_counts(
+        self, report: RunReport, tallies: list[Tally], unkept: int, parameter_columns: Collection[str]
+    ) -> bool:
         """False if the run will be refused. `unkept` records are of failed pages, and cannot be kept as stale."""
         node, baseline = self._node, self._baseline
+        self._earlier_fills = self._read_earlier_fills(
+            parameter_columns
+        )  # before a transaction locks the table
         is_appended = node.destination.mode == "append" and not node.partition
         earlier = None if is_appended else baseline.report
         failures = self._answers.meaning(lambda meaning: meaning.counts_as == "failure")
@@ -90,7 +94,6 @@ class Guards:
             raise refusal(misses, report, published, self._deleted(report, published), ledger)
 
     def counter(self, columns: Columns, parameter_columns: Collection[str]) -> FillCounter:
-        self._parameter_columns = parameter_columns
         return FillCounter(columns, parameter_columns, by_host=not isinstance(self._node.output, PageOutput))
 
     def _deleted(self, report: RunReport, published: RunReport | None) -> int:
@@ -108,8 +111,7 @@ class Guards:
             if answer.change is None and answer.outcome == "failed"
         )
 
-    @cached_property
-    def _earlier_fills(self) -> dict[str, Fill]:
+    def _read_earlier_fills(self, parameter_columns: Collection[str]) -> dict[str, Fill]:
         report = self._baseline.report or self._baseline.neighbour
         if report is None or report.baselines:
             return report.fill_baselines if report else {}
@@ -117,7 +119,7 @@ class Guards:
         if not report.records or report != self._destination.last_here():
             return {}
         dataset = self._destination.dataset(report, [report.partition] if report.partition else None)
-        counter = FillCounter(dataset.columns, self._parameter_columns, by_host=False)
+        counter = FillCounter(dataset.columns, parameter_columns, by_host=False)
         with suppress(RunError):  # the user may have removed it
             for part in dataset.iter_batches():
                 batch = part.to_pydict(maps_as_pydicts="strict")

@@ -218,7 +218,9 @@ class Run:
                 yield batch
             guards.check_fills(report, counter.fills())
 
-        if not guards.check_counts(report, findings.tallies(), incremental.unkept if incremental else 0):
+        if not guards.check_counts(
+            report, findings.tallies(), incremental.unkept if incremental else 0, records.parameter_columns
+        ):
             deque(batches(), maxlen=0)  # raises the refusal, with all its causes
         delivery = Delivery(
             self._schema.columns,
