@@ -15,7 +15,10 @@ class _Parameters:
     def __init__(self, names: str) -> None:
         self._in_path = re.compile(rf";(?:{names})=[^;/?#&]*", re.IGNORECASE)
         self._in_query = re.compile(rf"(?:{names})=", re.IGNORECASE)
-        self.found_in = re.compile(rf"[?&;](?:{names})=", re.IGNORECASE).search
+        self._in_url = re.compile(rf"[?&;](?:{names})=")
+
+    def found_in(self, url: str) -> bool:
+        return bool(self._in_url.search(url.lower()))  # several times as fast as IGNORECASE
 
     def removed_from(self, url: str) -> str:
         """What is left stays as it is spelled."""

@@ -33,6 +33,8 @@ def without_gaps(markdown: str) -> str:
 
 def _fences(markdown: str) -> list[int]:
     """Where each code block starts and ends."""
+    if "`" not in markdown:
+        return []
     places, opening = [], ""
     for ticks in _BACKTICKS.finditer(markdown):
         fence = FENCE.match(markdown[markdown.rfind("\n", 0, ticks.start()) + 1 : ticks.end()])

@@ -1,7 +1,9 @@
 """What a page has only for its layout or its scripts, and would be noise in its text."""
 
 import re
+from functools import lru_cache
 from itertools import islice
+from typing import Literal
 
 from turbohtml import Document, Element
 
@@ -23,6 +25,7 @@ _CALLOUT_NAMES = frozenset(
 )
 _BOX_TAGS = ("div", "aside", "blockquote", "section", "header", "td")
 _CALLOUT_DEPTH = 3
+_LONGEST_NAMES = 1000  # bounds what is cached
 _BEFORE_TEXT = ":has(+ :is(p, pre, ul, ol, dl, table))"
 
 
@@ -30,7 +33,7 @@ def permalinks(document: Document) -> list[Element]:
     """The marks beside headings that link to them."""
     marks = [link for link in document.select("a[href*='#']") if len(link.text) < 5 and _is_mark(link)]
     # Others say so in words that only a screen reader is meant to show.
-    for link in document.select("a[href^='#'][class]"):
+    for link in document.select("a[href^='#']:is([class*=anchor i], [class*=link i])"):
         if _PERMALINK_LABEL.match(link.text) and _PERMALINK_NAME.search(link.attr("class") or ""):
             title = link.closest(_TITLES)
             if not title or not _has_one_text(title):
@@ -63,31 +66,39 @@ def callout_titles(headings: list[Element]) -> list[Element]:
 
 
 def _titles_callout(heading: Element) -> bool:
-    box = heading.parent
+    box, is_kind = heading.parent, heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
     for _ in range(_CALLOUT_DEPTH):
-        if type(box) is not Element or box.tag not in _BOX_TAGS:
+        if type(box) is not Element or (tag := box.tag) not in _BOX_TAGS:
             break
-        if _is_callout(box, heading):
+        kind = _kind_of_box(tag, _names_of(box))
+        if kind == "callout" or (
+            box.matches(_BEFORE_TEXT) if kind == "aside" else is_kind and kind == "plain"
+        ):
             inner = box.iter_elements(HEADINGS)
             if next(inner) != heading or next(inner, None):
                 break
             if box.text.strip() != heading.text.strip():
                 return True
-        elif box.tag == "section" or not (heading.matches(":last-child") or box.matches(":last-child")):
+        elif tag == "section" or not (heading.matches(":last-child") or box.matches(":last-child")):
             break  # it wraps neither the title alone nor all of a box
         box = box.parent
     return False
 
 
-def _is_callout(box: Element, heading: Element) -> bool:
-    names = f"{box.attr('class')} {box.attr('role')}".lower()
+@lru_cache(1024)
+def _kind_of_box(tag: str, names: str) -> Literal["callout", "aside", "section", "plain"]:
+    names = names.lower()
     if "admonition" in names or "callout" in names or not _CALLOUT_NAMES.isdisjoint(names.split()):
-        return True
-    if box.tag == "blockquote":
-        return True
-    if box.tag == "aside" or "sidebar" in names:
-        return box.matches(_BEFORE_TEXT)
-    return "sect" not in f"{box.tag} {names}" and heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
+        return "callout"
+    if tag == "blockquote":
+        return "callout"
+    if tag == "aside" or "sidebar" in names:
+        return "aside"
+    return "section" if "sect" in f"{tag} {names}" else "plain"
+
+
+def _names_of(box: Element) -> str:
+    return f"{box.attr('role')} {box.attr('class')}"[:_LONGEST_NAMES]
 
 
 def without_content(elements: list[Element]) -> list[Element]:

@@ -80,7 +80,8 @@ class AsMarkdown(_AsString):
             markdown = markdownify_engine.to_markdown(document)
         else:
             markdown = turbohtml_engine.to_markdown(document, text)
-        if "\\_" not in text:  # or else there is no telling an escape from what the page says
+        # Where the page itself says `\_`, there is no telling it from an escape.
+        if "_" in markdown and "\\" in markdown and not ("\\" in text and "\\_" in text):
             markdown = _ESCAPE_INSIDE_WORD.sub("_", markdown)
         return Rendered(without_gaps(markdown), text)
 

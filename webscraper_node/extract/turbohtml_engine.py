@@ -19,12 +19,12 @@ _SPACES, _UNQUOTED_SPACES = re.compile(_SPACE), re.compile(f"{_QUOTED}|{_SPACE}"
 
 def to_markdown(document: Document, text: str) -> str:
     markdown = document.to_markdown(_WITH_FORMULAS if "$" in text else None)
-    if "&#" in markdown:
+    if "&" in markdown and "&#" in markdown:  # one character is found many times as fast as two
         spaces = _UNQUOTED_SPACES if "&#" in text else _SPACES
         markdown = spaces.sub(
             lambda found: chr(int(found["space"])) if found["space"] else found[0], markdown
         )
-    if _ADDED_HTML.search(markdown):
+    if (first := markdown.find("<")) >= 0 and _ADDED_HTML.search(markdown, first):
         markdown = _without_tags(markdown, _UNQUOTED_TAGS if _TAGS.search(text) else _TAGS)
     return markdown
 
