@@ -24,6 +24,11 @@ _READS_AS_ONE = re.compile(r"\d(?:\d|\s+\d{3}(?!\d))")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:(?P<group>[.,])\d{3})+|\d+)(?:(?P<mark>[.,])|\s?(?P<sign>€))?$")
 _CENTS = re.compile(rf"\s*(?:(?P<mark>[.,])|(?P<sign>€))?(?P<rest>\d\d(?:\s*(?:{_CURRENCY}))?\s*)")
 _NARROW_GAP = re.compile(r"margin-left:\s*0?\.[12]\d*em")  # how wikis group digits
+_DIGIT_CLASS = re.compile(r"\bdigit\b")
+_FONT_TAGS = ("b", "strong", "i", "em", "u", "font")
+_EDITOR_CLASS = re.compile(r"(?:c\d+ ?)+|s\d+|(?:Normal)?TextRun\b.*")  # Google Docs, Apple's, Word online
+_LAYOUT_STYLE = re.compile(r"(?<![\w-])(?:margin|padding|display|float|position|width|border)", re.IGNORECASE)
+_WHOLE_VALUE = re.compile(r"\W*\d[\d.,]+\d\W*")  # 120 beside 100 is two, whatever their font
 _CONTEXT = 40
 
 
@@ -114,6 +119,46 @@ def _has_text_after(element: Element) -> bool:
     return any(type(node) in (Text, Element) and node.text.strip() for node in element.next_siblings)
 
 
+def continues_number(last: Text, following: Text) -> bool:
+    """Whether an editor has split one run of digits in two, as in `<b>202</b><b>5</b>`. The texts touch."""
+    if not (last.data[-1:].isdigit() and following.data[:1].isdigit()):
+        return False
+    if _WHOLE_VALUE.fullmatch(last.data) and _WHOLE_VALUE.fullmatch(following.data):
+        return False
+    ended, started = edges_between(last, following)
+    if len(last.data + following.data) == 2 and all(map(_has_digit_class, (ended, started))):  # a counter
+        return True
+    if not all(map(_only_sets_font, ended + started)) or _font_of(ended) != _font_of(started):
+        return False
+    end, start = ended[-1] if ended else last, started[-1] if started else following
+    between = takewhile(start.__ne__, end.next_siblings)  # an icon or a line break parts them, a bookmark not
+    return all(
+        type(node) is not Element or node.matches("a:empty, span:empty:not([class])") for node in between
+    )
+
+
+def _has_digit_class(elements: list[Element]) -> bool:
+    return any(has_class_words(each, _DIGIT_CLASS) for each in elements)
+
+
+def _only_sets_font(element: Element) -> bool:
+    """A class may be all that sets two values apart, and so may a rule for a bare `<span>`."""
+    if "class" in element.attrs:
+        return element.tag == "span" and bool(_EDITOR_CLASS.fullmatch(element.attr("class") or ""))
+    style = element.attr("style") or ""
+    is_font = element.tag in _FONT_TAGS or (element.tag == "span" and (style or element.attr("lang")))
+    return bool(is_font) and not _LAYOUT_STYLE.search(style)
+
+
+def _font_of(elements: list[Element]) -> set[str]:
+    """Word's own properties, such as the language, change nothing that a reader sees."""
+    font = {each.tag for each in elements} - {"span"}
+    for each in elements:
+        font.update((each.attr("style") or "").lower().replace(" ", "").split(";"))
+        font.update(each.attr(name) or "" for name in ("class", "color", "size"))
+    return {part.strip() for part in font if not part.lstrip().startswith("mso-")} - {""}
+
+
 def splits_one_number(edges: list[Element]) -> bool:
     """Whether these elements only raise, lower, mark or group some digits."""
     return any(each.tag in ("sup", "sub") for each in edges) or all(
@@ -135,6 +180,7 @@ def _would_be_misread(seam: _Seam) -> bool:
         return any(type(node) is Element and node.tag != "wbr" for node in between)
     return not (
         splits_one_number(edges)
+        or (not gap and continues_number(seam.last, seam.next))
         or (gap in ("\xa0", "\u202f", "\u2009") and len(seam.spaces[0].parent or ()) == 1)
         or any(each.closest("pre") for each in edges)
     )

@@ -17,14 +17,17 @@ _PERMALINK_NAME = re.compile(r"anchor|permalink|head(?:er|ing)-?link|hash-?link"
 _PERMALINK_LABEL = re.compile(
     r"\W*(?:permalink|(?:direct |copy |anchor )?link|anchor|section titled)\b", re.I
 )
-_CALLOUT_KINDS = ("note", "tip", "hint", "warning", "caution", "important", "danger", "attention", "notice")
+_NEVER_TOPICS = ("note", "tip", "hint", "warning", "caution", "important", "danger")
+_CALLOUT_KINDS = (*_NEVER_TOPICS, "attention", "notice")  # without a box, these two may name a real section
 _CALLOUT_NAMES = frozenset(
     kind + ending
     for kind in (*_CALLOUT_KINDS, "alert")
     for ending in ("", "box", "-box", "block", "-block", "card")
 )
+_ROUND_TITLE = _BLANKS + ":!*⚠ℹ💡📝❗\ufe0f"
 _BOX_TAGS = ("div", "aside", "blockquote", "section", "header", "td")
 _CALLOUT_DEPTH = 3
+_TITLE_DEPTH = 4  # DocBook wraps a section's heading three times
 _LONGEST_NAMES = 1000  # bounds what is cached
 _BEFORE_TEXT = ":has(+ :is(p, pre, ul, ol, dl, table))"
 
@@ -65,8 +68,30 @@ def callout_titles(headings: list[Element]) -> list[Element]:
     return [heading for heading in headings if heading.tag != "h1" and _titles_callout(heading)]
 
 
+def is_callout_title(title: str) -> bool:
+    """By its words alone."""
+    return _word_of(title) in _NEVER_TOPICS
+
+
+def _word_of(title: str) -> str:
+    return title.strip(_ROUND_TITLE).lower()
+
+
+def _opens_section(heading: Element) -> bool:
+    """The page itself says that a section starts here."""
+    for box in islice(heading.ancestors, _TITLE_DEPTH):
+        if type(box) is not Element or next(box.iter_elements(HEADINGS)) != heading:
+            break
+        if _kind_of_box(box.tag, _names_of(box)) == "section":
+            return box.text.lstrip().startswith(heading.text.strip())
+    return False
+
+
 def _titles_callout(heading: Element) -> bool:
-    box, is_kind = heading.parent, heading.text.strip(" \n:!").lower() in _CALLOUT_KINDS
+    box, word = heading.parent, _word_of(heading.text)
+    if word in _NEVER_TOPICS and not _opens_section(heading):
+        return True
+    is_kind = word in _CALLOUT_KINDS
     for _ in range(_CALLOUT_DEPTH):
         if type(box) is not Element or (tag := box.tag) not in _BOX_TAGS:
             break

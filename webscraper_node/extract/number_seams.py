@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from turbohtml import Document, Element, Node, Text
 
-from webscraper_node.extract.amounts import edges_between, join_cents, splits_one_number
+from webscraper_node.extract.amounts import continues_number, edges_between, join_cents, splits_one_number
 from webscraper_node.extract.text import BLOCK_TAGS
 
 _SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱฿"
@@ -43,7 +43,7 @@ def mend_number_seams(document: Document) -> None:
             continue
         if may_be_cents:
             prices[_around(outermost.parent)] = None
-        if touches and not splits_one_number(edges):
+        if touches and not (splits_one_number(edges) or continues_number(last, text)):
             touching.append((text, text.data, outermost))
     for price in prices:
         if type(price) is Element:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from webscraper_node.extract.litter import is_callout_title
 from webscraper_node.extract.text import HEADINGS, Block
 
 OUTLINE = "_outline"  # its key in a staged record; never a column
@@ -53,12 +54,15 @@ def outline_of_blocks(blocks: Iterable[Block]) -> str:
     return "".join(kinds)
 
 
-def outline_of(content: object) -> str:
-    """Of Markdown or plain text. In `tags_json` the keys say it all."""
-    return "".join(_kinds(content.split("\n"))) if isinstance(content, str) else ""
+def outline_of(content: object, as_served: bool = False) -> str:
+    """Of Markdown or plain text. In `tags_json` the keys say it all.
+
+    Only in text `as_served` can a "Note" still be a heading that starts no section.
+    """
+    return "".join(_kinds(content.split("\n"), as_served)) if isinstance(content, str) else ""
 
 
-def _kinds(lines: list[str]) -> Iterator[str]:
+def _kinds(lines: list[str], as_served: bool) -> Iterator[str]:
     fence, may_begin = "", True
     is_in_table = False
     for line, below in pairwise([*lines, ""]):
@@ -77,7 +81,8 @@ def _kinds(lines: list[str]) -> Iterator[str]:
             yield VERBATIM
         elif heading := _HEADING.match(line):
             may_begin = True
-            yield str(len(heading[1]))
+            level = len(heading[1])
+            yield PROSE if as_served and level > 1 and is_callout_title(line[level:]) else str(level)
         else:
             is_blank = not line.strip()
             yield _CONTINUED if is_blank or not may_begin else VERBATIM if line[0] == "|" else PROSE

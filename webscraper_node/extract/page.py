@@ -162,4 +162,5 @@ class PageExtractor:
     def _read_plain(self, response: Response) -> _Page:
         text = read_text(response).replace("\r\n", "\n")
         heading = _MARKDOWN_TITLE.match(text) if response.media_type != "text/plain" else None
-        return _Page(heading[1].strip() if heading else None, self.renderer.render_plain(text), text)
+        title, content = heading[1].strip() if heading else None, self.renderer.render_plain(text)
+        return _Page(title, content, text, outline=lambda: outline_of(content, as_served=True))
