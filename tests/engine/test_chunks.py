@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.extract.pages import ENGINES, extract, rendered
-from tests.site import picture
+from tests.site import Reply, picture
 from webscraper_node import ConfigError, RunError
 from webscraper_node.config.output import Chunk
 from webscraper_node.engine.chunks import Chunks
@@ -171,6 +171,8 @@ def test_each_piece_of_code_has_its_fence(engine, nesting):
         "<div class=callout><svg></svg><div><h4>Take care</h4><p>Hot.</div></div>",
         "<aside><h2>Did you know?</h2><p>Hot.</aside>",
         "<div class=x7><h4>Warning:</h4><p>Hot.</div>",
+        "<h3>Note</h3><p>Hot.</p>",
+        "<h2>⚠️ WARNING!</h2><p>Hot.</p>",
     ],
 )
 def test_the_title_of_a_box_is_not_a_section(format_, box):
@@ -179,6 +181,23 @@ def test_the_title_of_a_box_is_not_a_section(format_, box):
         ["Tea", "Green"],
         ["Tea", "Note"],
     ]
+
+
+def test_a_note_in_a_markdown_file_is_not_a_section(project, site):
+    text = "# Tea\n\n## Green\n\nSteep.\n\n## Note\n\nHot.\n\n## Attention\n\nReal."
+    urls = site.serve({"/a.md": Reply(text, content_type="text/markdown")})
+    result = project.run(source={"method": "urls", "urls": urls}, output={"chunk": {"size": 200}})
+    assert result.column("headings") == [["Tea", "Green"], ["Tea", "Attention"]]
+
+
+@pytest.mark.parametrize("size", range(80, 200, 7))
+def test_no_chunk_is_cut_inside_a_link(size):
+    link = "[Dr. Who. The *long* way](https://a.test/b?c=d)"
+    markdown = f"**Some tea ({link}), and !{link} too. " * 12
+    chunks = [chunk["content"] for chunk in chunks_of(markdown, size=size, overlap=0)]
+    assert sum(chunk.count(link) for chunk in chunks) == 24
+    assert max(map(len, chunks)) <= size
+    assert "".join("".join(chunks).split()) == "".join(markdown.split())
 
 
 def test_a_stored_outline_that_does_not_mark_an_indented_table_still_fits():

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from webscraper_node.extract.outline import FENCE, TABLE_RULE
 
+LINK = re.compile(r'!?\[(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*\]\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)')
+
 _PIECES_AT_ONCE = 8
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _LINE_START = re.compile(r"(?m)^ *(?P<marks>(?:(?:[-*+>]|\d{1,9}[.)]) +)*)\Z")
@@ -44,8 +46,20 @@ def _starts(text: str, room: int, is_markdown: bool) -> Iterator[int]:
     while start < len(text):
         end = start + _PIECES_AT_ONCE * room
         starts = [start + offset for offset, _ in splitter.chunk_indices(text[start:end])]
-        start = starts.pop() if end < len(text) and len(starts) > 1 else end
+        if link := _first_cut_link(text, starts, room):
+            starts, start = [each for each in starts if each < link.start()], link.start()
+        else:
+            start = starts.pop() if end < len(text) and len(starts) > 1 else end
         yield from starts
+
+
+def _first_cut_link(text: str, starts: list[int], room: int) -> re.Match[str] | None:
+    """Of those that would fit in a piece of their own."""
+    for link in LINK.finditer(text, starts[0], starts[-1] + room) if starts else ():
+        is_cut = any(link.start() < start < link.end() for start in starts)
+        if is_cut and len(link[0]) <= room and link.start() > starts[0]:
+            return link
+    return None
 
 
 def cut_markdown_block(block: str, room: int) -> list[str]:

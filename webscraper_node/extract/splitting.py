@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from webscraper_node.extract.cutting import cut_markdown_block, cut_prose, cut_text_block, dedented
+from webscraper_node.extract.cutting import LINK, cut_markdown_block, cut_prose, cut_text_block, dedented
 from webscraper_node.extract.outline import PROSE, VERBATIM, Part
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _RULE = "---"  # alone, it says nothing
 _PERMALINK = re.compile(r"\[[¶#§🔗\\\u200b ]*\]\([^()]*\)|¶")
 _MARKUP = re.compile(r"[\\`*_\[<&]")
 _WORD_START = re.compile(r"(?<=\s)\S")
-_LINK = re.compile(r'\[(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*\]\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)\S*\s*')
+_LINK = re.compile(rf"{LINK.pattern}\S*\s*")
 
 
 class _Section(NamedTuple):
