@@ -133,6 +133,11 @@ def test_closed_tabs_and_accordions_are_kept_but_closed_menus_are_not(markup, is
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+def test_a_split_number_can_be_searched_for(engine):
+    assert content("<p>In <b>20</b><b>2</b><b>5</b> we", engine) == "In **2025** we"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
 def test_links_false_leaves_out_the_targets_and_still_crawls(project, site, engine):
     page = '<h2><a href=/b>Tea</a></h2><a href=/b>one</a><a href=/c>two</a><img src=p.png alt="A pot"><img src=q.png>'
     start, *_ = site.serve({"/a": page, "/b": "b", "/c": "c"})

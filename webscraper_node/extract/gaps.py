@@ -21,10 +21,11 @@ _BACKTICKS = re.compile("```.*")
 
 def without_gaps(markdown: str) -> str:
     padded = f"\n{markdown}\n"
+    first_tick, last_tick = padded.find("`"), padded.rfind("`")
     fences = cache(lambda: _fences(padded))
 
     def closed(gap: re.Match[str]) -> str:
-        if bisect(fences(), gap.start()) % 2:
+        if first_tick < gap.start() < last_tick and bisect(fences(), gap.start()) % 2:
             return gap[0]
         return "" if gap["filler"] else "\n" + (gap["bullet"] or "")
 
@@ -33,8 +34,6 @@ def without_gaps(markdown: str) -> str:
 
 def _fences(markdown: str) -> list[int]:
     """Where each code block starts and ends."""
-    if "`" not in markdown:
-        return []
     places, opening = [], ""
     for ticks in _BACKTICKS.finditer(markdown):
         fence = FENCE.match(markdown[markdown.rfind("\n", 0, ticks.start()) + 1 : ticks.end()])

@@ -19,6 +19,7 @@ _STARTS_NUMBER = re.compile(rf"[{_SIGNS}]?\0*\s?\d|-\d+%")
 _ENDS_NUMBER = re.compile(rf"\d(?:\s?[{_SIGNS}%]|\s[^\W\d]{{1,3}}\.?|[.,][-–])?\Z")
 _NEXT_SIGN = re.compile(rf"([{_SIGNS}])[\d.,]+\s?\1\Z")  # the second $ of $120$100 starts an amount
 _CENTS = re.compile(r"\s*[.,€]?\d\d(?![\d.,])")
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _ENDS_WHOLE = re.compile(r"\d\s?[.,€]?\Z")
 _OWN_LINE = BLOCK_TAGS - {"div"}  # shops set the parts of a price side by side in divs too
 _CONTEXT = 80
@@ -29,7 +30,7 @@ def mend_number_seams(document: Document) -> None:
     prices = {_around(sup.parent): None for sup in document.select("sup") if _CENTS.match(sup.text)}
     places = list(_places(document))
     texts = [node for node in document.descendants if type(node) is Text] if places else []
-    touching = []
+    touching, split = [], []
     for at, touches, may_be_cents in places:
         text = texts[at]
         if type(holder := text.parent) is not Element or (
@@ -43,7 +44,9 @@ def mend_number_seams(document: Document) -> None:
             continue
         if may_be_cents:
             prices[_around(outermost.parent)] = None
-        if touches and not (splits_one_number(edges) or continues_number(last, text)):
+        if touches and continues_number(last, text):
+            split.append((last, text))
+        elif touches and not splits_one_number(edges):
             touching.append((text, text.data, outermost))
     for price in prices:
         if type(price) is Element:
@@ -51,11 +54,14 @@ def mend_number_seams(document: Document) -> None:
     for text, data, outermost in touching:
         if text.data == data:  # it did not turn out to be cents
             outermost.insert_before(Text(" "))
+    for last, text in reversed(split):  # into one text, or Markdown would have its marks amid the digits
+        if digits := _DIGITS.match(text.data):
+            last.data, text.data = last.data + digits[0], text.data[digits.end() :]
 
 
 def _places(document: Document) -> Iterator[tuple[int, bool, bool]]:
     """The position of each text that starts with a number, whether it touches another, and if it may be cents."""
-    joined = _SEAM.join(document.strings)
+    joined = str(document.xpath("string-join(//text(), $seam)", seam=_SEAM))  # makes no object for each text
     index = counted = 0
     for seam in _MAY_MATTER.finditer(joined):
         at = seam.start() + 1

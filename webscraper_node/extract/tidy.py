@@ -116,8 +116,9 @@ def _settle_spaces(document: Document) -> None:
     ):  # in a cell it would write HTML
         image.attrs["alt"] = " ".join((image.attr("alt") or "").split())
     # In inline code it would keep the indentation of the page's source.
-    for code in [code for code in document.select("code:not([style], pre *)") if "\n" in code.text]:
-        for node in () if code.select_one("pre, div, br") else code.descendants:
+    for code in [code for code in document.select("code") if "\n" in code.text]:
+        is_block = code.matches("[style], pre *") or code.select_one("pre, div, br")
+        for node in () if is_block else code.descendants:
             if type(node) is Text:
                 node.data = _SOURCE_LINE_END.sub(" ", node.data)
 
