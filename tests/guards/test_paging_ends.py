@@ -7,7 +7,7 @@ import pytest
 
 from tests.guards.shop import page
 from tests.site import Reply, in_turn, json_reply
-from webscraper_node import ConfigError, RunError, run
+from webscraper_node import ConfigError, RefusedError, RunError, run
 
 JSON = {"format": "json", "rows": "items"}
 FIELDS = {"format": "fields", "rows": "li", "fields": {"n": "b"}}
@@ -168,3 +168,24 @@ def test_a_first_page_without_a_link_is_a_warning_unless_the_pager_is_known_to_w
 
     assert "no link to a next one" in warnings(urls[:1])[0]
     assert warnings(urls[:2]) == []
+
+
+@pytest.mark.parametrize(
+    ("paging", "path"), [({"method": "step"}, "/{page}"), ({"method": "next_link"}, "/1")]
+)
+def test_a_repeat_is_the_end_only_if_the_page_after_it_has_nothing_new(project, site, paging, path):
+    site.serve({f"/{n}": listing(0, min(n, 2), following=f"/{n + 1}") for n in range(1, 6)})
+    assert paged(project, site, paging, path, FIELDS).column("n") == [0, 1, 0, 2]
+    site["/4"] = listing(4)
+    assert "page 4 still has rows" in cause(paged(project, site, paging, path, FIELDS))
+
+
+def test_a_link_that_leads_back_is_the_end_only_if_the_earlier_next_page_is_gone(project, site):
+    site.serve({f"/{n}": listing(n, following=f"/{n % 3 + 1}") for n in (1, 2, 3)})
+    node = ({"method": "next_link"}, "/1", FIELDS)
+    assert paged(project, site, *node).column("n") == [1, 2, 3]
+    site["/2"] = listing(2, following="/1")
+    with pytest.raises(RefusedError, match="page 3 still has rows"):
+        run(project.node([site.url("/1")], source={"paging": node[0]}, output=FIELDS))
+    site["/3"] = Reply(status=404)
+    assert paged(project, site, *node).column("n") == [1, 2]

@@ -42,8 +42,8 @@ def test_paging_gives_every_row_once_and_says_why_it_stopped(project, site, thre
     site["/list/4"] = past_the_end
     result = stepped(project, site)
     assert (result.column("n"), result.column("_row")) == ([1, 2, 3, 4, 5, 6], [0, 1, 2, 3, 4, 5])
-    assert (len(site.paths), result.report.counts["failed"]) == (4, 0)
-    assert why in result.ledger[-1]["detail"]
+    assert (len(site.paths), result.report.counts["failed"]) == (5 if why == "repeats" else 4, 0)
+    assert why in result.ledger[3]["detail"]
 
 
 def test_records_keep_the_order_of_list_then_page_then_row(project, site):

@@ -120,7 +120,7 @@ class Paged:
             task.request.repeat or (self._pager.follows_links and has_new_next and page.number > 2)
         )
         if self._pager.counts or is_last_again:
-            return self._end_before(task, page, "repeats an earlier page", is_certain=False)
+            return self._end_at_repeat(task, page, result)
         detail = (
             "it repeats an earlier page, so the site may ignore the cursor or the page; check source.paging"
         )
@@ -146,6 +146,7 @@ class Paged:
         elif self._pager.follows_links:
             yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
             yield from self._check_total(page)
+            yield from self._check_earlier_next(task, page, result)
         else:
             yield _broken(page, unexpected("it gives the cursor of an earlier page"))
 
@@ -165,15 +166,27 @@ class Paged:
             _fail(following, page._replace(number=page.number + 1), problem) if problem else [following]
         )
 
-    def _end_before(self, task: Task, page: Page, why: str, is_certain: bool) -> Iterator[Lead]:
-        """This page is past the end, unless the last run shows that the site ends its pages another way."""
+    def _end_at_repeat(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+        """A cache may repeat a page in the middle of a list, so the one after it is always asked for."""
+        request = None if task.request.repeat else self._pager.next(task, page, result)
+        is_new = request and self._scope.first_time(f"chain {page.chain} asked {request.key}")
+        return self._end_before(task, page, "repeats an earlier page", False, request if is_new else None)
+
+    def _end_before(
+        self, task: Task, page: Page, why: str, is_certain: bool, check: Request | None = None
+    ) -> Iterator[Lead]:
+        """This page is past the end, unless the last run or the answer to `check` shows otherwise."""
         had_records = self._earlier.records_of(task)
         if had_records and not is_certain and self._earlier.ended_otherwise(task, why):
             yield from _fail(task, page, unexpected(f"it gave records in the last run, and now it {why}"))
             return
         yield Refusal(task, skipped("last_page", f"paging stopped, as page {page.number} {why}"))
         yield from self._check_total(page)
-        if had_records and self._pager.counts and (request := self._pager.next(task, page, Extraction())):
+        if check and not page.totals:
+            following = _following(task, page._replace(last_row=""), check)
+            if not self._scope.malformed(following, check.url):
+                yield following
+        elif had_records and self._pager.counts and (request := self._pager.next(task, page, Extraction())):
             following = _following(task, page._replace(last_row=""), request)
             if self._earlier.records_of(following):
                 yield following
@@ -192,12 +205,17 @@ class Paged:
         elif result.gist is not None:
             yield _last(task, result, f"page {page.number} names no next page")
         yield from self._check_total(page)
-        is_full = may_lack_its_link and len(result.records) >= self._earlier.records_of(task)
+        if may_lack_its_link:
+            yield from self._check_earlier_next(task, page, result)
+
+    def _check_earlier_next(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+        """A full page that led on in the last run may only have lost its link."""
+        is_full = len(result.records) >= self._earlier.records_of(task)
         if is_full and not page.totals and (url := self._earlier.page_after(task)):
             yield _following(task, page._replace(last_row=_last_row(result)), page.pattern._replace(url=url))
 
     def _after_the_end(self, task: Task, page: Page, result: Extraction | Problem) -> Iterator[Lead]:
-        """The page gave records in the last run. If it still has rows of its own, the end was a false one."""
+        """If this page has rows of its own, the end was a false one."""
         if (
             isinstance(result, Extraction)
             and result.gist is not None
