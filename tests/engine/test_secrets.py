@@ -157,3 +157,12 @@ def test_an_echoed_key_is_masked_before_cutting_and_hashing_and_the_run_says_so(
     site["/"] = f"Your key is {key}."
     (record,) = project.run([site.url()], http=http).records
     assert record["content_hash"] == hashlib.sha256(b"Your key is ${KEY}.").hexdigest()
+
+
+def test_a_secret_in_nested_redirects_is_masked_and_its_link_can_be_restored():
+    secrets, spelled = Secrets(), SECRET
+    secrets.hide(SECRET, "${KEY}")
+    for _ in range(3):
+        spelled = quote(spelled, safe="")
+        url = f"/login?back={spelled}"
+        assert (secrets.mask(url), secrets.unseal(secrets.seal(url))) == ("/login?back=${KEY}", url)

@@ -30,7 +30,8 @@ def ways_of(secret: str, spelled: str) -> str:
         ways = ""
         for character in secret:
             spellings = _ways_to_spell(character)
-            way = next((way for way, spelling in enumerate(spellings) if spelled.startswith(spelling)), 0)
+            fitting = (way for way, spelling in enumerate(spellings) if spelled.startswith(spelling))
+            way = max(fitting, key=lambda way: len(spellings[way]), default=0)
             spelled = spelled[len(spellings[way]) :]
             ways += ascii_lowercase[way] if len(spellings) > 1 else "-"
     return ways
@@ -49,15 +50,18 @@ def spelled_in(secret: str, ways: str) -> str:
 
 
 def _ways_to_spell(character: str) -> list[str]:
-    """As typed, percent-encoded once or twice, or escaped for JSON, HTML or Markdown."""
+    """As typed, percent-encoded up to three times, or escaped for JSON, HTML or Markdown."""
     if character.isascii() and character.isalnum():
         return [character]
     data = character.encode(errors="surrogateescape")
-    encoded = ["".join(f"{mark}{byte:02{case}}" for byte in data) for mark in ("%25", "%") for case in "Xx"]
+    marks = ("%25", "%", "%2525")
+    encoded = ["".join(f"{mark}{byte:02{case}}" for byte in data) for mark in marks for case in "Xx"]
     escaped = [f"\\u{ord(character):04{case}}" for case in "xX"] + [html.escape(character), f"\\{character}"]
-    return [*encoded, *escaped, character, *["+"] * (character == " ")]
+    # Stored links name a spelling by its place in this list, so new ones go last.
+    return [*encoded[:4], *escaped, character, *["+"] * (character == " "), *encoded[4:]]
 
 
 def _spellings(character: str) -> str:
     ways = _ways_to_spell(character)
-    return character if len(ways) == 1 else f"(?:{'|'.join(map(re.escape, dict.fromkeys(ways)))})"
+    longest_first = sorted(dict.fromkeys(ways), key=len, reverse=True)
+    return character if len(ways) == 1 else f"(?:{'|'.join(map(re.escape, longest_first))})"
