@@ -35,9 +35,12 @@ ERROR_BODIES = [
     {"success": False, "items": []},
     {"meta": {"code": 429}},
     {"status": "error", "message": "Unknown symbol"},
+    {"symbol": "MMM", "price": None, "error": "Rate limit exceeded"},
 ]
 DATA = [
     {"id": 1, "error": "disk full"},
+    {"id": 1, "title": "Add a rate limit", "message": "Rate limit the login form"},
+    {"job": 1, "took": 4, "error": "Rate limit exceeded"},
     {"note": "buy milk"},
     {"status": "ok", "message": "Hello"},
     {"error": None, "result": {"price": 3}},
@@ -174,3 +177,43 @@ def test_a_merge_is_refused_when_an_edit_would_cost_a_failed_page_its_rows(proje
     with pytest.raises(RefusedError, match="1 earlier record cannot be kept"):
         run(project.node(urls, destination=destination, output={"format": "text"}))
     assert sqlite("SELECT count(*) FROM t") == [(3,)]
+
+
+@pytest.mark.parametrize(
+    "doubtful",
+    ["<div id=app></div>", "<p>Huolto</p>", "<p>Huolto 10:15:0{n}, 18.5f3a{n}c17.1798761600.2b</p>"],
+    ids=["blank", "a notice", "a notice with a reference"],
+)
+def test_a_crawl_keeps_the_records_of_pages_that_it_read_and_then_doubted(project, site, doubtful):
+    site.serve({"/": links("/0", "/1", "/2", "/3")} | {f"/{n}": f"page {n}" for n in range(4)})
+    node = project.node([site.url()], "recursive", incremental=True)
+    run(node)
+    site.serve({f"/{n}": doubtful.format(n=n) for n in range(3)})
+    site.serve({"/": links(*(f"/{n}" for n in range(6))), "/4": "page 4", "/5": "page 5"})
+    for _ in range(2):
+        report = run(node)
+        assert (report.records, report.changes["stale"], report.changes["removed"]) == (7, 3, 0)
+
+
+def test_a_sitemap_that_comes_with_no_body_removes_nothing(project, site):
+    site.serve({f"/{n}": f"page {n}" for n in range(2)})
+    urls = site.serve(
+        {f"/{n}.xml": f"<urlset><url><loc>{site.url(f'/{n}')}</loc></url></urlset>" for n in range(2)}
+    )
+    node = project.node(urls, "sitemap", incremental=True)
+    run(node)
+    site["/1.xml"] = ""
+    report = run(node)
+    assert (report.records, report.reasons[0].reason) == (2, "bad_sitemap")
+
+
+@pytest.mark.parametrize("mode", ["replace", "append"])
+def test_failures_that_were_accepted_do_not_refuse_again_but_new_ones_do(project, site, mode):
+    urls = site.serve({f"/{n}": Reply(status=403) if n < 3 else f"page {n}" for n in range(5)})
+    node = project.node(urls, destination={"mode": mode}, expect={"max_failed": 0.5})
+    with pytest.raises(RefusedError, match="3 of 5 pages failed"):
+        run(node)
+    assert (run(node, accept=True).records, run(node).counts["failed"]) == (2, 3)
+    site["/3"] = Reply(status=403)
+    with pytest.raises(RefusedError, match="4 of 5 pages failed"):
+        run(node)

@@ -95,3 +95,14 @@ def test_one_bad_host_among_many_fails_alone_and_for_as_long_as_it_is_bad(projec
     shops[2]["/"] = shelf(8, 0)
     with pytest.raises(RefusedError, match=f"on {shops[2].host}, the column price"):
         run(node)
+
+
+@pytest.mark.parametrize("mode", ["replace", "append"])
+def test_numbers_that_turn_into_words_are_lost_and_those_that_gain_a_unit_are_not(project, site, mode):
+    node = project.node(site.serve({"/": shelf(9)}), output=FIELDS, destination={"mode": mode})
+    run(node)
+    site["/"] = shelf(9, price="Log in to see")
+    with pytest.raises(RefusedError, match=r"price had a number or a date in 100% .* now has in 0%"):
+        run(node)
+    site["/"] = shelf(9, price="from {} a box")
+    assert run(node).fill_rates["price"] == 1

@@ -24,13 +24,16 @@ def missed_counts(
     tallies: list[Tally],
     baseline: RunReport | None,
     has_new_failures: bool,
+    are_failures_accepted: bool,
 ) -> list[Miss]:
     """`baseline` is the run to measure shrinking against."""
     if expect.max_failed == 0 and report.counts["failed"]:
         return [Miss("a URL failed, and expect.max_failed is 0")]
     if fatal := [each for each in report.reasons if each.meaning.counts_as == "fatal"]:
         return [Miss(f"{each.url} gave {each.reason}: {each.detail}") for each in fatal]
-    found = [*_too_few(expect, report, baseline), *_too_many_failed(expect, tallies)]
+    found = list(_too_few(expect, report, baseline))
+    if not (are_failures_accepted and report.non_empty_records):
+        found += _too_many_failed(expect, tallies)
     if baseline:
         is_own_limit = expect.max_shrink < Expect.model_fields["max_shrink"].default
         limits = {"max_shrink": (expect.max_shrink, 1 if is_own_limit else FEW_RECORDS)}
@@ -41,7 +44,9 @@ def missed_counts(
     return found
 
 
-def missed_fills(expect: Expect, before: Mapping[str, Fill], now: Mapping[str, Fill]) -> list[Miss]:
+def missed_fills(
+    expect: Expect, before: Mapping[str, Fill], now: Mapping[str, Fill], figures: Fill | None
+) -> list[Miss]:
     if not (whole := now.get(ALL_HOSTS)):
         return []
     limit = f"expect.max_fill_drop is {expect.max_fill_drop:g}"
@@ -55,6 +60,15 @@ def missed_fills(expect: Expect, before: Mapping[str, Fill], now: Mapping[str, F
         )
         for where, each in places[:10]
     ]
+    if figures and not found:
+        found = [
+            Miss(
+                f"the column {each.column} had a number or a date in {each.before:.0%} of the records, and now has in {each.now:.0%}, and {limit}",
+                f"put words in their place in {counted(each.records, 'record')}",
+            )
+            for each in collapses(before.get(ALL_HOSTS), figures, expect.max_fill_drop)
+            if each.column in figures.rates
+        ]
     for column, least in expect.filled.items():
         if (rate := whole.rates.get(column, 0)) < least:
             how = f"is filled in {rate:.1%} of the records" if column in whole.rates else "is not there"

@@ -20,6 +20,8 @@ from webscraper_node.journal.journal import Journal
 from webscraper_node.plurals import counted
 from webscraper_node.values import Tally, failed
 
+_FIGURES = ("integer", "float", "decimal", "date", "timestamp")
+
 
 class Guards:
     def __init__(
@@ -74,27 +76,33 @@ class Guards:
         failures = self._answers.meaning(lambda meaning: meaning.counts_as == "failure")
         is_new = (not baseline.has_failed(answer.task) for answer in failures)
         lost_sitemap = any(t.role == "sitemap" and t.outcome == "failed" for t in tallies)
-        has_new_failures = bool(earlier) and (lost_sitemap or any(is_new))
-        self._misses = missed_counts(node.expect, report, tallies, earlier, has_new_failures)
+        has_new_failures = bool(baseline.report) and (lost_sitemap or any(is_new))
+        # The same failures were published under the same limit, so they were within it or were accepted.
+        limit = baseline.report and baseline.report.node["expect"].get("max_failed")
+        are_accepted = limit == node.expect.max_failed and not has_new_failures
+        self._misses = missed_counts(node.expect, report, tallies, earlier, has_new_failures, are_accepted)
         if node.destination.mode == "merge" and (unkept := unkept or self._records_of_failures()):
             what = f"pages failed whose {counted(unkept, 'earlier record')} cannot be kept, as the node was edited"
             self._misses.append(Miss(what))
         return self._is_accepted or not self._misses
 
-    def check_fills(self, report: RunReport, fills: dict[str, Fill]) -> None:
+    def check_fills(self, report: RunReport, counter: FillCounter) -> None:
         """The last check, which raises for all that were missed."""
-        earlier = self._earlier_fills
+        earlier, fills = self._earlier_fills, counter.fills()
         report.fill_rates = self.fill_rates = fills[ALL_HOSTS].rates if fills else {}
         # A host that gave nothing this time is still measured against its last good run.
         report.fill_baselines = dict(islice((fills | earlier | fills).items(), MAX_HOSTS))
-        misses = self._misses + missed_fills(self._node.expect, earlier, fills)
+        misses = self._misses + missed_fills(self._node.expect, earlier, fills, counter.figures())
         if misses and not self._is_accepted:
             published = self._destination.last_here()
             ledger = self._destination.ledger_location(report.run_id)
             raise refusal(misses, report, published, self._deleted(report, published), ledger)
 
     def counter(self, columns: Columns, parameter_columns: Collection[str]) -> FillCounter:
-        return FillCounter(columns, parameter_columns, by_host=not isinstance(self._node.output, PageOutput))
+        earlier = self._baseline.report or self._baseline.neighbour
+        had_figures = [name for name, kind in earlier.columns.items() if kind in _FIGURES] if earlier else []
+        by_host = not isinstance(self._node.output, PageOutput)
+        return FillCounter(columns, parameter_columns, by_host, had_figures)
 
     def _deleted(self, report: RunReport, published: RunReport | None) -> int:
         if not published or (self._node.destination.mode == "append" and not self._node.partition):

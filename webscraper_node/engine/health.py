@@ -1,12 +1,13 @@
 """The health of columns: how many records have a value in each, now and in the last run."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import compress, groupby
 from math import sqrt
 from typing import Any, NamedTuple
 
-from webscraper_node.column_types import Columns, ColumnType
+from webscraper_node.column_types import STRING, Columns, ColumnType
 from webscraper_node.destinations.report import ALL_HOSTS, Fill
 from webscraper_node.extract.rows import RESERVED_NAMES
 from webscraper_node.records import Batch
@@ -15,6 +16,7 @@ from webscraper_node.urls import host_of
 WELL_FILLED = 0.5
 MAX_HOSTS = 10_000  # the largest are kept in run.json
 _BEYOND_CHANCE = 2.4  # standard errors: 3 of 3 to 0 of 3 is, and 3 of 3 to 0 of 1 is not
+_DIGIT = re.compile(r"\d")
 
 
 class Collapse(NamedTuple):
@@ -30,10 +32,14 @@ class Collapse(NamedTuple):
 class FillCounter:
     """Stale records are left out, since they would hide what happened to the fresh ones."""
 
-    def __init__(self, columns: Columns, ignored: Collection[str], by_host: bool) -> None:
+    def __init__(
+        self, columns: Columns, ignored: Collection[str], by_host: bool, had_figures: Collection[str] = ()
+    ) -> None:
+        """`had_figures` are the columns that held numbers or dates in the last run."""
         self._columns = {
             n: type_ for n, type_ in columns.items() if n not in RESERVED_NAMES and n not in ignored
         }
+        self._figures = {n: 0 for n, type_ in self._columns.items() if n in had_figures and type_ == STRING}
         self._by_host = by_host
         self._records: Counter[str] = Counter()
         self._filled: dict[str, Counter[str]] = defaultdict(Counter)
@@ -43,6 +49,8 @@ class FillCounter:
             fresh = [change != "stale" for change in batch["_change"]]
             batch = {name: list(compress(batch[name], fresh)) for name in self._columns}
             urls = list(compress(urls, fresh))
+        for name in self._figures:
+            self._figures[name] += sum(1 for value in batch[name] if value and _DIGIT.search(value))
         start = 0
         for host, count in _runs_of_hosts(urls) if self._by_host else [(ALL_HOSTS, len(urls))]:
             self._records[host] += count
@@ -50,6 +58,10 @@ class FillCounter:
                 values = batch[name] if count == len(urls) else batch[name][start : start + count]
                 self._filled[host].update(dict(_filled(name, type_, values)))
             start += count
+
+    def figures(self) -> Fill | None:
+        """For the columns that have turned into text: how many of their values still have a digit."""
+        return _fill(records, self._figures) if (records := self._records.total()) else None
 
     def fills(self) -> dict[str, Fill]:
         """Of all the records, and of each host's."""

@@ -79,7 +79,7 @@ class Incremental:
         """Each page of the last dataset that gave no records is either stale or removed."""
         findings = self._findings
         for listed, own, head, may_be_there in self._missing():
-            stale = self._stale_visit(listed) if may_be_there else None
+            stale = self._stale_visit(listed, own) if may_be_there else None
             if may_be_there and not self._is_same["shape"] and head and head.outcome == "failed":
                 known = self._known(listed.task, listed.key)
                 self.unkept += (
@@ -130,10 +130,12 @@ class Incremental:
                 findings.note_link_of_stale_page(link)
             yield listed, own, head, may_be_there
 
-    def _stale_visit(self, listed: Listed) -> Visit | None:
+    def _stale_visit(self, listed: Listed, own: Fate | None) -> Visit | None:
         known = self._known(listed.task, listed.key) if self._is_same["shape"] else None
         if known and isinstance(known.result, Extraction) and isinstance(self._node.source, RecursiveSource):
-            return known if lands_first(known.result, self._journal.first_time) else None
+            # An answer that was read and then withdrawn has itself taken the page's addresses.
+            was_withdrawn = own is not None and own.reason in ("unexpected_answer", "column_collapsed")
+            return known if lands_first(known.result, self._journal.first_time) or was_withdrawn else None
         return known
 
     def _found_everything(self) -> bool:

@@ -216,7 +216,7 @@ class Run:
             for batch in records.batches(self._schema, self.destination.takes_encoded_text, counter.add):
                 self.pipeline.report("publishing")
                 yield batch
-            guards.check_fills(report, counter.fills())
+            guards.check_fills(report, counter)
 
         if not guards.check_counts(
             report, findings.tallies(), incremental.unkept if incremental else 0, records.parameter_columns

@@ -1,11 +1,12 @@
 """JSON answers that report an error with status 200, and those that report an empty list."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.error_pages import KEEP_SUCH_ANSWERS
-from webscraper_node.extract.wording import api_complaint, plain, says_nothing_found
+from webscraper_node.extract.wording import api_complaint, plain, says_nothing_found, says_throttled
 from webscraper_node.values import Problem, unexpected
 
 # Keys are compared in lower case, without spaces and underscores.
@@ -83,15 +84,20 @@ def is_message(names: Iterable[str]) -> bool:
 
 
 def error_body(answer: Any, has_no_rows: bool) -> Problem | None:
-    """An object with data of its own is no error, even if that data has a field called `error`."""
+    """An object with data of its own is no error, even if that data has a field called `error`.
+
+    One value beside an error that speaks of throttling only repeats what was asked for.
+    """
     answer = {"message": answer} if isinstance(answer, str) else answer
     if not isinstance(answer, dict):
         return None
-    if not has_no_rows and any(_holds_anything(v) and not is_envelope(k) for k, v in answer.items()):
+    if not has_no_rows and len(_data_in(answer.items())) > 1:
         return None
     entries = list(_entries(answer))
-    if not has_no_rows and any(_holds_anything(v) and not is_envelope(k) for k, v in entries):
-        return None
+    if not has_no_rows and (data := _data_in(entries)):
+        errors = (text for key, value in entries if key in _ERROR_KEYS for text in _texts(value))
+        if len(data) > 1 or isinstance(data[0], dict | list) or not any(map(says_throttled, errors)):
+            return None
     messages = [text for key, value in entries if key in _MESSAGE_KEYS for text in _texts(value)]
     complaints = set(map(api_complaint, messages)) - {None}
     is_marked = any(
@@ -134,6 +140,11 @@ def _entries(answer: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield (key := _key(name)), value
         if isinstance(value, dict) and key in _ENVELOPE_KEYS - _ERROR_KEYS:
             yield from ((_key(inner), item) for inner, item in value.items())
+
+
+def _data_in(entries: Iterable[tuple[str, Any]]) -> list[Any]:
+    """The first two values, which is enough to tell."""
+    return list(islice((v for k, v in entries if _holds_anything(v) and not is_envelope(k)), 2))
 
 
 def _texts(value: Any) -> Iterator[str]:

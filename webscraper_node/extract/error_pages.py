@@ -18,6 +18,8 @@ from webscraper_node.values import Problem, unexpected
 KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
 
 _A_SENTENCE_OR_TWO, _A_NOTICE = 300, 600  # characters
+# A time of day, or a request's id: what a notice shows anew each time.
+_STAMP = re.compile(r"\d\d:\d\d:\d\d(?:\.\d+)?|\b(?=[a-f.-]{0,15}\d)[\da-f.-]{16,}", re.IGNORECASE)
 _EXPLAINS = re.compile(
     r"\b(?:faqs?|frequently asked|glossary|help cent(?:er|re)|troubleshooting|how to|what (?:is|does)|why (?:do|does|is|am))\b"
 )
@@ -61,7 +63,7 @@ def short_text_of(look: Look) -> int | None:
     media = [
         e.attr("data-src") or e.attr("src") for e in look.elements if e.tag in ("img", "video", "iframe")
     ]
-    return gist_of(repr([look.title, look.text, media]))
+    return gist_of(repr([look.title, _STAMP.sub("", look.text), media]))
 
 
 def _is_bare(look: Look) -> bool:

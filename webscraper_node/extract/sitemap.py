@@ -61,6 +61,8 @@ class SitemapExtractor:
             return failed("too_large", "the sitemap expands past http.max_response_mb")
         except (BadXml, zlib.error) as error:
             return failed("bad_sitemap", f"the sitemap is damaged: {error}")
+        if task.role == "sitemap" and not text.strip():
+            return failed("bad_sitemap", "the answer is empty")
         if entries is None:
             return _NOT_A_SITEMAP
         pages = [entry for entry in entries if not entry.is_sitemap]

@@ -52,10 +52,14 @@ _SENTENCE = re.compile(
     r"|rate limit(?:ed| exceeded| reached)|something went wrong|an error (?:has )?occurred|internal server error"
     r"|später (?:noch einmal|erneut)|réessayer plus tard|(?:inténtalo|inténtelo)\b.{0,12} más tarde))\b"
 )
+_THROTTLING = re.compile(
+    r"\b(?:rate ?limit\w*|throttl\w+|call frequency|(?:calls|requests) per (?:second|minute|hour|day)"
+    r"|too many requests|slow down)\b"
+)
 # An API's messages are for programmers, and there these words mean nothing else.
 _API_WORDS = re.compile(
-    r"\b(?:rate ?limit\w*|limits? (?:exceeded|reached)|(?:exceeded|reached) .{0,30}limit|throttl\w+|quota|call frequency"
-    r"|(?:calls|requests) per (?:second|minute|hour|day)|maintenance|unavailable|overloaded|time(?:d )?out"
+    rf"{_THROTTLING.pattern}|\b(?:limits? (?:exceeded|reached)|(?:exceeded|reached) .{{0,30}}limit|quota"
+    r"|maintenance|unavailable|overloaded|time(?:d )?out"
     r"|try again|retry later|unauthori[sz]ed|forbidden|access denied|internal error"
     r"|(?:invalid|missing|expired) (?:api|access|token|key|cursor)\w*|(?:token|key|cursor) .{0,20}(?:invalid|expired))\b"
 )
@@ -99,6 +103,10 @@ def api_complaint(message: str) -> Complaint | None:
         return "trouble"
     found = headline_complaint(message) or sentence_complaint(message)
     return found[0] if found else None
+
+
+def says_throttled(message: str) -> bool:
+    return bool(_THROTTLING.search(plain(message)))
 
 
 def says_nothing_found(text: str) -> bool:
