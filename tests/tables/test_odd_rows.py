@@ -160,3 +160,40 @@ def test_a_second_table_in_a_file_is_pointed_out():
 def test_the_rows_that_a_page_marks_as_no_data_are_quoted():
     html = "<table><tr><th colspan=2>Teas<tr><th>a<th>b<tr><td>x<td>3<tr><th>a<th>b<tfoot><tr><td>All<td>3"
     assert all(text in extract(html).notice[1] for text in ("'Teas'", "'a | b'", "'All | 3'"))
+
+
+@pytest.mark.parametrize(
+    ("written", "cell"),
+    [
+        ('"5" pot', '"5" pot'),
+        ('"a "big" pot"', 'a "big" pot'),
+        (r'"a \"big\", red pot"', 'a "big", red pot'),
+        (r'"C:\tea\"', "C:\\tea\\"),
+    ],
+)
+def test_quotes_inside_a_value_stay(written, cell):
+    text = f'name,note,n\nTea,{written},1\n,"two\nlines, ""quoted""",2\n'
+    assert grid(text)[1:] == [["Tea", cell, "1"], [None, 'two\nlines, "quoted"', "2"]]
+
+
+def test_a_quote_that_swallows_rows_is_refused_also_below_a_harmless_one():
+    assert "row 3 opens a quote" in extract('name,note\nTea,"5" pot\nBun,"hello\nCake,x\n').detail
+
+
+def test_a_markdown_table_keeps_its_escaped_bars():
+    text = "| name | n |\n|---|---|\n| x \\| y | 2 |\n| z | 3 |\n"
+    assert grid(text) == [["name", "n"], ["x | y", "2"], ["z", "3"]]
+
+
+def test_a_row_that_is_longer_than_the_header_is_quoted():
+    reason, account = extract("name,price\n" + "Jam,300\n" * 70 + "Tea,1,200\n").notice
+    assert reason == "doubtful_row"
+    assert "'Tea | 1 | 200'" in account
+    assert not extract("name,price,\nJam,300,\nTea,1,new\nBun,2,\n").notice
+
+
+def test_a_cell_with_only_an_input_gives_its_value():
+    inputs = ["value=3", "type=checkbox checked", "type=checkbox value=1", "type=password value=x"]
+    cells = "".join(f"<td><input {each}>" for each in inputs)
+    page = f"<table><tr><th>a<th>b<th>c<th>d<th>e<tr>{cells}<td>Tea <input value=1></table>"
+    assert grid(page)[1] == ["3", "[x]", None, None, "Tea"]

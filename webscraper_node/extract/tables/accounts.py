@@ -19,6 +19,7 @@ _WORDING: dict[tuple[Role, bool], tuple[str, str]] = {
     ("footer", False): ("a footer", _FOOTERS),
     ("header", True): ("part of the header", "header_rows in output.criteria decides"),
     ("second header", True): ("the header of another table", ""),
+    ("overlong", True): ("split at a separator inside a value, as it is longer than the header", ""),
     ("units", True): ("units", "in output.criteria, skiprowcount=1 drops it and =0 keeps it"),
     ("totals", True): ("totals", _IF_DATA),
     ("note", True): ("a note", _IF_DATA),

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from webscraper_node.extract.notation import delimited_notation
@@ -21,6 +22,8 @@ _RULE = re.compile(r" *+(?::?-{3,}+:? *+)++")  # below the header of a Markdown 
 _ALIGNING_SPACES = re.compile(" {2,}")
 _SPACED_NAMES = re.compile(r'(?:"[^"\r\n]*" )+"[^"\r\n]*"[\r\n]')  # as R's write.table has them
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # keeps Excel from reading 0042 as a number
+_ESCAPED = re.compile(r'\\(["\\])')
+_BARE_BAR = re.compile(r"(?<!\\)\|")
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"', re.MULTILINE)
 
 
@@ -36,6 +39,8 @@ def delimited_table(text: str) -> RawTable:
         separator = "\t"
     rows = _rows(text, separator or _NO_SEPARATOR)
     if len(rows) > 1 and _RULE.fullmatch(" ".join(rows[1])):
+        if separator == "|" and r"\|" in text:  # how Markdown writes a bar inside a cell
+            rows = [[cell.replace(r"\|", "|") for cell in _BARE_BAR.split(line)] for line in _lines(text)]
         del rows[1]
     null_rows = _null_rows(text, rows) if separator is None else ()
     grid: list[Row] = rows
@@ -86,26 +91,45 @@ def _unfenced(text: str) -> str:
     return text[start : closing.start() if closing else None]
 
 
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline=None).readlines()
+
+
 def _reader(text: str, separator: str, **dialect: object) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, **dialect)  # type: ignore[arg-type]
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    try:
-        rows.extend(_reader(text, separator, strict=True))
-    except csv.Error:
-        if separator in (
-            "\t",
-            _NO_SEPARATOR,
-        ):  # TSV often has no quoting, and then a quote is only a character
-            return list(_reader(text, separator, quoting=csv.QUOTE_NONE))
-        # Stray quotes inside a line do no harm; one that swallows the lines below it does.
-        lenient = list(_reader(text, separator))
-        if any("\n" in cell for cell in lenient[len(rows)]):
-            raise BadTable(f"row {len(rows) + 1} opens a quote that is not closed properly") from None
-        return lenient
-    return rows
+    with suppress(csv.Error):
+        return list(_reader(text, separator, strict=True))
+    if '\\"' in text:  # as MySQL and Spark write a quote
+        with suppress(csv.Error):
+            doubled = _ESCAPED.sub(lambda found: '""' if found[1] == '"' else found[1], text)
+            return list(_reader(doubled, separator, strict=True))
+    if separator in ("\t", _NO_SEPARATOR):  # TSV often has no quoting, and then a quote is only a character
+        return list(_reader(text, separator, quoting=csv.QUOTE_NONE))
+    return list(_rows_with_stray_quotes(text, separator))
+
+
+def _rows_with_stray_quotes(text: str, separator: str) -> Iterator[list[str]]:
+    """Inside a line they do no harm, and stay in the text. One that swallows the lines below it does."""
+    lines = _lines(text)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    parting = re.escape(separator)
+    cell = re.compile(rf'{parting} *+((?:"(?:[^"]++|"")*+")?[^{parting}]*+)')
+    end = 0
+    for number, row in enumerate(reader, 1):
+        written = "".join(lines[end : (end := reader.line_num)]).rstrip()
+        if '"' not in written or _quotes_close_at(separator, written):
+            yield row
+        elif "\n" in written:
+            raise BadTable(f"row {number} opens a quote that is not closed properly")
+        else:
+            yield [_unquoted(each.strip()) for each in cell.findall(f"{separator}{written}")]
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def _quotes_close_at(separator: str, text: str) -> bool:

@@ -32,6 +32,7 @@ _MORE_THAN_INLINE = f":not(thead, tbody, tfoot, tr, td, th, {', '.join(_INLINE)}
 _BOLD = ("b", "strong", *HEADINGS)
 _BOLD_STYLE = re.compile(r"font(?:-weight)?\s*:[^;]*(?:bold|\b[6-9]00\b)", re.IGNORECASE)
 _ARIA_TABLE = ":is([role=table], [role=grid], [role=treegrid]):not(table)"
+_WITHOUT_SHOWN_VALUE = ("hidden", "password", "submit", "reset", "button", "image", "file")
 _ARIA_HEADERS = ("columnheader", "rowheader")
 _ARIA_CELL = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 
@@ -240,7 +241,16 @@ def _texts(lines: Grid, apart: frozenset[Element]) -> Iterator[Row]:
 
 
 def _shown_text(cell: Element, apart: frozenset[Element]) -> str:
-    """A cell that holds only pictures, such as ticks or flags, says what their alt texts do."""
+    """A cell that holds only pictures or inputs says what they show."""
     return normalized(value_text(cell, apart)) or " ".join(
-        filter(None, (image.attr("alt") for image in cell.iter_elements("img")))
+        filter(None, map(_shown_by, cell.select("img, input")))
     )
+
+
+def _shown_by(element: Element) -> str | None:
+    if element.tag == "img":
+        return element.attr("alt")
+    kind = (element.attr("type") or "text").lower()
+    if kind in ("checkbox", "radio"):
+        return "[x]" if "checked" in element.attrs else None
+    return None if kind in _WITHOUT_SHOWN_VALUE else element.attr("value")

@@ -12,7 +12,9 @@ from webscraper_node.records import Notation
 
 Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
 Mark = Literal["th", "bold", "row labels"]
-Role = Literal["title", "header", "row names", "units", "repeat", "second header", "totals", "note", "footer"]
+Role = Literal[
+    "title", "header", "row names", "units", "repeat", "second header", "overlong", "totals", "note", "footer"
+]
 
 _DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")  # accents, Hangul and kana
 

@@ -56,6 +56,8 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
         if row_names and table.header and table.header[-1][-1] is None:
             table.header = [[None, *row[:-1]] for row in table.header]
         table.doubts += _further_headers(table, body)
+        if header.height == 1 and not row_names:
+            table.doubts += _overlong_rows(table, top[start].length, top[body:])
         _drop_unused_columns(table)
         table.header = _with_groups_spread(table.header)
     table.notes = [[line.text, *[None] * (table.width - 1)] for line in notes]
@@ -93,6 +95,13 @@ def _further_headers(table: Table, body: int) -> Iterator[Aside]:
     for at in sorted(gap for gap in table.raw.gaps if body < gap < len(rows) - 1)[:_GAPS_JUDGED]:
         if rows[at] not in table.header and is_header_of(rows[at], rows[at + 1 : at + ROWS_COMPARED]):
             yield Aside("second header", shown(rows[at]), True)
+
+
+def _overlong_rows(table: Table, length: int, data: list[Line]) -> list[Aside]:
+    """As `Tea,1,200` is under `name,price`. If every row is as long, the header only lacks a name."""
+    if length >= table.width or all(line.length > length for line in data):
+        return []
+    return [Aside("overlong", shown(row), True) for row in table.rows if any(row[length:])]
 
 
 def _drop_unused_columns(table: Table) -> None:
