@@ -76,3 +76,23 @@ def test_a_field_gives_what_a_reader_sees_and_a_lazy_image_its_address(project, 
         records = project.run(url, output=output).records
         assert [record["image"] for record in records] == site.urls("/a.jpg", "/b.jpg", "/c.jpg")
     assert [records[0][name] for name in ("now", "was", "cents")] == [100, 120, "$459.99"]
+
+
+def test_a_field_passes_over_an_old_price_beside_the_current_one(project, site):
+    prices = {
+        "<del><b class=p>120</b></del><ins><b class=p>100</b></ins>": 100,
+        "<div class=old-price><b class=p>120</b></div><div><b class=p>100</b></div>": 100,
+        "<b class='p rrp'>130</b><b class='p was'>120</b><b class=p>100</b>": 100,
+        "<div class=has-old-price><div><s class=p>120</s></div><b class=p>100</b></div>": 100,
+        "<div class=has-old-price><b class=p>100</b><b class=p>5</b></div>": 100,
+        "<b class='p compare-price'>100</b><b class=p>120</b>": 100,
+        "<b class=price-old>120</b><b class=price-new>100</b>": 100,
+        "<b class=price-old>120</b><b class=price-tax>100</b>": 120,
+        "<s class=p>120</s><s class=p>110</s>": 120,
+        "<div><div><s class=p>120</s></div></div><aside><b class=p>7</b></aside>": 120,
+    }
+    urls = site.serve({"/": "".join(f"<section>{markup}</section>" for markup in prices)})
+    fields = {"price": ".p, b", "each": {"css": ".p", "all": True}}
+    result = project.run(urls, output={"format": "fields", "rows": "section", "fields": fields})
+    assert result.column("price") == list(prices.values())
+    assert result.column("each")[0] == [120, 100]

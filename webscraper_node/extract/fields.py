@@ -15,6 +15,7 @@ from webscraper_node.extract.links import Resolver
 from webscraper_node.extract.media import is_html, parse_html, screen_page
 from webscraper_node.extract.notation import page_notation, with_notation
 from webscraper_node.extract.page_images import source_of
+from webscraper_node.extract.replaced import without_replaced
 from webscraper_node.extract.rows import ROW_COLUMNS, grid_extraction, no_rows
 from webscraper_node.extract.value_text import value_text
 from webscraper_node.extract.visibility import remove_invisible
@@ -137,6 +138,7 @@ class _Reader:
     def value(self, matches: list[Any]) -> Any:
         if len(matches) > 1:
             matches = list(filter(_is_shown, matches)) or matches
+            matches = matches if self._field.all else without_replaced(matches)
         elif matches and not (self._regex or self._field.all):
             return self._read(matches[0])
         values = (value for value in map(self._read, matches) if value is not None)

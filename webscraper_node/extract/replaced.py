@@ -1,6 +1,8 @@
 """What a value has beside it that is not the value: an old price, or a repeat for screen readers."""
 
 import re
+from itertools import islice
+from typing import Any
 
 from turbohtml import Element, Text
 
@@ -15,8 +17,11 @@ _FORMER = "old|was|previous|original|former|compare|before|rrp|msrp"  # many cal
 _OLD_PRICE_CLASS = re.compile(
     rf"\b(?:{_FORMER}|list) ?price\b|\bprice (?:\w+ )?(?:{_FORMER})\b|\bcompare ?at\b|^(?:{_FORMER})$"
 )
+_CURRENT_CLASS = re.compile(r"\b(?:new|now|current|sale|special|final)\b|^price$")
 _SPOKEN_CLASS = re.compile(r"\b(?:sr only|screen ?reader|visually ?hidden|off ?screen)\b")
 _LONGEST_REPEAT = 50  # a longer text may be the whole of one that is shown cut short
+_MOST_PRICES = 4  # of one product
+_NEAR = 2  # levels of markup
 _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 _AMOUNT = re.compile(r"\d[\d.,]*+(?!\s?%)")  # "20% off" does not take a price's place
 _STATEMENT = re.compile(r"\b[A-Z][^\W\d]{3}")  # "Free" or "Sold out", but not a unit or a currency
@@ -54,6 +59,33 @@ def drop_replaced(root: Element, parts: list[Element]) -> bool:
     for part in struck:
         part.replace_with(Text(" "), Element("span"))
     return bool(repeats or struck)
+
+
+def without_replaced(matches: list[Any]) -> list[Any]:
+    """A selector's matches, from the current price on if they start with old ones that stand beside it."""
+    first = matches[0]
+    if not (isinstance(first, Element) and (old := _NUMBER.search(first.text))):
+        return matches
+    for at, match in enumerate(matches[1:_MOST_PRICES], 1):
+        if not isinstance(match, Element) or not (struck := _struck_apart(first, match)):
+            break
+        is_beside = not set(match.ancestors).isdisjoint(islice(struck.ancestors, _NEAR))
+        if is_beside and not _struck_apart(match, first) and (new := _AMOUNT.search(match.text)):
+            # A class name alone can mislead: some shops call their only price "old", beside that without tax.
+            is_successor = _size(old[0]) >= _size(new[0]) and _is_same_kind(first, match)
+            return matches[at:] if is_successor or _is_drawn_struck(struck) else matches
+    return matches
+
+
+def _is_same_kind(old: Element, new: Element) -> bool:
+    names = [set((each.attr("class") or "").split()) for each in (old, new)]
+    return not names[1] or bool(names[0] & names[1]) or has_class_words(new, _CURRENT_CLASS)
+
+
+def _struck_apart(element: Element, other: Element) -> Element | None:
+    """What strikes out the one, and does not hold the other."""
+    near = (node for node in (element, *islice(element.ancestors, _NEAR)) if type(node) is Element)
+    return next((node for node in near if is_struck(node) and node not in other.ancestors), None)
 
 
 def _elements_around(element: Element) -> list[Element]:
