@@ -178,3 +178,19 @@ def test_a_files_separator_and_its_other_columns_reach_typing(project, site):
     assert column("name;n;kg\ntea;1,250;0,5\ncake;2,375;2\n", n="decimal") == [1.25, 2.375]
     with pytest.raises(RunError, match="pin its decimal_mark"):
         column("name;n\ntea;1,250\ncake;2,375\n", n="decimal")
+
+
+@pytest.mark.parametrize("values", [["192.168.100.200", "10.100.200.100"], ["2020.09", "2020.10", "2021.01"]])
+def test_addresses_and_months_stay_text_and_say_nothing_of_other_columns(values):
+    found, schema = typed({"x": values, "y": ["1,250"] * len(values)})
+    assert (found, str(schema.columns["y"])) == (values, "string")
+
+
+def test_numbers_that_only_resemble_addresses_or_months_are_numbers():
+    assert typed({"x": ["1.200.100.100", "1.300.000.000"]})[0] == [1_200_100_100, 1_300_000_000]
+    assert typed({"x": ["1999.10", "2001.05"]})[0] == [1999.1, 2001.05]
+
+
+@pytest.mark.parametrize("text", ["1.299,-", "€ 1.299,–", "CHF 1'299.--", "Rs. 1299", "1 299 Ft", "1299円"])
+def test_a_pinned_price_may_have_a_dash_for_cents_or_a_local_sign(text):
+    assert typed({"x": [text]}, type="float")[0] == [1299]

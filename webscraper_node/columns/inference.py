@@ -12,7 +12,7 @@ from webscraper_node.columns.fitting import FitColumn, Spelling, column_fitter, 
 from webscraper_node.columns.moments import ISO_START, kind_of_moments
 from webscraper_node.columns.numbers import NUMBERS, is_plain, looks_like_number, narrowest
 from webscraper_node.columns.spelling import Origin, Place, SpellingEvidence
-from webscraper_node.columns.versions import is_version_name, version_among
+from webscraper_node.columns.versions import IP_ADDRESS, YEAR_AND_MONTH, is_version_name, version_among
 from webscraper_node.excerpts import excerpt
 
 Strings = Literal["text", "json", "exact"]
@@ -22,6 +22,7 @@ MAX_STRUCT_FIELDS = 200  # an object with more distinct keys is a map
 _MAX_NESTING = 16  # anything deeper stays JSON text
 _NOTE_SAMPLE = 200
 _FEW_WORDS = 3
+_FEW_MONTHS = 2  # so few may be prices
 _FAMILIES: dict[type, str] = {
     **{str: "text", int: "number", float: "number", Decimal: "number", bool: "boolean"},
     **{date: "moment", datetime: "moment", list: "list", dict: "object"},
@@ -52,12 +53,20 @@ class Evidence:
         self._sample: list[str] = []
         self._stray: str | None = None  # the first text that kept the column from being numbers
         self._version: str | None = None  # a text whose last zero matters
+        self._codes = [] if is_pinned else [IP_ADDRESS, YEAR_AND_MONTH]  # those that every text matches
         self._fields: dict[str, Evidence] = {}
         self._items: Evidence | None = None  # of a list, or of an object that has become a map
 
     @property
     def is_empty(self) -> bool:
         return not self._families
+
+    @property
+    def _is_code(self) -> bool:
+        """It has digits and points, and yet is no number."""
+        if self._version or not self._codes or self._families != {"text"}:
+            return bool(self._version)
+        return IP_ADDRESS in self._codes or len(set(self._sample)) > _FEW_MONTHS
 
     def add(self, values: Collection[Any], origin: Origin) -> None:
         found = set(map(type, values))
@@ -85,6 +94,7 @@ class Evidence:
 
     def _add_texts(self, texts: Collection[str], shown: SpellingEvidence) -> None:
         self._sample += islice(texts, _NOTE_SAMPLE - len(self._sample))
+        self._codes = [code for code in self._codes if all(map(code.fullmatch, texts))]
         shown.add_texts(texts)
         if (
             self._is_pinned
@@ -127,7 +137,7 @@ class Evidence:
 
     def places(self, name: str, pinned: ColumnType | None, earlier: ColumnType | None) -> Iterator[Place]:
         for origin, shown in self._by_origin.items():
-            if shown.sample and not self._version:
+            if shown.sample and not self._is_code:
                 kinds = (type_.kind if type_ else None for type_ in (pinned, earlier))
                 yield Place(name, origin, shown, self._strings != "text", *kinds)
         is_struct = 0 < len(self._fields) <= MAX_STRUCT_FIELDS
@@ -173,7 +183,7 @@ class Evidence:
         if families <= {"text", "boolean"} and self._is_boolean:
             return BOOLEAN
         kind, origins = None, self._by_origin.values()
-        if families <= {"text", "number"} and (decimal_mark or not self._version):
+        if families <= {"text", "number"} and (decimal_mark or not self._is_code):
             marks = [decimal_mark or shown.spelling.decimal_mark or "" for shown in origins]
             kind = narrowest(s.numbers.kinds.get(mark, ()) for s, mark in zip(origins, marks, strict=True))
         if not kind and families <= {"text", "moment"} and not any(shown.lacks_order for shown in origins):
@@ -206,7 +216,7 @@ class Evidence:
     def ambiguity(self) -> Ambiguity | None:
         if self._items and self._families == {"list"}:
             return self._items.ambiguity()
-        if not self._is_written_out or self._version:
+        if not self._is_written_out or self._is_code:
             return None
         origins = self._by_origin.values()
         for shown in origins:
@@ -227,6 +237,10 @@ class Evidence:
             return (
                 f"{self._version!r} may be a version, whose last zero matters; pin a number type if it is not"
             )
+        if self._is_code and YEAR_AND_MONTH in self._codes:
+            return f"{self._sample[0]!r} may be a year and a month; pin a number type if it is not"
+        if self._is_code and IP_ADDRESS in self._codes:
+            return None
         if ambiguity := self.ambiguity():
             return ambiguity.advice
         others = [text for text in self._sample if not looks_like_number(text)]

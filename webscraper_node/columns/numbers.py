@@ -45,7 +45,7 @@ _CODES = (
     "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|KRW|MAD|MXN|"
     "MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|QAR|RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
 )
-_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|kr\.?|zł|Kč)"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|kr\.?|zł|Kč|Rs\.?|[Ll]ei|Ft|[円元원])"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-−–+])? ?{_CURRENCY}? ?(?:(?P<open2>\() ?)?(?P<sign2>[-−–+])?"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]{{0,60}}\d)?(?:[eE][-+]?\d{{1,3}})?) ?(?P<scale>%|[kKMBT]|[mb]n|Bn)?"
@@ -53,6 +53,7 @@ _DRESSED = re.compile(
 )
 _PRICE = re.compile(rf"({_CURRENCY} ?)[\d.,]+|[\d.,]+( ?{_CURRENCY})")
 _MONEY_IN_THOUSANDS = re.compile(r"(?:(?<!R)\$|[£¥₹₩₱฿]|USD|GBP)[-(\s]{0,4}\d{1,3},\d{3}")
+_NO_CENTS = re.compile(r"(?<=\d[.,])[-–—]{1,2}(?!\d)")  # as in 20,-
 _NUMBER_ON_EACH_LINE = re.compile(r"\d[^\S\n]*\n\s*\d")
 _SCALES = {"": 0, "%": -2, "k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
 
@@ -188,7 +189,7 @@ def _dressed(text: str) -> re.Match[str] | None:
     """A space may group digits, but a line break stands between two numbers."""
     if "\n" in text and _NUMBER_ON_EACH_LINE.search(text):
         return None
-    return _DRESSED.fullmatch(" ".join(text.split()))
+    return _DRESSED.fullmatch(_NO_CENTS.sub("00", " ".join(text.split())))
 
 
 def is_plain(text: str) -> bool:

@@ -1,10 +1,13 @@
-"""Telling versions and section numbers from decimals: as numbers, 3.1 and 3.10 would be one value."""
+"""Telling versions and other dotted codes from numbers: as numbers, 3.1 and 3.10 would be one value."""
 
 import re
 from collections.abc import Collection
 
 _PADDED = re.compile(r"^(\d+\.\d*[1-9])0+$", re.MULTILINE | re.ASCII)
 _VERSION_NAME = re.compile(r"(?:^|[\W_])(?:version|release)s?$", re.IGNORECASE)
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+IP_ADDRESS = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
+YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d\.(?:0[1-9]|1[0-2])")
 
 
 def version_among(texts: Collection[str], column: str) -> str | None:
