@@ -43,6 +43,7 @@ def test_metadata_becomes_typed_columns_only_when_asked_for(project, site):
         (json_ld({"datePublished": "June 3, 2025"}), "published", DAY),
         ("<meta name=date content='Tue, 03 Jun 2025 10:00:00 GMT'>", "published", DAY),
         ("<meta name=date content=03/06/2025>", "published", None),
+        ("<html lang=es-US><meta name=date content=03/06/2025>", "published", None),
         ("<meta name=date content=2025-13-45>", "published", None),
         ("<article><time datetime=2025-06-03></time></article>", "published", DAY),
         ("<article><time datetime=2025-06-03></time></article>" * 2, "published", None),

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _LIKELY_LANGUAGES = ["de", "es", "fr", "it", "nl", "pl", "pt", "ru"]  # of a page that states none
+_MAY_PUT_MONTH_FIRST = re.compile(r"^(?:$|(?:en|fil|tl)\b)|-(?:us|ph|pr)$")
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _MONTH_NAME = r"(?P<name>[^\W\d_]{3,12})\.?"
@@ -32,17 +33,19 @@ def day_in(text: str, language: str | None = None) -> date | None:
         *filter(None, [_DIGITS_ONLY.match(text)]),
         *(m for each in _SPELLINGS for m in each.finditer(text)),
     ]
-    language = (language or "").partition("-")[0].lower()
-    days = (_day_of(match.groupdict(), language) for match in sorted(matches, key=re.Match.start))
+    days = (
+        _day_of(match.groupdict(), (language or "").lower()) for match in sorted(matches, key=re.Match.start)
+    )
     return next(filter(None, days), None)
 
 
-def _day_of(parts: dict[str, str], language: str) -> date | None:
+def _day_of(parts: dict[str, str], locale: str) -> date | None:
+    language = locale.partition("-")[0]
     if "either" in parts:
         day, month = int(parts["either"]), int(parts["other"])
         if month > 12:
             day, month = month, day
-        elif day <= 12 and day != month and language in ("", "en"):  # English may put the month first
+        elif day <= 12 and day != month and _MAY_PUT_MONTH_FIRST.search(locale):
             return None
     else:
         day = int(parts["day"])
