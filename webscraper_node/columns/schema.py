@@ -65,12 +65,12 @@ class Survey:
             for pinned, pin in pins.items():
                 if pin.regex:
                     blank = Evidence("text", is_pinned=pin.type is not None)
-                    note(self._of_matches.setdefault(pinned, blank), pinned, _as_pinned(values, pin))
+                    note(self._of_matches.setdefault(pinned, blank), pinned, as_pinned(values, pin))
             pin = next((pin for pin in pins.values() if not pin.regex), _UNPINNED)
             if name not in self._declared or pin.type not in (None, str(self._declared[name])):
                 if name not in self._evidence:
                     self._evidence[name] = Evidence(self._strings_of(name), is_pinned=pin.type is not None)
-                note(self._evidence[name], name, _as_pinned(values, pin))
+                note(self._evidence[name], name, as_pinned(values, pin))
 
     def schema(self, widen: Widen | None = None, earlier: Settled | None = None) -> "Schema":
         """`earlier` is the `settled` of the last run that added to the same dataset."""
@@ -186,7 +186,7 @@ class Schema:
     ) -> list[Any]:
         if reading.source is None or reading.source not in records:
             return [None] * len(urls)
-        values = _as_pinned(records[reading.source], reading.pin)
+        values = as_pinned(records[reading.source], reading.pin)
         if reading.fitter is None:
             return values
         fitted = [None] * len(values)
@@ -224,7 +224,7 @@ def _at(values: list[Any], positions: list[int] | None) -> list[Any]:
     return values if positions is None else list(map(values.__getitem__, positions))
 
 
-def _as_pinned(values: list[Any], pin: Column) -> list[Any]:
+def as_pinned(values: list[Any], pin: Column) -> list[Any]:
     values = _without_nulls(values, pin)
     if not pin.regex:
         return values

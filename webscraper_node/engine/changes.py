@@ -2,11 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
 from webscraper_node.column_types import STRING, TIMESTAMP
+from webscraper_node.columns.schema import as_pinned
+from webscraper_node.config.columns import Column
+from webscraper_node.criteria import squashed
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.state import Mark, State
@@ -25,8 +28,9 @@ class Changes:
     """A pass over the records. It also fills the next state, the ledger and the counts."""
 
     def __init__(
-        self, earlier: State, following: State, findings: Findings, now: datetime, key: Sequence[str]
+        self, earlier: State, following: State, findings: Findings, now: datetime, key: Mapping[str, Column]
     ) -> None:
+        """`key` has the pin of each of its columns: the records are not yet renamed."""
         self.earlier = earlier
         self.following = following
         self._findings = findings
@@ -40,7 +44,7 @@ class Changes:
         return f"{(self._sum + gist_of(repr(columns))) % 2**64:016x}"
 
     def marked(self, responses: Iterable[Staged], is_cells: bool = False) -> Iterator[Staged]:
-        key = ("row", "column") if is_cells else self._key
+        key = dict.fromkeys(("row", "column"), Column()) if is_cells else self._key
         head, since, identities = b"", {}, set()
         for staged in responses:
             if staged.position == staged.chain or not head:  # rows move between the pages of a chain
@@ -86,10 +90,19 @@ class Changes:
         self._sum += sum(mark.content for mark in marks) * (gist_of(head.hex()) | 1)
 
 
-def _identity_of(record: Record, key: Sequence[str]) -> int:
+def _identity_of(record: Record, key: Mapping[str, Column]) -> int:
     """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
-    named = [record[name] for name in key if name in record]
+    named = []
+    for name, pin in key.items():
+        if (source := _source_in(record, pin.from_ or name)) is not None:
+            named += as_pinned([record[source]], pin) if pin.regex else [record[source]]
     return gist_of(repr(named or next(iter(record.values()))))
+
+
+def _source_in(record: Record, wanted: str) -> str | None:
+    if wanted in record:
+        return wanted
+    return next((name for name in record if squashed(name) == squashed(wanted)), None)
 
 
 def _stamp(record: Record, staged: Staged, change: str, mark: Mark) -> None:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from webscraper_node.config.columns import Column
 from webscraper_node.config.node import Node
 from webscraper_node.config.source import RecursiveSource, SitemapSource
 from webscraper_node.destinations.files import FileDestination
@@ -45,9 +46,8 @@ class Incremental:
         self.unkept = 0  # records of pages that failed, which are not of today's shape
         self.state_path = workspace.folder / "scratch" / "state.sqlite"
         self._following = State(self.state_path, workspace.results.secrets)
-        self.changes = Changes(
-            self._earlier, self._following, self._findings, workspace.started_at, node.destination.key
-        )
+        key = {name: node.columns.get(name, Column()) for name in node.destination.key}
+        self.changes = Changes(self._earlier, self._following, self._findings, workspace.started_at, key)
 
     def close(self) -> None:
         self._earlier.close()
