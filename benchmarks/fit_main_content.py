@@ -16,13 +16,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from benchmarks.labelled_manuals import MANUALS_HELP
 from benchmarks.labelled_pages import CREDIT, DATA_HELP
-from benchmarks.labelled_runs import Example, examples
+from benchmarks.labelled_runs import Example, examples, thinned
 from webscraper_node.extract.main.chances import WEIGHTS_FILE, forward, groupings_of, inputs_of
 from webscraper_node.extract.main.measures import measures_of
 
 NETWORKS = 2
 OWN, TOLD, MIXED = 48, 12, 24  # units in each layer
-PASSES = 14
+PASSES = 10
 PAGES_IN_A_STEP = 8
 RUNS_OF_A_PAGE = 150  # about as many are drawn for a step, the long ones first
 LEARNING_RATE, DECAY, DROPOUT = 0.004, 0.6, 0.3
@@ -120,9 +120,11 @@ def main() -> None:
     parser.add_argument("manuals", type=Path, help=MANUALS_HELP)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    pages = []
+    pages, random = [], np.random.default_rng(0)
     for example in examples(arguments.data, arguments.manuals):
         pages.append(rows_of(example))
+        if thin := thinned(example, random):
+            pages.append(rows_of(thin))
     networks = [fit(pages, seed) for seed in range(NETWORKS)]
     layers = {name: np.stack([network[name] for network in networks]) for name in networks[0]}
     np.savez_compressed(WEIGHTS_FILE, measures=list(measures_of(example.evidence)), credit=CREDIT, **layers)

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import turbohtml
 
-from benchmarks.labelled_manuals import MANUALS, Generator
+from benchmarks.labelled_manuals import FITTED_ON, Generator
 from benchmarks.labelled_pages import read_pages, words_of
 from webscraper_node.extract.main.evidence import Evidence, Values
 from webscraper_node.extract.main.layout import Layout
-from webscraper_node.extract.main.subject import subject_of
-from webscraper_node.extract.number_seams import mend_number_seams
-from webscraper_node.extract.tag_filters import apply_filters
+from webscraper_node.extract.main.subject import Subject, subject_of
+from webscraper_node.extract.tag_filters import apply_filters, cut_out
 
 PHRASE_WORDS = 4
-PAGES_OF_A_MANUAL = 60
+PAGES_OF_A_MANUAL = 35
 WEIGHT_OF_A_MANUAL_PAGE = 0.3  # they are much alike
+WEIGHT_OF_A_THINNED_PAGE = 0.5
 
 
 class Example(NamedTuple):
@@ -33,7 +33,7 @@ def examples(data: Path, manuals: Path) -> Iterator[Example]:
     for page in read_pages(data):
         if not page.is_held_out and (example := of_page(page.html, page.main_content)):
             yield example
-    for manual in (manual for manual in MANUALS if not manual.is_held_out):
+    for manual in FITTED_ON:
         if not (pages := list(manual.pages(manuals, PAGES_OF_A_MANUAL))):
             raise SystemExit(f"{manuals / manual.folder} has no pages; install Debian's {manual.package}")
         yield from filter(None, (of_manual(body, manual.generator) for _, body in pages))
@@ -50,20 +50,42 @@ def of_manual(body: bytes, generator: Generator) -> Example | None:
     if not (evidence := evidence_of(body.decode(errors="replace"))):
         return None
     owners = [evidence.layout.boxes[box].element for box in evidence.owners]
-    outside = ", ".join(generator.not_content)
     labels = np.array(
-        [bool(own.closest(generator.content)) > bool(own.closest(outside)) for own in owners], float
+        [bool(own.closest(generator.content)) > bool(own.closest(generator.not_content)) for own in owners],
+        float,
     )
     words = np.array([len(words_of(text)) for text in evidence.texts])
     wanted = words @ labels
     return Example(evidence, labels, words / wanted, WEIGHT_OF_A_MANUAL_PAGE) if wanted else None
 
 
+def thinned(example: Example, random: np.random.Generator) -> Example | None:
+    """The page, changed in place, with most of its parts cut out.
+
+    Without these, the only small and bare pages would be manuals', and on such a page everything would be kept.
+    """
+    page, layout = example.evidence, example.evidence.layout
+    has_content = page.in_boxes(example.labels > 0.5) > 0
+    is_boilerplate = ~has_content & has_content[page.parents]
+    is_line = (page.ends - page.starts == 1) & (page.starts != page.title)
+    cut = is_boilerplate & (random.random(len(has_content)) > random.uniform(0.05, 0.6))
+    cut |= is_line & (random.random(len(has_content)) > random.uniform(0.4, 1))
+    known = {run.nodes[0]: index for index, run in enumerate(layout.runs)}
+    for index in np.flatnonzero(cut[1:]) + 1:
+        cut_out(layout.boxes[index].element)
+    left = Layout(layout.boxes[0].element)
+    places = [known.get(run.nodes[0]) for run in left.runs]
+    if None in places or not (wanted := example.words[places] @ example.labels[places]):
+        return None
+    subject = page.subject if random.random() < 0.5 else Subject(page.subject.title, "", "other")
+    labels, words = example.labels[places], example.words[places] / wanted
+    return Example(Evidence(left, subject), labels, words, example.weight * WEIGHT_OF_A_THINNED_PAGE)
+
+
 def evidence_of(html: str) -> Evidence | None:
     document = turbohtml.parse(html, positions=False)
     subject = subject_of(document)
     apply_filters(document, (), ())
-    mend_number_seams(document)
     layout = Layout(document.root)
     return Evidence(layout, subject) if layout.runs else None
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.labelled_manuals import MANUALS, Generator
+from benchmarks.labelled_manuals import FITTED_ON, HELD_OUT, NOTHING, Generator
 from benchmarks.report import markdown
 from webscraper_node.engine.repeated_blocks import RepeatedBlocks
 from webscraper_node.extract.page import PageExtractor
@@ -36,8 +36,8 @@ def lines_of(record: Record | None) -> list[str]:
 
 def outcomes(pages: Iterable[tuple[str, bytes]], generator: Generator) -> Iterator[Outcome]:
     """Of all that a run does to a page, the dropping of repeated blocks included."""
-    content = PageExtractor(AsText(), [generator.content], generator.not_content)
-    footer = PageExtractor(AsText(), [generator.footer or ":not(*)"])
+    content = PageExtractor(AsText(), [generator.content], [generator.not_content])
+    footer = PageExtractor(AsText(), [generator.footer])
     bodies = dict(pages)
     records = filter(None, (record_of(MAIN_ONLY, url, body) for url, body in bodies.items()))
     run = [Staged(0, 0, record["url"], 0, [record], None, False, 0) for record in records]
@@ -55,15 +55,17 @@ def print_lost_lines(root: Path, most_pages: int) -> None:
     rows: list[Sequence[str]] = [
         ("Manual", "Generator", "Held out", "Pages", "Long lines", "Lost", "Share", "Pages with footer")
     ]
-    for manual in MANUALS:
+    for manual in FITTED_ON + HELD_OUT:
         pages = list(outcomes(manual.pages(root, most_pages), manual.generator))
         if total := sum(page.long_lines for page in pages):
             lost = sum(len(page.lost) for page in pages)
-            names = (manual.package, manual.generator.name, "yes" if manual.is_held_out else "no")
-            footers = str(sum(bool(page.footer) for page in pages)) if manual.generator.footer else "-"
+            names = (manual.package, manual.generator.name, "yes" if manual in HELD_OUT else "no")
+            footers = (
+                str(sum(bool(page.footer) for page in pages)) if manual.generator.footer != NOTHING else "-"
+            )
             rows.append(
                 (*names, f"{len(pages):,}", f"{total:,}", f"{lost:,}", f"{lost / total:.2%}", footers)
             )
     print(markdown(rows), end="\n\n")
-    if missing := {manual.package for manual in MANUALS} - {row[0] for row in rows}:
+    if missing := {manual.package for manual in FITTED_ON + HELD_OUT} - {row[0] for row in rows}:
         print(f"Not in {root}: apt-get install {' '.join(sorted(missing))}", end="\n\n")

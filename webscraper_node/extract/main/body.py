@@ -2,50 +2,56 @@
 
 import numpy as np
 
-from webscraper_node.extract.main.cues import BOILERPLATE, cues_of
+from webscraper_node.extract.main.cues import BOILERPLATE
 from webscraper_node.extract.main.evidence import Evidence, Flags, Values
+from webscraper_node.extract.main.prices import offers
+from webscraper_node.extract.text import HEADINGS
 
-_MOST = 0.5  # of the chosen text
-_DENSE = 0.9  # the share of a box that was chosen
+_MOST = 0.5
+_POSSIBLE, _LIKELY_ENOUGH = 0.1, 0.4  # chances
 _LINE = 60  # bytes
-_MAX_SHARE_LINKED = 0.5
-_TEXT_TAGS = ("p", "pre", "li", "dt", "dd", "blockquote", "table")
+_MAX_SHARE_LINKED, _MAX_SENTENCE_LINKED = 0.5, 0.8
+_TEXT_TAGS = ("p", "li", "dt", "dd", "blockquote")
+_ALWAYS_TAGS = (*HEADINGS, "pre", "table")
 # Inside the content, an `aside` is as often a footnote or a tip, and a `header` a summary.
 _FENCES = BOILERPLATE - {"<aside>", "<header>"}
 
 
-def protected(page: Evidence, chosen: Flags) -> Flags:
-    """The prose, code and headings of the part that the page marks as main, and of the box that fits the choice."""
+def protected(page: Evidence, chosen: Flags, chances: Values) -> Flags:
+    """The body is the part that the page marks as main, the box that best fits what was chosen, and footnotes."""
     in_boxes, totals = page.in_boxes(page.sizes * chosen), page.in_boxes(page.sizes)
     shares = in_boxes / in_boxes[0]
     best = int(np.argmax(in_boxes / (totals + in_boxes[0])))
-    marked, fitting = page.inside(_marked_boxes(page, shares)), page.inside([best])
-    is_long, is_plain = page.sizes > _LINE, page.link_share <= _MAX_SHARE_LINKED
-    is_text = np.array([tag in _TEXT_TAGS for tag in page.tags])
-    is_code = np.array([tag == "pre" for tag in page.tags])
-    is_prose = is_long & is_plain & (is_text | page.ends_sentence)
-    found = (marked | fitting) & (is_prose | is_code | (is_plain & (page.heading_levels > 0)))
-    if (
-        in_boxes[best] > _DENSE * totals[best]
-    ):  # one document, whose lists of links and short lines belong to it
-        found |= fitting & (is_long | is_text)
-    return np.asarray(found & ~_fenced(page, shares, marked))
+    marked = _marked(page, shares)
+    is_possible, chosen_so_far = chances > _POSSIBLE, chosen.cumsum()
+    is_at_the_end = chosen_so_far == chosen_so_far[-1]  # where a footer stands that has no name
+    body = marked | (page.inside([best]) & (is_possible | ~is_at_the_end)) | (page.cues["named footnote"] > 0)
+    is_free = ~page.named(_FENCES, shares <= _MOST, marked)
+    is_text, is_long = page.tagged(_TEXT_TAGS), page.sizes > _LINE
+    is_plain = page.link_share <= _MAX_SHARE_LINKED
+    is_sentence = page.ends_sentence & (page.link_share < _MAX_SENTENCE_LINKED)
+    is_prose = (is_text & is_sentence) | (is_long & is_plain & (is_text | is_sentence))
+    if _is_like_a_manual(page):  # its lists of links are content too
+        is_amid = (chosen_so_far > 0) & ~is_at_the_end
+        wanted = body | (is_prose & is_long & is_possible)
+        return np.asarray((wanted & is_free) | (body & is_amid & is_possible))
+    is_in_chosen_box = (in_boxes > _MOST * totals)[page.levels[0]]
+    wanted = is_prose | (is_long & (chances > _LIKELY_ENOUGH)) | offers(page, chosen)
+    wanted |= is_plain & (page.tagged(_ALWAYS_TAGS) | (is_text & is_in_chosen_box))
+    return np.asarray(body & is_free & wanted)
 
 
-def _marked_boxes(page: Evidence, shares: Values) -> list[int]:
+def _is_like_a_manual(page: Evidence) -> bool:
+    """It shows code, or was not written for search engines. Such pages put little but content in their body."""
+    kind = page.subject.kind
+    return (page.has_code and kind != "forum") or (kind == "other" and not page.subject.description)
+
+
+def _marked(page: Evidence, shares: Values) -> Flags:
     """An `article` may also be a teaser or a comment, so it must hold most of what was chosen."""
     boxes = page.layout.boxes
     holding_most: list[int] = np.flatnonzero(shares > _MOST).tolist()
     articles = [i for i in holding_most if boxes[i].tag == "article" or "articleBody" in boxes[i].names]
-    return [index for index, box in enumerate(boxes) if box.tag == "main"] + articles
-
-
-def _fenced(page: Evidence, shares: Values, marked: Flags) -> Flags:
-    """In a box that calls itself a menu, an advert or the like. In the marked part an id is never taken for that."""
-    boxes = page.layout.boxes
-    return page.inside(
-        index
-        for index in page.boxes_with(_FENCES)
-        if shares[index] <= _MOST
-        and not (marked[(box := boxes[index]).start] and _FENCES.isdisjoint(cues_of(box.tag, box.names)))
-    )
+    if articles and page.subject.kind == "article":  # the rest of its `main` leads to other articles
+        return page.inside(articles[-1:])
+    return np.asarray(page.in_main | page.inside(articles))

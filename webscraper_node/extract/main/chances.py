@@ -61,9 +61,9 @@ def logistic(scores: Values) -> Values:
 def _averager(groups: Indexes, sizes: Values) -> Callable[[Array], Array]:
     """Gives each run the average over its group, in which a longer run counts for more."""
     order = groups.argsort(kind="stable")
-    _, starts, members = np.unique(groups[order], return_index=True, return_inverse=True)
+    counts = np.bincount(groups)
+    starts, group_of = (counts.cumsum() - counts)[counts > 0], (counts > 0).cumsum()[groups] - 1
     shares = (sizes / np.bincount(groups, sizes)[groups])[order, None, None].astype(np.float32)
-    group_of = members[order.argsort()]
     return lambda values: np.add.reduceat(values[order] * shares, starts)[group_of]
 
 

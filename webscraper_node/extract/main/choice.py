@@ -8,36 +8,25 @@ import numpy as np
 from webscraper_node.extract.main.body import protected
 from webscraper_node.extract.main.chances import logistic, scores_of
 from webscraper_node.extract.main.evidence import Evidence, Flags, Values
+from webscraper_node.extract.main.landmarks import corrected
 
-_SURE = 0.6  # the F1 that a choice must expect of itself, or else the costly second opinion is asked
+_SURE = 0.7  # the F1 that a choice must expect of itself, or else the costly second opinion is asked
 _FOUND, _NOT_FOUND = 0.7, -0.3  # what trafilatura's opinion adds to a score
-_LANDMARK = 5  # where a page marks its own menu or footer, that is nearly the last word
-_FRAME_SHARE = 0.6  # of the prose
-_SHORT_FOOTER = 600  # bytes of prose
 _PHRASE_WORDS = 4
 
 
 def choose(page: Evidence, as_served: Callable[[], str]) -> Flags:
-    scores = scores_of(page) - _LANDMARK * _is_around_the_page(page)
+    scores = corrected(page, scores_of(page))
     kept, expected = _best_cut(logistic(scores), page.sizes)
     if expected < _SURE:
         opinion = _NOT_FOUND + (_FOUND - _NOT_FOUND) * _found_by_trafilatura(page.texts, as_served())
-        kept, _ = _best_cut(logistic(scores + opinion), page.sizes)
-    kept |= protected(page, kept)
+        scores += opinion
+        kept, _ = _best_cut(logistic(scores), page.sizes)
+    if page.title is not None:
+        kept[page.title] = True
+    kept |= protected(page, kept, logistic(scores))
     _add_headings(page, kept)
     return kept
-
-
-def _is_around_the_page(page: Evidence) -> Flags:
-    """Inside an article, an `aside` may be its footnotes and a `header` its summary."""
-    is_inside = page.cues["<main>"] + page.cues["<article>"] + page.cues["<section>"] > 0
-    # A tag that is never closed holds the whole page. So does the footer of an empty one, but that is short.
-    is_part = page.in_boxes(page.prose) < max(_FRAME_SHARE * page.prose.sum(), _SHORT_FOOTER)
-    always, outside = (
-        page.inside(index for index in page.boxes_with(cues) if is_part[index])
-        for cues in ({"<nav>", "<footer>"}, {"<aside>", "<header>", "named footer"})
-    )
-    return np.asarray(always | (outside & ~is_inside))
 
 
 def _best_cut(chances: Values, sizes: Values) -> tuple[Flags, float]:
@@ -69,5 +58,3 @@ def _add_headings(page: Evidence, kept: Flags) -> None:
     for index in reversed(np.flatnonzero(page.heading_levels).tolist()):
         if index + 1 < page.ends[page.levels[0][index]]:
             kept[index] |= kept[index + 1]
-    if page.title is not None:
-        kept[page.title] = True

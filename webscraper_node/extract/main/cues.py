@@ -6,7 +6,7 @@ from functools import lru_cache
 _IN_NAMES = {
     "menu": "nav navigation menu navbar megamenu submenu dropdown breadcrumb breadcrumbs pagination pager "
     "toolbar topbar skip drawer offcanvas navheader navfooter",
-    "footer": "footer contentinfo copyright colophon legal disclaimer disclosure",
+    "footer": "footer contentinfo copyright colophon",
     "header": "header masthead banner announcement",
     "sidebar": "sidebar aside complementary rail side",
     "popup": "modal dialog popup overlay tooltip popover toast",
@@ -17,7 +17,7 @@ _IN_NAMES = {
     "upsell crosssell recs suggested recirc more next prev",
     "sharing": "share social sharing follow",
     "promotion": "newsletter subscribe signup cta promo ad ads advert advertisement sponsor",
-    "byline": "author bio byline meta date tags",
+    "byline": "author bio byline meta date tags signature",
     "hidden": "hidden hide sr mobile visually",
     "controls": "form search login button btn",
     "contents": "toc contents",
@@ -30,14 +30,15 @@ _IN_NAMES = {
     "questions": "faq faqs accordion",
     "card": "card cards teaser excerpt tile",
     "product": "product products pdp",
-    "member": "signature quote user profile",
+    "member": "quote user profile",
     "introduction": "hero intro",
     "unseen": "unseen invisible collapsed closed",
     "fixed": "fixed sticky inset",
     "caption": "caption credit credits figcaption",
     "cart": "cart minicart basket bag wishlist",
     "filters": "filter filters facet facets sort refinement",
-    "small print": "terms policy policies footnote footnotes notice",
+    "small print": "terms policy policies notice legal disclaimer disclosure",
+    "footnote": "footnote footnotes endnote endnotes",
     "price": "price prices pricing",
     "text": "text copy paragraph txt",
     "list": "list listing grid results items collection feed",
@@ -115,8 +116,11 @@ BOILERPLATE = frozenset(
 )
 
 
+def parts_of(names: str) -> list[str]:
+    return [part.lower() for part in _NAME_PART.findall(names)]
+
+
 @lru_cache(maxsize=20_000)
 def cues_of(tag: str, names: str) -> frozenset[str]:
-    words = list(map(str.lower, _NAME_PART.findall(names)))
-    named = frozenset(filter(None, map(NAMED.get, words)))
+    named = frozenset(filter(None, map(NAMED.get, parts_of(names))))
     return named | {f"<{tag}>"} if tag in _TAGS else named

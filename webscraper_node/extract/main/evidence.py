@@ -1,12 +1,12 @@
 """A page's layout as arrays, with a value for each run of text or for each box."""
 
 import re
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Container, Hashable, Iterable, Set
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webscraper_node.extract.main.cues import OF_BOXES, cues_of
+from webscraper_node.extract.main.cues import OF_BOXES, cues_of, parts_of
 from webscraper_node.extract.main.layout import Box, Layout
 from webscraper_node.extract.main.subject import Subject
 from webscraper_node.extract.text import HEADINGS
@@ -43,9 +43,11 @@ class Evidence:
         self.words = [words_of(text[:_READ_CHARACTERS]) for text in self.texts]
         self.heading_levels = np.array([_HEADING_LEVELS.get(tag, 0) for tag in self.tags])
         self.looks = numbered([(box.tag, box.names, boxes[box.parent].names) for box in owners])
+        self.in_main = self.inside(index for index, box in enumerate(boxes) if box.tag == "main")
+        self.has_code = boxes[0].element.select_one("pre, code") is not None
         self.title = self._find_title()
         self.levels = self._boxes_around()
-        self.cues_of_boxes = self._cues_of_boxes()
+        self._boxes_by_cues: dict[frozenset[str], list[int]] = {}
         self.cues = self._inherited_cues()
         self.cards, self.decks = self._find_cards()
 
@@ -59,13 +61,29 @@ class Evidence:
             found[box.start : box.end] = True
         return found
 
-    def boxes_with(self, cues: Set[str]) -> list[int]:
-        return [index for index, own in enumerate(self.cues_of_boxes) if own and not own.isdisjoint(cues)]
+    def tagged(self, tags: Container[str]) -> Flags:
+        return np.array([tag in tags for tag in self.tags])
+
+    def named(self, cues: Set[str], among: Flags, marked: Flags | None = None) -> Flags:
+        """For each run, whether it is in one of those boxes that has one of the cues.
+
+        In the marked part, which is `main` unless given, an id does not count.
+        """
+        boxes, marked = self.layout.boxes, self.in_main if marked is None else marked
+
+        def is_by_id(box: Box) -> bool:
+            return bool(box.id and marked[box.start]) and cues.isdisjoint(cues_of(box.tag, box.names))
+
+        kinds = self._boxes_by_cues.items()
+        having = (index for own, indexes in kinds if not own.isdisjoint(cues) for index in indexes)
+        return self.inside(index for index in having if among[index] and not is_by_id(boxes[index]))
 
     def _find_title(self) -> int | None:
         """Of several `h1`, the one most like the page's title: another may be the site's name, or a dialog's."""
         stated = set(words_of(self.subject.title))
-        headings: list[int] = np.flatnonzero(self.heading_levels == 1).tolist()
+        is_h1 = self.heading_levels == 1
+        in_main = is_h1 & self.in_main
+        headings: list[int] = np.flatnonzero(in_main if in_main.any() else is_h1).tolist()
         return max(headings, key=lambda index: len(stated.intersection(self.words[index])), default=None)
 
     def _boxes_around(self) -> list[Indexes]:
@@ -80,32 +98,27 @@ class Evidence:
             levels.append(wider[levels[-1]])
         return levels
 
-    def _cues_of_boxes(self) -> list[frozenset[str]]:
-        found = []
-        marked_until = 0
-        for index, box in enumerate(self.layout.boxes):
-            if box.start == box.end:
-                found.append(frozenset[str]())
-                continue
-            is_named_by_id = box.id and index >= marked_until and not self._is_anchor(box)
-            found.append(cues_of(box.tag, f"{box.names} {box.id}" if is_named_by_id else box.names))
-            if box.tag == "main":
-                marked_until = max(marked_until, box.next_box)
-        return found
-
-    def _is_anchor(self, box: Box) -> bool:
-        """Its id is made from its heading or term: `more-on-cookies` is then a subject, and no banner."""
+    def _names_with_id(self, box: Box) -> str:
+        """An id is often made from a heading or term. `more-on-cookies` is then a subject, and no banner."""
+        if box.tag in _NAMED_AFTER_THEIR_TEXT:
+            return box.names
         if self.tags[box.start] not in _NAMED_AFTER_THEIR_TEXT:
-            return False
-        return box.tag in _NAMED_AFTER_THEIR_TEXT or set(words_of(box.id)).issubset(self.words[box.start])
+            return f"{box.names} {box.id}"
+        return " ".join(
+            [box.names, *(word for word in parts_of(box.id) if word not in self.words[box.start])]
+        )
 
     def _inherited_cues(self) -> dict[str, Values]:
         """0 without the cue. A class such as `has-sidebar` on a box that holds most of the page counts little."""
         found = dict(zip(OF_BOXES, np.zeros((len(OF_BOXES), len(self.texts))), strict=True))
         weights = (1.1 - self.prose_shares).tolist()
-        for box, cues, weight in zip(self.layout.boxes, self.cues_of_boxes, weights, strict=True):
-            for cue in cues:
-                found[cue][box.start : box.end] = weight
+        for index, box in enumerate(self.layout.boxes):
+            if box.start < box.end and (
+                cues := cues_of(box.tag, self._names_with_id(box) if box.id else box.names)
+            ):
+                self._boxes_by_cues.setdefault(cues, []).append(index)
+                for cue in cues:
+                    found[cue][box.start : box.end] = weights[index]
         return found
 
     def _find_cards(self) -> tuple[Indexes, Indexes]:

@@ -1,7 +1,6 @@
 """A page as runs of text, and the boxes that hold them. A box holds a range of runs."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from webscraper_node.extract.text import BLOCK_TAGS
 
 _BLOCKS = ", ".join(sorted(BLOCK_TAGS))
 _BLOCK_IN_INLINE = f":not({_BLOCKS}) > :is({_BLOCKS})"
+_MAY_BE_WHOLE = frozenset(("pre", "table", "nav", "footer"))
 _MAX_NAMES_LENGTH = 300
 _NAMING = (
     "role",
@@ -31,7 +31,9 @@ _LANDMARKS = {
     "complementary": "aside",
     "contentinfo": "footer",
 }
-_PAGE_TURNS = "a:is([accesskey=n i], [accesskey=p i], [rel~=next i], [rel~=prev i], [rel~=up i])"
+_PAGE_TURNS = (
+    "a:is([accesskey=n i], [accesskey=p i], [rel~=next i], [rel~=prev i], [rel~=up i], [rel=index i])"
+)
 _MAX_PAGER_ROWS, _MAX_PAGER_LENGTH = 2, 400
 
 
@@ -55,7 +57,7 @@ class Run(NamedTuple):
 
 
 class Layout:
-    """Code and data tables are one run each, so that they stay or go whole."""
+    """Code, data tables, menus and footers are one run each, so that they stay or go whole."""
 
     def __init__(self, root: Element) -> None:
         self.boxes: list[Box] = []  # each before those in it
@@ -90,7 +92,7 @@ class Layout:
         self.boxes.append(
             box := Box(element, self._landmarks.get(element, tag), parent, names, id_, len(self.runs))
         )
-        if tag == "pre" or (tag == "table" and _holds_data(element)):
+        if box.tag in _MAY_BE_WHOLE and _is_whole(box):
             self._add_run(index, [element], is_link, " ".join(element.strings))
         else:
             nodes: list[Node] = []
@@ -103,7 +105,9 @@ class Layout:
                         if nodes:
                             self._add_run(index, nodes, is_link)
                             nodes = []
-                        self._add_box(child, inner, index, is_link or inner == "a")
+                        self._add_box(
+                            child, inner, index, is_link or (inner == "a" and "href" in child.attrs)
+                        )
                     else:
                         nodes.append(child)
             if nodes:
@@ -117,7 +121,8 @@ class Layout:
         for node in () if is_link else nodes:
             if type(node) is Element:
                 for link in (node,) if node.tag == "a" else node.iter_elements("a"):
-                    linked += len(" ".join(link.text.split()))
+                    if "href" in link.attrs:  # or else it is an anchor
+                        linked += len(" ".join(link.text.split()))
         self.runs.append(Run(box, nodes, text, min(linked, len(text))))
 
 
@@ -126,17 +131,31 @@ def _descriptions_of(element: Element) -> list[str]:
     return [*filter(None, map(element.attr, _NAMING)), *states]
 
 
+def _is_whole(box: Box) -> bool:
+    if box.tag == "table":
+        return _holds_data(box.element)
+    return box.tag == "pre" or not box.element.select_one(
+        "main, article, h1, pre"
+    )  # as if it is never closed
+
+
 def _holds_data(table: Element) -> bool:
     if table.select_one("table"):
         return False
     return bool(table.select_one("th")) or not table.select_one("div, ul, form, h1, h2, h3, br + br")
 
 
-def _pagers_in(root: Element) -> Iterator[Element]:
+def _pagers_in(root: Element) -> list[Element]:
     """Older generators lay out "Prev, Up, Next" as a small table or a paragraph, with no landmark."""
-    for holder, links in Counter(link.closest("table, p") for link in root.select(_PAGE_TURNS)).items():
-        is_row = (
-            holder and (links > 1 or holder.tag == "table") and len(holder.select("tr")) <= _MAX_PAGER_ROWS
-        )
-        if holder and is_row and len(holder.text) < _MAX_PAGER_LENGTH:
-            yield holder
+    counts = Counter(link.closest("table, p") for link in root.select(_PAGE_TURNS))
+    pagers = [
+        holder
+        for holder, links in counts.items()
+        if holder and (links > 1 or holder.tag == "table")
+        if len(holder.select("tr")) <= _MAX_PAGER_ROWS and len(holder.text) < _MAX_PAGER_LENGTH
+    ]
+    if texts := {
+        pager.text for pager in pagers if pager.tag == "p"
+    }:  # its copy at the foot may have plain links
+        pagers += [paragraph for paragraph in root.iter_elements("p") if paragraph.text in texts]
+    return pagers

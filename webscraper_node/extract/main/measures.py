@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+from turbohtml import Element
 
-from webscraper_node.extract.main.cues import SAYS, UNDER
+from webscraper_node.extract.main.cues import BOILERPLATE, SAYS, UNDER, cues_of
 from webscraper_node.extract.main.evidence import (
     Evidence,
     Flags,
@@ -23,11 +24,19 @@ _FIRST_WORDS = 15
 _LABEL_WORDS = 6
 _SHORT = 3  # letters; such words say little of a subject
 _KINDS = ("product", "article", "forum")
+_OPENINGS = {
+    **dict.fromkeys(("button", "label", "input"), "control"),
+    **dict.fromkeys(("b", "strong"), "bold"),
+    **dict.fromkeys(("i", "em"), "italic"),
+    **dict.fromkeys(("small", "time", "cite", "sup"), "small"),
+    **dict.fromkeys(("img", "svg", "picture"), "picture"),
+    "span": "span",
+}
 _NEARBY = 5  # runs
 
 
 def measures_of(page: Evidence) -> Measures:
-    of_text = _of_the_text(page) | _of_the_words(page)
+    of_text = _of_the_text(page) | _of_the_words(page) | _of_the_openings(page)
     return of_text | page.cues | _of_the_place(page) | _of_the_boxes(page, of_text) | _of_the_page(page)
 
 
@@ -52,6 +61,24 @@ def _of_the_text(page: Evidence) -> Measures:
         / np.bincount(page.looks)[page.looks],
         "has_class": values_of([bool(page.layout.boxes[box].names) for box in page.owners.tolist()]),
     }
+
+
+def _of_the_openings(page: Evidence) -> Measures:
+    """The share of each run that is in the inline element which opens it, by that element's tag and class."""
+    found = {
+        kind: np.zeros(len(page.texts)) for kind in (*_OPENINGS.values(), "boilerplate", "jump", "price")
+    }
+    for index, run in enumerate(page.layout.runs):
+        if type(first := run.nodes[0]) is Element:
+            share = 1.0 if len(run.nodes) == 1 else min(len(first.text) / len(run.text), 1)
+            if kind := _OPENINGS.get(first.tag):
+                found[kind][index] = share
+            elif (first.attr("href") or "").startswith("#"):
+                found["jump"][index] = share
+            if (names := first.attr("class")) and (cues := cues_of("", names)):
+                found["boilerplate"][index] = share * (not cues.isdisjoint(BOILERPLATE))
+                found["price"][index] = share * ("named price" in cues)
+    return {f"opens with {kind}": shares for kind, shares in found.items()}
 
 
 def _of_the_words(page: Evidence) -> Measures:
@@ -127,7 +154,8 @@ def _of_the_boxes(page: Evidence, of_text: Measures) -> Measures:
         "prose": page.in_boxes(page.prose) / total,
         "share": page.prose_shares,
         "runs": spans,
-        "pictures": _pictures_in_boxes(page) / (spans + 1),
+        "pictures": _count_in_boxes(page, "img") / (spans + 1),
+        "controls": _count_in_boxes(page, "input:not([type=hidden]), button") / (spans + 1),
         "headings": page.in_boxes(page.heading_levels > 0) / (spans + 1),
         "prices": prices / (spans + 1),
     }
@@ -154,9 +182,9 @@ def _of_the_boxes(page: Evidence, of_text: Measures) -> Measures:
     }
 
 
-def _pictures_in_boxes(page: Evidence) -> Values:
+def _count_in_boxes(page: Evidence, selector: str) -> Values:
     layout = page.layout
-    holders = [layout.index_of(picture) for picture in layout.boxes[0].element.iter_elements("img")]
+    holders = [layout.index_of(match) for match in layout.boxes[0].element.select(selector)]
     counts = np.bincount(np.array(holders, np.intp), minlength=len(layout.boxes))
     return sums(
         counts.astype(float), np.arange(len(counts)), np.array([box.next_box for box in layout.boxes])
@@ -172,6 +200,7 @@ def _of_the_page(page: Evidence) -> Measures:
         "page_runs": len(page.sizes),
         "page_linked": (page.sizes * page.link_share).sum() / total,
         "page_in_cards": page.sizes[is_card].sum() / total,
+        "page_has_code": page.has_code,
         "page_has_title": page.title is not None,
         "page_is_described": bool(page.subject.description),
         **{
