@@ -166,3 +166,17 @@ def test_a_secret_in_nested_redirects_is_masked_and_its_link_can_be_restored():
         spelled = quote(spelled, safe="")
         url = f"/login?back={spelled}"
         assert (secrets.mask(url), secrets.unseal(secrets.seal(url))) == ("/login?back=${KEY}", url)
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [("Cookie", "tz=Europe/Amsterdam; sid=a1B2c3D4e5; b=1"), ("Authorization", "Bearer a1B2c3D4e5")],
+)
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_the_token_inside_a_whole_header_is_masked(project, site, monkeypatch, name, header, is_typed):
+    monkeypatch.setenv("HEADER", header)
+    urls = site.serve({"/": json_reply({"seen": "a1B2c3D4e5 in Europe/Amsterdam"})})
+    http = {"headers": {name: header if is_typed else "${HEADER}"}}
+    assert project.run(urls, output={"format": "json"}, http=http).column("seen") == [
+        "*** in Europe/Amsterdam"
+    ]

@@ -113,7 +113,7 @@ def refusal(
 ) -> RefusedError:
     """`deleted` is how many of the published records would go."""
     if published is None:
-        still = "No run has published here before."
+        still = f"No run has published {'this partition' if report.partition else 'here'} before."
     elif published.node["destination"]["mode"] == "append" and not published.partition:
         still = f"All earlier packages are still published, the last of {published.finished_at:%Y-%m-%d %H:%M} UTC."
     else:

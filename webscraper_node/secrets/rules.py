@@ -30,6 +30,10 @@ _IN_URL = re.compile(
     r"""(?P<user>(?:://|^|['"])[^/:@\s'"]*:)(?P<password>(?!\$?\{|//|\d+[/?#])(?:[^/\s]+|[^\s'"@]+))(?=@)"""
     r"""|(?<=[?&])(?P<name>[\w.\[\]-]+)=(?P<value>(?!\$?\{)[^&#\s'"]+)"""
 )
+_TOKEN_INSIDE = re.compile(
+    r"(?:^(?:bearer|basic|token) |(?:^|; ?)[\w.-]{0,60}(?:sess|sid|token|auth|jwt|remember)[\w.-]{0,60}=)([^\s;]+)",
+    re.IGNORECASE,
+)
 _NAMED_VALUES = frozenset(("headers", "form", "body", "fields"))
 AUTH_SECRETS = ("password", "token", "key", "client_secret")
 
@@ -61,6 +65,11 @@ def is_distinctive(value: str, is_credential: bool) -> bool:
     if "://" in value or not _WORDLIKE.fullmatch(value) or len(_SWITCH.findall(value)) >= 3:
         return True
     return is_credential and len(value) >= (11 if value.isalpha() else 8)
+
+
+def tokens_in(credential: str) -> list[str]:
+    """What a site may repeat of a whole header: the token after `Bearer`, or a session's cookie among others."""
+    return [token for token in _TOKEN_INSIDE.findall(credential) if is_distinctive(token, False)]
 
 
 def hide_in_urls(text: str, found: Callable[[Typed], object] = id, ids: frozenset[str] = frozenset()) -> str:

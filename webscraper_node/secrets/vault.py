@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from webscraper_node.errors import ConfigError, WebScraperError
 from webscraper_node.excerpts import CUT
-from webscraper_node.secrets.rules import HIDDEN, SECRET, Typed, is_distinctive, is_secret_name
+from webscraper_node.secrets.rules import HIDDEN, SECRET, Typed, is_distinctive, is_secret_name, tokens_in
 from webscraper_node.secrets.spellings import any_spelling, any_start, in_a_url, spelled_in, ways_of
 
 _PATH_HAS_BEGUN = re.compile(r"(?:[a-zA-Z][\w+.-]*://)?+[^/?#]*[/?#]")
@@ -113,6 +113,8 @@ class Secrets:
             self._values.setdefault(placeholder, []).append(value)
             grown = self._secrets | {value: _Secret(value, placeholder)}
             self._secrets = dict(sorted(grown.items(), key=lambda item: -len(item[0])))
+            for token in tokens_in(value):
+                self.hide(token, HIDDEN)
         self._secrets[value].is_credential |= is_credential
         if before:
             self._secrets[value].places.add((unquote(before).lower(), may_go_on))
