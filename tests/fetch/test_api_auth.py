@@ -124,7 +124,7 @@ def test_a_request_gets_its_token_after_it_has_waited_for_its_turn(project, site
             json_reply(
                 {"error": "invalid_client", "error_description": f"{'x' * 477} p&ss word"}, status=401
             ),
-            "x ***'); check client_id, client_secret and client_auth",
+            "x ***…'); check client_id, client_secret and client_auth",
         ),
         (Reply("<p>Down", 503), "(503 Service Unavailable)"),
         (Reply("<p>Hello"), "(its answer has no access_token); check token_url"),
