@@ -180,6 +180,10 @@ def test_a_quote_that_swallows_rows_is_refused_also_below_a_harmless_one():
     assert "row 3 opens a quote" in extract('name,note\nTea,"5" pot\nBun,"hello\nCake,x\n').detail
 
 
+def test_a_file_that_is_cut_inside_a_quote_is_refused():
+    assert "row 3 opens a quote" in extract('name,note\nTea,pot\nBun,"cut he').detail
+
+
 def test_a_markdown_table_keeps_its_escaped_bars():
     text = "| name | n |\n|---|---|\n| x \\| y | 2 |\n| z | 3 |\n"
     assert grid(text) == [["name", "n"], ["x | y", "2"], ["z", "3"]]

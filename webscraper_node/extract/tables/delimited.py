@@ -113,7 +113,7 @@ def _rows(text: str, separator: str) -> list[list[str]]:
 
 def _rows_with_stray_quotes(text: str, separator: str) -> Iterator[list[str]]:
     """Inside a line they do no harm, and stay in the text. One that swallows the lines below it does."""
-    lines = _lines(text)
+    lines = _lines(text.rstrip("\r\n") + "\n")  # a quote that the end leaves open takes in this line break
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     parting = re.escape(separator)
     cell = re.compile(rf'{parting} *+((?:"(?:[^"]++|"")*+")?[^{parting}]*+)')
@@ -122,7 +122,7 @@ def _rows_with_stray_quotes(text: str, separator: str) -> Iterator[list[str]]:
         written = "".join(lines[end : (end := reader.line_num)]).rstrip()
         if '"' not in written or _quotes_close_at(separator, written):
             yield row
-        elif "\n" in written:
+        elif any("\n" in each for each in row):
             raise BadTable(f"row {number} opens a quote that is not closed properly")
         else:
             yield [_unquoted(each.strip()) for each in cell.findall(f"{separator}{written}")]
