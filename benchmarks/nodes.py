@@ -56,7 +56,7 @@ def run_in_shards(folder: Path, shards: int, **sections: Any) -> list[Timing]:
     write_node(folder, **sections)
     start = (
         "from webscraper_node import load_node; from webscraper_node.engine import shards; "
-        f"step = load_node({NODE_FILE!r}), shards.Plan({new_run_id()!r}, {shards})"
+        f"step = load_node({NODE_FILE!r}), shards.Sharding({new_run_id()!r}, {shards})"
     )
     calls = ["prepare(*step)", *(f"scrape_shard(*step, {index})" for index in range(shards)), "merge(*step)"]
     return [time_command([sys.executable, "-c", f"{start}; shards.{call}"], folder) for call in calls]

@@ -1,10 +1,8 @@
 """Records, and the forms in which they travel and are saved. Each form reads as a sequence of dicts."""
 
-import copyreg
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import timezone
 from typing import Any, Literal
 
 Record = dict[str, Any]
@@ -19,9 +17,6 @@ Settled = dict[str, dict[str, dict[str, Any]]]
 NOTATION = "\0notation"  # the key under which records carry it until they are typed
 
 _SEPARATOR = "\0"
-
-# The same pickle as by default, without the search for slots that takes longer than the rest of a small record.
-copyreg.pickle(timezone, lambda zone: (timezone, zone.__getinitargs__()))  # type: ignore[attr-defined]
 
 
 def records_of(batch: Batch) -> list[Record]:
@@ -53,22 +48,6 @@ class ByColumn(Sequence[Record]):
 
     def __iter__(self) -> Iterator[Record]:
         return iter(records_of(self.batch))
-
-
-class EncodedPage(Sequence[Record]):
-    """A page's record with its `content` in UTF-8, in which it is hashed, saved and written to Parquet."""
-
-    def __init__(self, record: Record) -> None:
-        self.record = record
-
-    def __len__(self) -> int:
-        return 1
-
-    def __getitem__(self, index: Any) -> Any:
-        return list(self)[index]
-
-    def __iter__(self) -> Iterator[Record]:
-        yield self.record | {"content": self.record["content"].decode()}
 
 
 class Packed(Sequence[Record]):
@@ -106,8 +85,6 @@ def packed(records: Sequence[Record]) -> Packed:
             return records
         case ByColumn():
             plain = {name: _joined(values) for name, values in records.batch.items()}
-        case EncodedPage():
-            plain = (records.record,)
         case _:
             plain = list(records)
     return Packed(pickle.dumps(plain), len(records))
@@ -117,7 +94,9 @@ def unpacked(plain: Any) -> Sequence[Record]:
     """From what `packed` pickled. Incremental state holds this, so each form must stay readable."""
     if isinstance(plain, dict):
         return ByColumn({name: v.split(_SEPARATOR) if isinstance(v, str) else v for name, v in plain.items()})
-    return EncodedPage(*plain) if isinstance(plain, tuple) else list(plain)
+    if isinstance(plain, tuple):  # state version 2 has a page with its content in UTF-8
+        return [plain[0] | {"content": plain[0]["content"].decode()}]
+    return list(plain)
 
 
 def _joined(values: list[Any]) -> list[Any] | str:

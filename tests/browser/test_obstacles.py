@@ -7,6 +7,7 @@ import turbohtml
 from tests.site import Reply, links, redirect
 from webscraper_node import RunError
 from webscraper_node.engine.extractors import build_extractors
+from webscraper_node.engine.plan import plan_of
 from webscraper_node.values import Request, Response, Task
 
 SCRIPT = '<script src="/app.js"></script>'
@@ -81,7 +82,7 @@ def test_every_html_output_tells_obstacles_from_short_pages(project, site, outpu
 
 @pytest.mark.parametrize("output", ["markdown", "table"])
 def test_the_checks_cost_no_second_parse(project, site, output):
-    extractor = build_extractors(project.node([site.url()], output={"format": output}))["page"]
+    extractor = build_extractors(plan_of(project.node([site.url()], output={"format": output})))["page"]
     body = f"<table><tr><th>Tea<tr><td>Sencha</table>{SCRIPT}".encode()
     response = Response(site.url(), 200, {"content-type": "text/html"}, body, datetime.now(UTC))
     with patch.object(turbohtml, "parse", wraps=turbohtml.parse) as parse:

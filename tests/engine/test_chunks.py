@@ -18,7 +18,7 @@ GUIDE = """<h1>Tea</h1><h2>Green <code>tea_1</code><a href=#green>¶</a></h2><p>
 
 def chunks_of(markdown, **chunk):
     page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: outline_of(markdown)}
-    (staged,) = Chunks(Chunk(**chunk), True).split([Staged(1, 1, "u", 0, [page], None, False, 0)])
+    (staged,) = Chunks(Chunk(**chunk), True).apply([Staged(1, 1, "u", 0, [page], None, False, 0)])
     return staged.records
 
 
@@ -114,7 +114,7 @@ def test_an_image_goes_to_the_chunk_that_shows_it_however_its_url_is_written(pro
 def chunks_of_page(page, format_, **chunk):
     (record,) = extract(page, format_, with_outline=True).records
     staged = Staged(1, 1, "u", 0, [dict(record)], None, False, 0)
-    chunks = next(Chunks(Chunk(**chunk), format_ != "text").split([staged])).records
+    chunks = next(Chunks(Chunk(**chunk), format_ != "text").apply([staged])).records
     assert all(len(each["content"]) <= chunk["size"] for each in chunks)
     return chunks
 
@@ -203,7 +203,7 @@ def test_no_chunk_is_cut_inside_a_link(size):
 def test_a_stored_outline_that_does_not_mark_an_indented_table_still_fits():
     markdown = "# Tea\n\n- a\n  | b |\n  | --- |\n" + "  | c |\n" * 30 + "  | d |"
     page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: "1+p" + "+" * 33}
-    (staged,) = Chunks(Chunk(size=100), True).split([Staged(1, 1, "u", 0, [page], None, False, 0)])
+    (staged,) = Chunks(Chunk(size=100), True).apply([Staged(1, 1, "u", 0, [page], None, False, 0)])
     assert "".join(chunk["content"] for chunk in staged.records).count("c") == 30
     assert {tuple(chunk["headings"]) for chunk in staged.records} == {("Tea",)}
 

@@ -11,6 +11,7 @@ from tests.site import Reply
 from webscraper_node import Node
 from webscraper_node.engine import pool
 from webscraper_node.engine.extractors import build_extractors
+from webscraper_node.engine.plan import plan_of
 from webscraper_node.values import Extraction, Problem, Request, Response, Task
 
 
@@ -64,7 +65,7 @@ def test_a_worker_starts_without_the_libraries_that_only_the_main_process_needs(
     node = Node.model_validate({"name": "n", "source": {"method": "recursive", "urls": "http://127.0.0.1/"}})
     script = "import pickle, sys, webscraper_node.engine.worker; pickle.load(sys.stdin.buffer); print(*sys.modules)"
     loaded = subprocess.check_output(
-        [sys.executable, "-c", script], input=pickle.dumps(build_extractors(node))
+        [sys.executable, "-c", script], input=pickle.dumps(build_extractors(plan_of(node)))
     )
     assert b"turbohtml" in loaded.split()
     assert {b"pydantic", b"httpx", b"pyarrow", b"PIL"}.isdisjoint(loaded.split())

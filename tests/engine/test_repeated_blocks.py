@@ -109,8 +109,8 @@ def test_the_share_is_of_all_of_a_large_site_wherever_the_block_stands(spread, h
             yield Staged(number, number, "", 0, [record], None, False, 0)
 
     blocks = RepeatedBlocks(responses(), None)
-    contents = [staged.records[0]["content"] for staged in blocks.dropped(responses())]
-    assert blocks.excerpts == excerpts
+    contents = [staged.records[0]["content"] for staged in blocks.apply(responses())]
+    assert blocks.report()["repeated_blocks"] == excerpts
     assert sum(BANNER in content for content in contents) == (0 if excerpts else having)
 
 

@@ -17,7 +17,7 @@ def in_shards(node, count=3):
     def machine(name):
         return node.model_copy(update={"work_dir": f".work-{name}"})
 
-    shards.prepare(machine("plan"), plan := shards.Plan(new_run_id(), count))
+    shards.prepare(machine("plan"), plan := shards.Sharding(new_run_id(), count))
     counts = [shards.scrape_shard(machine(index), plan, index) for index in range(count)]
     return shards.merge(machine("merge"), plan), counts
 
@@ -66,7 +66,7 @@ def test_a_hosts_limits_are_divided_among_the_shards(project, site):
     node = project.node(
         urls, http={"per_host_concurrency": 2, "min_interval_ms": 40, "respect_robots": False}
     )
-    shards.prepare(node, plan := shards.Plan(new_run_id(), 4))
+    shards.prepare(node, plan := shards.Sharding(new_run_id(), 4))
     spans = []
     for index in range(4):
         site.requests.clear()
@@ -94,7 +94,7 @@ def test_a_shard_queues_only_its_own_pages(project, site):
         return "page"
 
     node = project.node(site.serve({f"/{number}": once_progress_was_shown for number in range(20)}))
-    shards.prepare(node, plan := shards.Plan(new_run_id(), 2))
+    shards.prepare(node, plan := shards.Sharding(new_run_id(), 2))
     count = shards.scrape_shard(node, plan, 0, on_progress=progress.append)
     assert 0 < count < 20
     assert {now.queued for now in progress} == {count}

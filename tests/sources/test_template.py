@@ -10,8 +10,13 @@ from hypothesis import strategies as st
 from tests.site import json_reply, redirect
 from tests.tables.test_tables import xlsx
 from webscraper_node import ConfigError, RunError, load_node, run
+from webscraper_node.config.template import TemplateSource
 from webscraper_node.secrets import Secrets
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
+
+
+def template_of(url, **settings):
+    return RequestTemplate(TemplateSource(method="template", url=url, **settings), Secrets())
 
 
 @pytest.fixture
@@ -169,9 +174,7 @@ def test_a_placeholder_in_the_host_needs_trusted_hosts_for_credentials(project, 
 
 @given(st.text(min_size=1) | st.text("./%2e?#&={}$\\\r\n ", min_size=1))
 def test_a_value_never_changes_the_shape_of_a_request(value):
-    template = RequestTemplate(
-        "https://api.test/a/{v}/b?q={v}&z=1", "POST", {}, {"k": "<{v}>"}, None, Secrets()
-    )
+    template = template_of("https://api.test/a/{v}/b?q={v}&z=1", http_method="post", body={"k": "<{v}>"})
     try:
         request = template.fill({"v": value})
     except Unfillable:
@@ -188,4 +191,4 @@ def test_a_value_never_changes_the_shape_of_a_request(value):
 @pytest.mark.parametrize("value", ["evil.test/", "evil.test#", "a@b", "a:1"])
 def test_a_value_cannot_leave_its_part_of_the_host(value):
     with pytest.raises(Unfillable):
-        RequestTemplate("https://{shop}.shops.test/", "GET", {}, None, None, Secrets()).fill({"shop": value})
+        template_of("https://{shop}.shops.test/").fill({"shop": value})

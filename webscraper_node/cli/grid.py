@@ -1,37 +1,35 @@
 """Rows laid out in columns, for a terminal."""
 
-import re
 from collections.abc import Sequence
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-_GAP = "  "
-_NARROWEST_CUT = 12
-_NUMBER = re.compile(r"(?:[-+]?[\d.,]+(?:e[-+]?\d+)?)?", re.IGNORECASE)
+from webscraper_node.figures import is_plain_number
+
+_GAP, _NARROWEST_CUT = 2, 12
 
 
 def grid_lines(
     names: Sequence[str], rows: Sequence[Sequence[str]], room: int | None = None
 ) -> list[str] | None:
     """With `room`, long values are cut to fit into it. None if they would have to be cut too short."""
-    table = [[text.replace("\n", "↵").replace("\t", " ") for text in row] for row in (names, *rows)]
-    columns = list(zip(*table, strict=True))
-    widths = [max(1, *map(cell_len, column)) for column in columns]
-    if room is not None:
-        room -= len(_GAP) * (len(widths) - 1)
-        cuts = (
-            cut for cut in range(room, _NARROWEST_CUT - 1, -1) if sum(min(w, cut) for w in widths) <= room
-        )
-        if (longest := next(cuts, None)) is None:
-            return None
-        widths = [min(width, longest) for width in widths]
-    is_numeric = [all(map(_NUMBER.fullmatch, column[1:])) for column in columns]
-    table.insert(1, ["-" * width for width in widths])
-    return [_GAP.join(map(_padded, row, widths, is_numeric)).rstrip() for row in table]
-
-
-def _padded(text: str, width: int, to_the_right: bool) -> str:
-    padding = width - cell_len(text)
-    if padding < 0:
-        return set_cell_size(text, width - 1) + "…"
-    return " " * padding + text if to_the_right else text + " " * padding
+    columns = [
+        [text.replace("\n", "↵").replace("\t", " ") for text in each]
+        for each in zip(names, *rows, strict=True)
+    ]
+    widths = [max(1, *map(cell_len, column)) + _GAP for column in columns]
+    room = room or sum(widths)
+    cuts = (cut for cut in range(room, _NARROWEST_CUT, -1) if sum(min(w, cut) for w in widths) - _GAP <= room)
+    if (cut := max(widths) if sum(widths) - _GAP <= room else next(cuts, None)) is None:
+        return None
+    table, cells = Table.grid(padding=(0, _GAP, 0, 0)), []
+    for (name, *texts), width in zip(columns, (min(width, cut) - _GAP for width in widths), strict=True):
+        is_numeric = all(map(is_plain_number, filter(None, texts)))
+        table.add_column(justify="right" if is_numeric else "left", width=width, no_wrap=True)
+        cells.append(Text("\n".join([name, "-" * width, *texts])))
+    table.add_row(*cells)  # one for all, as rich is slow for each row
+    lines = Console(width=room).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]

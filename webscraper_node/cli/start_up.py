@@ -6,11 +6,6 @@ These change the whole process, so only the command line, which owns it, makes t
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType
-
-_AUTHORITIES = "SSL_CERT_FILE"
 
 
 def skip_needless_work(command: str) -> None:
@@ -18,7 +13,6 @@ def skip_needless_work(command: str) -> None:
     unused = () if command == "sql" else ("numpy",)  # DuckDB's Python functions need it
     sys.meta_path.insert(0, _WithoutModules("pandas", "httpx._main", *unused))
     if command != "ui":  # the designer's libraries, and the Dagster that it starts, are not ours to trim
-        sys.meta_path.insert(0, _AiohttpWithoutAuthorities())
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 
@@ -31,25 +25,3 @@ class _WithoutModules:
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name in self._names:
             raise ModuleNotFoundError(name, name=name)
-
-
-class _AiohttpWithoutAuthorities:
-    """aiohttp reads all certificate authorities twice, for default TLS contexts. Every request brings its own."""
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "aiohttp.connector" else None
-        if spec and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _LoaderWithoutAuthorities(name, spec.loader.path)
-        return spec
-
-
-class _LoaderWithoutAuthorities(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        own = os.environ.get(_AUTHORITIES)
-        os.environ[_AUTHORITIES] = os.devnull
-        try:
-            super().exec_module(module)
-        finally:
-            del os.environ[_AUTHORITIES]
-            if own is not None:
-                os.environ[_AUTHORITIES] = own

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import Any
 
 from webscraper_node.columns.shapes import shapes_of
+from webscraper_node.figures import CURRENCY_CODES, CURRENCY_SIGNS
 
 DECIMAL_DIGITS, DECIMAL_PLACES = 38, 9
 
@@ -40,12 +41,7 @@ _TO_PYTHON = {
     ",": str.maketrans("−,", "-.", ". \xa0\u202f'’"),
 }
 
-# Any three capitals will not do: SKU-870163 is not a debt.
-_CODES = (
-    "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|KRW|MAD|MXN|"
-    "MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|QAR|RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
-)
-_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|kr\.?|zł|Kč|Rs\.?|[Ll]ei|Ft|[円元원])"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[{CURRENCY_SIGNS}]|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|[Ll]ei|Ft|[円元원])"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-−–+])? ?{_CURRENCY}? ?(?:(?P<open2>\() ?)?(?P<sign2>[-−–+])?"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]{{0,60}}\d)?(?:[eE][-+]?\d{{1,3}})?) ?(?P<scale>%|[kKMBT]|[mb]n|Bn)?"

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, Tag
+from pydantic import Field
 
-from webscraper_node.config.base import TAKES_SECRETS, Settings, chosen_by, variant_tag
+from webscraper_node.config.base import TAKES_SECRETS, ChosenBy, Settings
 from webscraper_node.config.headers import HeaderName
 
 Secret = Annotated[str, TAKES_SECRETS]
@@ -67,10 +67,5 @@ class FormAuth(Settings, title="Login form"):
 
 
 Auth = Annotated[
-    Annotated[BasicAuth, Tag(variant_tag("basic"))]
-    | Annotated[BearerAuth, Tag(variant_tag("bearer"))]
-    | Annotated[ApiKeyAuth, Tag(variant_tag("api_key"))]
-    | Annotated[OAuth2Auth, Tag(variant_tag("oauth2"))]
-    | Annotated[FormAuth, Tag(variant_tag("form"))],
-    chosen_by("method", ("basic", "bearer", "api_key", "oauth2", "form"), default="basic"),
+    BasicAuth | BearerAuth | ApiKeyAuth | OAuth2Auth | FormAuth, ChosenBy("method", default="basic")
 ]

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import (
@@ -11,10 +14,12 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    GetCoreSchemaHandler,
+    Tag,
     model_validator,
 )
 from pydantic.fields import FieldInfo
-from pydantic_core import PydanticCustomError
+from pydantic_core import CoreSchema, PydanticCustomError
 
 SHAPES_DATA = object()
 """Marks a setting that changes what the dataset holds, as opposed to how fast or where it arrives."""
@@ -119,26 +124,27 @@ def variant_tag(name: str) -> str:
     return f"<{name}>"
 
 
-class _Hashable(dict[str, Any]):
-    """`X | None` hashes the annotations of X."""
+@dataclass(frozen=True)
+class ChosenBy:
+    """Marks a union whose variant is picked by one of its settings."""
 
-    def __hash__(self) -> int:  # type: ignore[override]
-        return id(self)
+    key: str
+    default: str | None = None
 
+    def __get_pydantic_core_schema__(self, union: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        models = {choices_in(model.model_fields[self.key].annotation)[0]: model for model in get_args(union)}
+        tagged = reduce(or_, (Annotated[model, Tag(variant_tag(choice))] for choice, model in models.items()))
+        discriminator = Discriminator(
+            self._choose,
+            custom_error_type="variant",
+            custom_error_message="{key} must be one of {choices}",
+            custom_error_context={"key": self.key, "choices": ", ".join(models)},
+        )
+        return handler.generate_schema(Annotated[tagged, discriminator])
 
-def chosen_by(key: str, choices: tuple[str, ...], default: str | None) -> Discriminator:
-    """Picks the variant of a union by one of its settings."""
-
-    def choose(value: Any) -> str:
-        choice = dict(value).get(key) if isinstance(value, dict | Settings) else None
-        return variant_tag(str(default if choice is None else choice).strip().lower())
-
-    return Discriminator(
-        choose,
-        custom_error_type="variant",
-        custom_error_message="{key} must be one of {choices}",
-        custom_error_context=_Hashable(key=key, choices=", ".join(choices)),
-    )
+    def _choose(self, value: Any) -> str:
+        choice = dict(value).get(self.key) if isinstance(value, dict | Settings) else None
+        return variant_tag(str(self.default if choice is None else choice).strip().lower())
 
 
 def matching(pattern: str, advice: str) -> AfterValidator:

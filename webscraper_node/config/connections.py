@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, RootModel, Tag, model_validator
+from pydantic import ConfigDict, Field, RootModel, model_validator
 
-from webscraper_node.config.base import Settings, chosen_by, matching, setting_error, variant_tag
+from webscraper_node.config.base import ChosenBy, Settings, matching, setting_error
 from webscraper_node.config.plain_variables import expand_plain
 
 CONNECTIONS_FILES = ("connections.yaml", "connections.yml")
@@ -47,10 +47,7 @@ class SqlConnection(Settings, title="SQL database"):
     )
 
 
-Connection = Annotated[
-    Annotated[S3Connection, Tag(variant_tag("s3"))] | Annotated[SqlConnection, Tag(variant_tag("sql"))],
-    chosen_by("type", ("s3", "sql"), default=None),
-]
+Connection = Annotated[S3Connection | SqlConnection, ChosenBy("type")]
 
 
 class ConnectionsFile(RootModel):  # type: ignore[type-arg]  # a type argument would be built on import

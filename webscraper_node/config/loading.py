@@ -97,7 +97,7 @@ def survey_project(folder: Path) -> tuple[dict[Path, Node], dict[Path, str]]:
 
 def refuse_twins(path: Path, node: Node, others: Mapping[Path, Node]) -> None:
     for other_path, other in others.items():
-        if (other.name, other.dagster.key_prefix) == (node.name, node.dagster.key_prefix):
+        if other.asset_path == node.asset_path:
             raise ConfigError(f"{path} name: {node.name} is also the name of {other_path}; rename one")
         if other.destination_path == node.destination_path:
             raise ConfigError(f"{path} destination.path: {other_path} writes there too; change one")

@@ -22,7 +22,7 @@ from webscraper_node.config.columns import PinnedColumn
 from webscraper_node.config.delivery import DagsterSettings, Destination, Expect, Sample
 from webscraper_node.config.fingerprint import fingerprint_of
 from webscraper_node.config.http import Http
-from webscraper_node.config.output import Images, MarkdownOutput, Output, PageOutput
+from webscraper_node.config.output import Images, MarkdownOutput, Output
 from webscraper_node.config.overrides import apply_overrides
 from webscraper_node.config.partition_filling import FILLED_SECTIONS, names_partition, with_partition
 from webscraper_node.config.plain_variables import expand_plain
@@ -130,7 +130,7 @@ class Node(Settings, title="Web scraper node"):
 
     @model_validator(mode="after")
     def _images_come_from_pages(self) -> Self:
-        if self.images.include and not isinstance(self.output, PageOutput):
+        if self.images.include and self.output.traits().record != "page":
             raise setting_error(
                 ("images", "include"), "works with markdown, text and tags_json only; remove it"
             )
@@ -138,14 +138,14 @@ class Node(Settings, title="Web scraper node"):
 
     @model_validator(mode="after")
     def _only_html_is_rendered(self) -> Self:
-        if self.browser.render != "never" and self.output.format in ("json", "payload"):
+        if self.browser.render != "never" and self.output.traits().reads != "html":
             raise setting_error(("browser", "render"), f"{self.output.format} is read as sent; remove it")
         return self
 
     @model_validator(mode="after")
     def _a_total_counts_rows(self) -> Self:
-        gives_rows = hasattr(self.output, "rows") or getattr(self.output, "layout", None) == "rows"
-        if getattr(getattr(self.source, "paging", None), "total", None) and not gives_rows:
+        paging = self.source.traits().paging
+        if paging and paging.total and self.output.traits().record != "row":
             raise setting_error(("source", "paging", "total"), "counts rows, which this output does not give")
         return self
 
@@ -203,6 +203,11 @@ class Node(Settings, title="Web scraper node"):
         moved = self.model_copy()
         moved._folder = Path(folder).absolute()
         return moved
+
+    @property
+    def asset_path(self) -> list[str]:
+        """The parts of its key in Dagster."""
+        return [*(part for prefix in self.dagster.key_prefix for part in prefix.split("/")), self.name]
 
     def path_to(self, name: str) -> Path:
         expanded = os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111, as Path's raises for ~draft.txt

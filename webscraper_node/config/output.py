@@ -3,17 +3,17 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from webscraper_node.config.base import (
     COMMA_SEPARATED,
     FORMAT,
+    ChosenBy,
     Settings,
-    chosen_by,
     setting_error,
-    variant_tag,
 )
 from webscraper_node.config.rows import FieldsOutput, JsonOutput, PayloadOutput, TableOutput
+from webscraper_node.config.traits import OutputTraits
 from webscraper_node.selectors import check_css
 
 
@@ -71,15 +71,20 @@ class PageOutput(Settings):
         description="Add the columns description, language, author, published and canonical_url.",
     )
 
-    @property
-    def drops_repeated(self) -> bool:
-        return self.main_only and not self.keep_repeated
+    def traits(self) -> OutputTraits:
+        picks_parts, drops_repeated = bool(self.include_tags), self.main_only and not self.keep_repeated
+        return OutputTraits(
+            "extract.page:build", "page", picks_parts=picks_parts, drops_repeated=drops_repeated
+        )
 
 
 class ProseOutput(PageOutput):
     chunk: Chunk | None = Field(
         None, title="Chunks", description="One record for each chunk, split at headings and paragraphs."
     )
+
+    def traits(self) -> OutputTraits:
+        return super().traits()._replace(chunk=self.chunk, is_markdown=self.format == "markdown")
 
 
 class MarkdownOutput(ProseOutput, title="Markdown"):
@@ -103,16 +108,8 @@ class TagsJsonOutput(PageOutput, title="Tags as JSON"):
 
 
 Output = Annotated[
-    Annotated[MarkdownOutput, Tag(variant_tag("markdown"))]
-    | Annotated[TextOutput, Tag(variant_tag("text"))]
-    | Annotated[TagsJsonOutput, Tag(variant_tag("tags_json"))]
-    | Annotated[TableOutput, Tag(variant_tag("table"))]
-    | Annotated[FieldsOutput, Tag(variant_tag("fields"))]
-    | Annotated[JsonOutput, Tag(variant_tag("json"))]
-    | Annotated[PayloadOutput, Tag(variant_tag("payload"))],
-    chosen_by(
-        "format", ("markdown", "text", "tags_json", "table", "fields", "json", "payload"), default="markdown"
-    ),
+    MarkdownOutput | TextOutput | TagsJsonOutput | TableOutput | FieldsOutput | JsonOutput | PayloadOutput,
+    ChosenBy("format", default="markdown"),
 ]
 
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, Tag, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from webscraper_node.config.base import Settings, chosen_by, variant_tag
+from webscraper_node.config.base import ChosenBy, Settings
 from webscraper_node.config.rows import JsonPath, Selector, check_json_path
 from webscraper_node.selectors import check_selector
 
@@ -88,9 +88,4 @@ class CursorPaging(AnyPaging, title="Pass a cursor"):
     )
 
 
-Paging = Annotated[
-    Annotated[StepPaging, Tag(variant_tag("step"))]
-    | Annotated[NextLinkPaging, Tag(variant_tag("next_link"))]
-    | Annotated[CursorPaging, Tag(variant_tag("cursor"))],
-    chosen_by("method", ("step", "next_link", "cursor"), default=None),
-]
+Paging = Annotated[StepPaging | NextLinkPaging | CursorPaging, ChosenBy("method")]

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from webscraper_node.config.base import Settings
+from webscraper_node.nested import map_leaves
 
 FILLED_SECTIONS = ("source", "output", "pre_actions")
 
@@ -13,17 +14,15 @@ _PLACEHOLDER = re.compile(r"\{\{|(?<!\$)\{(partition) *(?::([^{}]*%[^{}]*))?\}")
 
 
 def with_partition(value: Any, day: date) -> Any:
-    if isinstance(value, Settings):
-        return value.model_copy(update=with_partition(dict(value), day))
-    if isinstance(value, dict):
-        return {key: with_partition(item, day) for key, item in value.items()}
-    if isinstance(value, list):
-        return [with_partition(item, day) for item in value]
-    if isinstance(value, str):
-        return _PLACEHOLDER.sub(
-            lambda found: day.strftime(found[2] or "%Y-%m-%d") if found[1] else found[0], value
-        )
-    return value
+    def filled(leaf: Any) -> Any:
+        if isinstance(leaf, Settings):
+            return leaf.model_copy(update=map_leaves(dict(leaf), filled))
+        return _PLACEHOLDER.sub(date_for, leaf) if isinstance(leaf, str) else leaf
+
+    def date_for(found: re.Match[str]) -> str:
+        return day.strftime(found[2] or "%Y-%m-%d") if found[1] else found[0]
+
+    return map_leaves(value, filled)
 
 
 def names_partition(value: Any) -> bool:

@@ -1,10 +1,12 @@
 """The outputs whose record is a row or a response: table, fields, json and payload."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from webscraper_node.config.base import FORMAT, Settings
+from webscraper_node.config.traits import OutputTraits
 from webscraper_node.criteria import compile_regex, parse_criteria
 from webscraper_node.selectors import check_css, check_selector, check_xpath, is_xpath
 
@@ -54,6 +56,11 @@ class TableOutput(Settings, title="Table"):
     )
     footers: bool = Field(False, title="Footers", description="Take footer rows, such as totals, too.")
 
+    def traits(self) -> OutputTraits:
+        whole_rows = "table" if parse_criteria(self.criteria).excluded else None
+        record: Literal["row", "cell"] = "cell" if self.layout == "cells" else "row"
+        return OutputTraits("extract.tables.extractor:build", record, whole_rows=whole_rows)
+
 
 class PageField(Settings, title="Field"):
     css: Annotated[str, AfterValidator(check_css)] | None = Field(
@@ -100,6 +107,10 @@ class FieldsOutput(Settings, title="Fields"):
         Annotated[PageField, BeforeValidator(_from_selector_alone, json_schema_input_type=str | PageField)],
     ] = Field(min_length=1, title="Fields", description="For each column, a selector or its settings.")
 
+    def traits(self) -> OutputTraits:
+        whole_rows = self.rows or "main, body:not(:has(main))"
+        return OutputTraits("extract.fields:build", "row", row_selector=self.rows, whole_rows=whole_rows)
+
 
 class JsonOutput(Settings, title="JSON"):
     format: Annotated[Literal["json"], FORMAT]
@@ -110,7 +121,16 @@ class JsonOutput(Settings, title="JSON"):
     )
     error: Annotated[JsonPath | None, _ERROR] = None
 
+    def traits(self) -> OutputTraits:
+        is_whole = re.fullmatch(r"[\w.]*", self.rows or "")
+        return OutputTraits(
+            "extract.json_rows:build", "row", "json", whole_rows=None if is_whole else self.rows
+        )
+
 
 class PayloadOutput(Settings, title="Payload"):
     format: Annotated[Literal["payload"], FORMAT]
     error: Annotated[JsonPath | None, _ERROR] = None
+
+    def traits(self) -> OutputTraits:
+        return OutputTraits("extract.json_rows:build_payload", "response", "json")

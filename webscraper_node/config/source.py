@@ -1,21 +1,21 @@
 """`source`: which pages to request."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, Tag, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from webscraper_node.config.base import (
     METHOD,
     TAKES_SECRETS,
+    ChosenBy,
     Settings,
-    chosen_by,
     or_one_text,
-    variant_tag,
 )
 from webscraper_node.config.inputs import Urls
 from webscraper_node.config.paging import PAGING, Paging, StepPaging, require_page_placeholder
 from webscraper_node.config.template import TemplateSource
+from webscraper_node.config.traits import SourceTraits
 
 
 def _check_glob(glob: str) -> str:
@@ -48,10 +48,19 @@ class ListedSource(Settings):
     )
     max_urls: Annotated[int | None, _MAX_URLS] = None
 
+    def _traits(self, builder: str, finds_pages_by: Any, **more: Any) -> SourceTraits:
+        traits = SourceTraits(builder, finds_pages_by, self.urls, **more)
+        return traits._replace(
+            include_urls=self.include_urls, exclude_urls=self.exclude_urls, max_urls=self.max_urls
+        )
+
 
 class UrlsSource(ListedSource, title="List of URLs"):
     method: Annotated[Literal["urls"], METHOD] = "urls"
     paging: Annotated[Paging | None, PAGING] = None
+
+    def traits(self) -> SourceTraits:
+        return self._traits("sources.urls:ListedPages", "list", paging=self.paging)
 
     @model_validator(mode="after")
     def _steps_have_a_place(self) -> Self:
@@ -75,15 +84,19 @@ class RecursiveSource(ListedSource, title="Recursive crawl"):
         description="Stay on the start pages' host and port, `www.` and http/https aside.",
     )
 
+    def traits(self) -> SourceTraits:
+        return self._traits(
+            "sources.recursive:Crawl", "links", max_depth=self.depth, stays_on_site=self.same_domain
+        )
+
 
 class SitemapSource(ListedSource, title="Sitemap"):
     method: Annotated[Literal["sitemap"], METHOD]
 
+    def traits(self) -> SourceTraits:
+        return self._traits("sources.sitemap:SitemapPages", "sitemap")
+
 
 Source = Annotated[
-    Annotated[UrlsSource, Tag(variant_tag("urls"))]
-    | Annotated[RecursiveSource, Tag(variant_tag("recursive"))]
-    | Annotated[SitemapSource, Tag(variant_tag("sitemap"))]
-    | Annotated[TemplateSource, Tag(variant_tag("template"))],
-    chosen_by("method", ("urls", "recursive", "sitemap", "template"), default="urls"),
+    UrlsSource | RecursiveSource | SitemapSource | TemplateSource, ChosenBy("method", default="urls")
 ]

@@ -10,6 +10,8 @@ from webscraper_node.config.base import METHOD, TAKES_SECRETS, Bare, Settings
 from webscraper_node.config.headers import Headers
 from webscraper_node.config.inputs import Parameters
 from webscraper_node.config.paging import PAGING, Paging, StepPaging, require_page_placeholder
+from webscraper_node.config.traits import SourceTraits
+from webscraper_node.nested import map_leaves
 from webscraper_node.placeholders import PAGE, placeholders_in
 from webscraper_node.urls import read_typed
 
@@ -33,15 +35,11 @@ def _as_json(value: Any) -> Any:
             return json.loads(value)
         except ValueError as error:
             raise ValueError(f"is not valid JSON ({error}); put quotes round each placeholder") from None
-    return _with_literals(value)
+    return map_leaves(value, _as_literal)
 
 
-def _with_literals(value: Any) -> Any:
+def _as_literal(value: Any) -> Any:
     """A body is JSON, so here a number or `true` that was typed without quotes is not text."""
-    if isinstance(value, dict):
-        return {key: _with_literals(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_literals(item) for item in value]
     if isinstance(value, Bare):
         return json.loads(value) if _JSON_LITERAL.fullmatch(value) else str(value)
     return value
@@ -68,6 +66,11 @@ class TemplateSource(Settings, title="URL template"):
         None, title="Form", description="Sent form-encoded. Its values may hold placeholders."
     )
     paging: Annotated[Paging | None, PAGING] = None
+
+    def traits(self) -> SourceTraits:
+        return SourceTraits(
+            "sources.template:Templated", "template", self.parameters, self.paging, bool(self.headers)
+        )
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

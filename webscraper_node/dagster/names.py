@@ -16,11 +16,11 @@ _RESERVED = re.compile(
 
 
 def dataset_key(node: Node) -> dg.AssetKey:
-    return _key(node, node.name)
+    return dg.AssetKey(node.asset_path)
 
 
 def preview_key(node: Node) -> dg.AssetKey:
-    return _key(node, f"{node.name}_preview")
+    return dg.AssetKey([*node.asset_path[:-1], f"{node.name}_preview"])
 
 
 def op_name(key: dg.AssetKey) -> str:
@@ -40,7 +40,3 @@ def refuse_clashes(nodes: Iterable[Node]) -> None:
                 raise ConfigError(
                     f"name: the nodes {other.name} and {node.name} both need the name {name} in Dagster; rename one"
                 )
-
-
-def _key(node: Node, name: str) -> dg.AssetKey:
-    return dg.AssetKey([*(part for prefix in node.dagster.key_prefix for part in prefix.split("/")), name])

@@ -122,7 +122,7 @@ def refuse_dask(job: dg.JobDefinition) -> None:
         )
 
 
-def _plan_of(node: Node, context: dg.OpExecutionContext) -> shards.Plan:
+def _plan_of(node: Node, context: dg.OpExecutionContext) -> shards.Sharding:
     """Each step works it out from the Dagster run that made the plan: this one, or one that it re-executes."""
     plan_step = f"{names.op_name(names.dataset_key(node))}_plan"
     record = context.instance.get_run_record_by_id(context.run.run_id)
@@ -132,6 +132,6 @@ def _plan_of(node: Node, context: dg.OpExecutionContext) -> shards.Plan:
         if parent is None or any(key.endswith(f".{plan_step}") for key in run.step_keys_to_execute):
             break
         record = parent
-    return shards.Plan(
+    return shards.Sharding(
         new_run_id(record.create_timestamp, run.run_id), node.dagster.shards, context.op_config[ACCEPT]
     )

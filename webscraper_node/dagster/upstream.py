@@ -10,8 +10,8 @@ from webscraper_node.dagster import names
 
 def upstream_keys(node: Node) -> list[dg.AssetKey]:
     """Those under `dagster.deps`, and the node whose output this one reads."""
-    places = (getattr(node.source, name, None) for name in ("urls", "parameters"))
-    read = [names.dataset_key(find_node(place.node, node)) for place in places if isinstance(place, FromNode)]
+    place = node.source.traits().input
+    read = [names.dataset_key(find_node(place.node, node))] if isinstance(place, FromNode) else []
     # A node may go on from its own last output.
     implied = [key for key in read if key != names.dataset_key(node)]
     return list(dict.fromkeys([*(dg.AssetKey(dep.split("/")) for dep in node.dagster.deps), *implied]))

@@ -81,7 +81,7 @@ class Dagster:
         return f"{self.url}/runs/{run_id}"
 
     def asset_url(self, node: Node) -> str:
-        return f"{self.url}/assets/{'/'.join(map(quote, _key(node)))}"
+        return f"{self.url}/assets/{'/'.join(map(quote, node.asset_path))}"
 
     async def launch(self, node: Node, version: object, accept: bool = False) -> str:
         """Gives the run's id. The code is reloaded unless it was loaded at this `version` of the files."""
@@ -115,7 +115,7 @@ class Dagster:
         raise RunError(f"Dagster did not start the run: {'; '.join(reasons)}")
 
     async def unfinished_run(self, node: Node) -> str | None:
-        infos = (await self._ask(_UNFINISHED, key={"path": _key(node)}))["assetsLatestInfo"]
+        infos = (await self._ask(_UNFINISHED, key={"path": node.asset_path}))["assetsLatestInfo"]
         ids = (run for info in infos for run in info["inProgressRunIds"] + info["unstartedRunIds"])
         return next(ids, None)
 
@@ -165,7 +165,7 @@ class Dagster:
 
     async def _schedule_state(self, node: Node) -> dict[str, Any] | None:
         """The node's own. A schedule of the user's may include the asset too."""
-        asset = (await self._ask(_SCHEDULES, key={"path": _key(node)}))["assetNodeOrError"]
+        asset = (await self._ask(_SCHEDULES, key={"path": node.asset_path}))["assetNodeOrError"]
         states = (each["scheduleState"] for each in asset.get("targetingInstigators", ()) if each)
         own = re.compile(rf"(\w+__)?{node.name.replace('-', '_')}_?_schedule")
         return next((state for state in states if own.fullmatch(state["name"])), None)
@@ -190,7 +190,7 @@ class Dagster:
             return asset
         errors = [_text(error) for error in _locations(workspace).values() if error]
         raise RunError(
-            "\n".join([f"Dagster at {self.url} has no asset {'/'.join(_key(node))}.", *errors])
+            "\n".join([f"Dagster at {self.url} has no asset {'/'.join(node.asset_path)}.", *errors])
             + ("" if errors else f" {_LOAD_THIS_FOLDER}")
         )
 
@@ -221,15 +221,11 @@ class Dagster:
         return dict(answer["data"])
 
 
-def _key(node: Node) -> list[str]:
-    return [*(part for prefix in node.dagster.key_prefix for part in prefix.split("/")), node.name]
-
-
 def _asset(workspace: dict[str, Any], node: Node) -> dict[str, Any] | None:
     assets = (
         each
         for each in workspace["assetNodes"]
-        if each["assetKey"]["path"] == _key(node) and each["jobNames"]
+        if each["assetKey"]["path"] == node.asset_path and each["jobNames"]
     )
     return next(assets, None)
 

@@ -7,14 +7,13 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from webscraper_node.column_types import Columns
 from webscraper_node.config.delivery import Destination
-from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
-from webscraper_node.connections.folder import Folder
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.dataset import Dataset, data_file
 from webscraper_node.destinations.ledger import LEDGER, read_ledger, write_ledger
@@ -37,28 +36,40 @@ _RUN_FILE = re.compile(rf"runs/({RUN_ID})/(?:urls\.jsonl|run\.json|images\.txt)"
 _IMAGE_FILE = re.compile(r"images/[0-9a-f]{64}\.\w+")
 
 
+class Target(NamedTuple):
+    """Who publishes, and where."""
+
+    name: str
+    settings: Destination
+    path: str
+    partition: date | None
+    is_partitioned: bool
+    fingerprint: Callable[..., str]
+    shown_settings: Callable[[], dict[str, Any]]
+
+    @property
+    def adds_a_package(self) -> bool:
+        """And so replaces nothing."""
+        return self.settings.mode == "append" and not self.partition
+
+
 class FileDestination:
     """The ledger, the reports, the images and the state. The records are the store's."""
 
-    def __init__(self, folder: Folder, node: Node, connections: Connections) -> None:
-        self.folder = folder
-        self._node = node
-        self._name = node.name
-        self._settings = node.destination
-        self._partition = node.partition
+    def __init__(self, target: Target, connections: Connections) -> None:
+        self.folder = connections.folder(target.path, target.settings.connection)
+        self._target = target
+        self._name = target.name
+        self._settings = target.settings
+        self._partition = target.partition
         self._connections = connections
-        self._store = self._store_for(node.destination, node.partitions is not None)
+        self._store = self._store_for(target.settings, target.is_partitioned)
         # Each partition has a report, a ledger and a state of its own.
-        self._home = f"partitions/{node.partition}/" if node.partition else ""
+        self._home = f"partitions/{target.partition}/" if target.partition else ""
 
     @property
     def location(self) -> str:
         return self.folder.location()
-
-    @property
-    def takes_encoded_text(self) -> bool:
-        """Its records go straight to Arrow, which holds text in UTF-8."""
-        return isinstance(self._store, OneFile) and self._settings.format == "parquet"
 
     def ledger_location(self, run_id: str) -> str:
         return self.folder.location(f"runs/{run_id}/{LEDGER}")
@@ -85,7 +96,7 @@ class FileDestination:
         if last is None:
             other = self.last_published() if self._partition else None
             return Baseline(neighbour=other if other and self._reads_like(other) else None)
-        fingerprint, ledger = self._node.fingerprint(), partial(read_ledger, self.folder, self._home)
+        fingerprint, ledger = self._target.fingerprint(), partial(read_ledger, self.folder, self._home)
         if last.fingerprint == fingerprint:
             return Baseline(last, ledger, secrets)
         run = f"runs/{last.baselines.get(fingerprint)}/"
@@ -94,7 +105,7 @@ class FileDestination:
         return Baseline(None, ledger, secrets) if self._reads_like(last) else Baseline()
 
     def _reads_like(self, report: RunReport) -> bool:
-        settings = self._node.shown()
+        settings = self._target.shown_settings()
         output = settings["output"]
         is_same = all(report.node["output"].get(name, value) == value for name, value in output.items())
         return is_same and report.node["columns"].keys() == settings["columns"].keys()
@@ -165,7 +176,7 @@ class FileDestination:
 
     def _overtaken_by(self, report: RunReport, last: RunReport | None) -> RunReport | None:
         """A run that died after its commit is only under runs/."""
-        if self._settings.mode == "append" and not self._partition:
+        if self._target.adds_a_package:
             return None
         later = (
             name

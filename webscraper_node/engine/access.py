@@ -1,8 +1,9 @@
 """How a node reaches the web: its `http` settings, with secrets filled in and files read."""
 
+from pathlib import Path
+
 from webscraper_node.config.auth import FormAuth, OAuth2Auth
-from webscraper_node.config.node import Node
-from webscraper_node.config.rows import JsonOutput, PayloadOutput
+from webscraper_node.engine.plan import Plan
 from webscraper_node.errors import ConfigError
 from webscraper_node.fetch.browser.chromium import find_chromium
 from webscraper_node.fetch.credentials import Credentials
@@ -20,8 +21,8 @@ _ACCEPT_JSON = "application/json,*/*;q=0.8"
 
 
 class Access:
-    def __init__(self, node: Node, secrets: Secrets) -> None:
-        self.settings = http = node.http
+    def __init__(self, plan: Plan, secrets: Secrets) -> None:
+        self.settings = http = plan.http
         self.secrets = secrets
         self.trust = Trust(http.trusted_hosts, http.allow_private_hosts)
         self.credentials = Credentials(http, secrets)
@@ -31,17 +32,17 @@ class Access:
         self.account = FormAccount(http.auth, secrets) if isinstance(http.auth, FormAuth) else None
         if self.account:
             self.trust.allow_private(self.account.url)
-        self.browser = browser = node.browser
-        executable = node.path_to(browser.executable) if browser.executable else None
+        self.browser = browser = plan.browser
+        executable = Path(browser.executable) if browser.executable else None
         self.chromium = find_chromium(executable) if browser.render != "never" else ""
         self.proxies = Proxies(secrets.fill_url(http.proxy, "http.proxy") if http.proxy else None)
         self.truststore = Truststore(
-            http.use_default_truststore, node.path_to(http.ca_bundle) if http.ca_bundle else None
+            http.use_default_truststore, Path(http.ca_bundle) if http.ca_bundle else None
         )
-        self.accept = _ACCEPT_JSON if isinstance(node.output, JsonOutput | PayloadOutput) else _ACCEPT_HTML
+        self.accept = _ACCEPT_JSON if plan.output.reads == "json" else _ACCEPT_HTML
         self.gate = Gate(http)
         self.history: History | None = None
-        self._has_credentials = bool(http.auth or http.headers or getattr(node.source, "headers", None))
+        self._has_credentials = bool(http.auth or http.headers or plan.source.has_headers)
 
     def carry_on(self, history: History) -> None:
         """Keep each host's pace and robots.txt from earlier runs, and for later ones."""

@@ -7,6 +7,7 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.collect import Visitor
 from webscraper_node.engine.finish import Records
 from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.plan import plan_of
 from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import RunError
 from webscraper_node.fetch.history import History
@@ -38,7 +39,7 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
         return visit
 
     with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(node, journal, connections)
+        pipeline = Pipeline(plan := plan_of(node), journal, connections)
         pipeline.access.carry_on(history)
         pipeline.seed()
         pipeline.collect(EveryTask(journal, 1, stop_at_failure=False), [noting_results])
@@ -46,7 +47,7 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
             if line.outcome == "failed" or not _is_harmless(line):
                 error = Unavailable if _may_pass(last_result[0]) else RunError
                 raise error(f"{line.url}: {line.detail} ({line.reason})")
-        records, cells = Records(node, journal), Cells([], [], [])
+        records, cells = Records(plan, journal), Cells([], [], [])
         for batch in records.batches(records.schema()):
             cells.row.extend(batch["row"])
             cells.column.extend(batch["column"])

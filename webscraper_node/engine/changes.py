@@ -4,19 +4,18 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
 from webscraper_node.column_types import STRING, TIMESTAMP
 from webscraper_node.columns.schema import as_pinned
 from webscraper_node.config.columns import Column
 from webscraper_node.criteria import squashed
+from webscraper_node.engine.step import Step
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.journal.findings import Findings
 from webscraper_node.journal.state import Mark, State
 from webscraper_node.records import NOTATION, Record
 from webscraper_node.values import Staged
-
-CHANGE_COLUMNS = {"_change": STRING, "_changed_at": TIMESTAMP}
 
 # What says nothing of the content. A page's `content` is stood for by its hash.
 _BESIDE_A_ROW = frozenset(("_fetched_at", "_row", "_url", NOTATION))
@@ -24,18 +23,27 @@ _BESIDE_A_RESPONSE = _BESIDE_A_ROW | {"fetched_at", "status", "depth", "content"
 _as_json = json.JSONEncoder(sort_keys=True, default=repr, check_circular=False).encode
 
 
-class Changes:
+class Changes(Step):
     """A pass over the records. It also fills the next state, the ledger and the counts."""
 
+    columns: ClassVar = {"_change": STRING, "_changed_at": TIMESTAMP}
+
     def __init__(
-        self, earlier: State, following: State, findings: Findings, now: datetime, key: Mapping[str, Column]
+        self,
+        earlier: State,
+        following: State,
+        findings: Findings,
+        now: datetime,
+        key: Mapping[str, Column],
+        record: str,
     ) -> None:
         """`key` has the pin of each of its columns: the records are not yet renamed."""
         self.earlier = earlier
         self.following = following
         self._findings = findings
         self.now = now
-        self._key = key
+        self._key = dict.fromkeys(("row", "column"), Column()) if record == "cell" else key
+        self._ignored = _BESIDE_A_ROW if record == "row" else _BESIDE_A_RESPONSE
         self._sum = 0
         self.counts = Counter(dict.fromkeys(("new", "changed", "unchanged", "stale"), 0))
 
@@ -43,8 +51,7 @@ class Changes:
         """It does not depend on the order of the records, as a stale one may have moved."""
         return f"{(self._sum + gist_of(repr(columns))) % 2**64:016x}"
 
-    def marked(self, responses: Iterable[Staged], is_cells: bool = False) -> Iterator[Staged]:
-        key = dict.fromkeys(("row", "column"), Column()) if is_cells else self._key
+    def apply(self, responses: Iterable[Staged]) -> Iterator[Staged]:
         head, since, identities = b"", {}, set()
         for staged in responses:
             if staged.position == staged.chain or not head:  # rows move between the pages of a chain
@@ -53,7 +60,10 @@ class Changes:
                 since, identities = {m.content: m.changed_at for m in earlier}, {m.identity for m in earlier}
             marks = []
             for record in staged.records:
-                identity, content = _identity_of(record, key), _content_of(record, staged.parameters)
+                identity, content = (
+                    _identity_of(record, self._key),
+                    _content_of(record, staged.parameters, self._ignored),
+                )
                 marks.append(Mark(identity, content, since.get(content, self.now)))
                 change = "unchanged" if content in since else "changed" if identity in identities else "new"
                 _stamp(record, staged, change, marks[-1])
@@ -61,7 +71,7 @@ class Changes:
             yield staged
 
     def marked_chunks(self, responses: Iterable[Staged]) -> Iterator[Staged]:
-        """Follows `marked` and the splitting. The ledger goes on speaking of pages, and the counts of chunks."""
+        """Follows `apply` and the splitting. The ledger goes on speaking of pages, and the counts of chunks."""
         counts = Counter(dict.fromkeys(self.counts, 0))
         head, since, survivors = b"", {}, 0
         for staged in responses:
@@ -90,6 +100,14 @@ class Changes:
         self._sum += sum(mark.content for mark in marks) * (gist_of(head.hex()) | 1)
 
 
+class ChunkChanges(Step):
+    def __init__(self, changes: Changes) -> None:
+        self._changes = changes
+
+    def apply(self, responses: Iterable[Staged]) -> Iterator[Staged]:
+        return self._changes.marked_chunks(responses)
+
+
 def _identity_of(record: Record, key: Mapping[str, Column]) -> int:
     """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
     named = []
@@ -110,8 +128,7 @@ def _stamp(record: Record, staged: Staged, change: str, mark: Mark) -> None:
     record["_changed_at"] = mark.changed_at
 
 
-def _content_of(record: Record, parameters: Mapping[str, Any] | None) -> int:
+def _content_of(record: Record, parameters: Mapping[str, Any] | None, ignored: frozenset[str]) -> int:
     """The parameters become columns too. The order of an object's keys does not reach the dataset."""
-    ignored = _BESIDE_A_ROW if "_row" in record else _BESIDE_A_RESPONSE
     content = {name: value for name, value in record.items() if name not in ignored}
     return gist_of(_as_json([content, parameters]))

@@ -6,30 +6,33 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from typing import Any, ClassVar
 from urllib.parse import unquote
 
 from webscraper_node.column_types import INTEGER, STRING, list_of
 from webscraper_node.config.output import Chunk
+from webscraper_node.engine.step import Step
 from webscraper_node.extract.outline import OUTLINE, parts_of
 from webscraper_node.extract.splitting import Splitter
 from webscraper_node.journal.findings import Substance
 from webscraper_node.records import Record
 from webscraper_node.values import Staged
 
-CHUNK_COLUMNS = {"chunk_id": STRING, "chunk_index": INTEGER, "headings": list_of(STRING)}
-
 _TARGET = re.compile(r"\]\(<?((?:[^\s()<>\\]|\\.|\([^\s()]*\))+)")
 _ESCAPE = re.compile(r"\\(.)")
 
 
-class Chunks:
-    """A pass over the records, which also counts what it gives, in `substance`."""
+class Chunks(Step):
+    columns: ClassVar = {"chunk_id": STRING, "chunk_index": INTEGER, "headings": list_of(STRING)}
 
     def __init__(self, settings: Chunk, is_markdown: bool) -> None:
         self._splitter = Splitter(settings.size, settings.overlap, is_markdown)
-        self.substance = Substance(0, 0, 0)
+        self._counts = Substance(0, 0, 0)
 
-    def split(self, responses: Iterable[Staged]) -> Iterator[Staged]:
+    def report(self) -> dict[str, Any]:
+        return self._counts._asdict()
+
+    def apply(self, responses: Iterable[Staged]) -> Iterator[Staged]:
         records = non_empty = distinct = 0
         met: Counter[str] = Counter()
         with closing(sqlite3.connect("", check_same_thread=False)) as texts:  # spills to a temporary file
@@ -42,7 +45,7 @@ class Chunks:
                 records, non_empty = records + len(chunks), non_empty + len(hashes)
                 distinct += texts.executemany("INSERT OR IGNORE INTO texts VALUES (?)", hashes).rowcount
                 yield staged._replace(records=chunks)
-        self.substance = Substance(records, non_empty, distinct)
+        self._counts = Substance(records, non_empty, distinct)
 
     def _of_page(self, page: Record, staged: Staged, met: Counter[str]) -> list[Record]:
         """An id comes from the text and not from its place, which any edit above it would move."""

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Collection
 
-from webscraper_node.config.node import Node
-from webscraper_node.config.output import PageOutput
-from webscraper_node.config.source import RecursiveSource, SitemapSource
-from webscraper_node.config.template import TemplateSource
 from webscraper_node.criteria import squashed
 from webscraper_node.destinations.baseline import Baseline
+from webscraper_node.engine.plan import Plan
 from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.error_json import is_envelope, is_message
 from webscraper_node.extract.error_pages import KEEP_SUCH_ANSWERS
@@ -31,18 +28,18 @@ _LAST_TIME = "it gave records in the last run"
 
 
 class Doubts:
-    def __init__(self, node: Node, journal: Journal, baseline: Baseline) -> None:
-        self._node = node
+    def __init__(self, plan: Plan, journal: Journal, baseline: Baseline) -> None:
+        self._plan = plan
         self._journal = journal
         self._answers = Answers(journal)
         self._baseline = baseline
-        self._is_crawl = isinstance(node.source, RecursiveSource)
-        self._is_listed = not isinstance(node.source, RecursiveSource | SitemapSource)
+        self._is_crawl = plan.source.follows_links
+        self._is_listed = plan.source.finds_pages_by in ("list", "template")
         self.records_at_stake = 0  # of the URLs that failed only by comparison with the last run
 
     def judge(self) -> None:
         """Turns each doubtful answer into a failure."""
-        if "unexpected_answer" not in self._node.browser.accept:
+        if self._plan.context.doubts_answers:
             self._judge_redirects()
             self._judge_short_texts()
             self._judge_layouts()
@@ -56,15 +53,13 @@ class Doubts:
             self._fail(answer, problem)
 
     def _judge_the_lacking(self) -> None:
-        output = self._node.output
-        picks_parts = not isinstance(output, PageOutput) or bool(output.include_tags)
         has_good_neighbours = self._is_listed and self._answers.any_gave_records()
         for answer in self._answers.meaning(lambda meaning: meaning.is_lacking):
             path = answer.task.request.url.partition("?")[0].split("/", 3)[-1]
             is_other_file = meaning_of(answer.outcome, answer.reason) == UNREADABLE and (
                 answer.reason != "content_type" or _FILE.search(path)
             )
-            is_blank_page = answer.reason == "empty_record" and not picks_parts
+            is_blank_page = answer.reason == "empty_record" and not self._plan.output.picks_parts
             if has_good_neighbours and not (is_other_file or is_blank_page):
                 self._fail(answer, unexpected(f"other listed URLs gave records, but here {answer.detail}"))
             elif records := self._baseline.records_of(answer.task):
@@ -119,7 +114,7 @@ class Doubts:
         data = [names for names in layouts if not is_message(names)]
         commonest = max(data, key=lambda names: (len(names) * layouts[names], len(names)), default=())
         usual = earlier or _data_names(commonest)
-        is_one_api = isinstance(self._node.source, TemplateSource)
+        is_one_api = self._plan.source.finds_pages_by == "template"
         for names in layouts:
             if not usual or not usual.isdisjoint(map(squashed, names)):
                 continue
@@ -137,8 +132,8 @@ class Doubts:
                     self._fail(answer, problem, records)
 
     def _earlier_columns(self) -> set[str]:
-        report, pins = self._baseline.report, self._node.columns
-        if not (report and report.records) or self._node.expect.max_fill_drop == 1:
+        report, pins = self._baseline.report, self._plan.pins
+        if not (report and report.records) or self._plan.expect.max_fill_drop == 1:
             return set()
         names = (pins[name].from_ or name if name in pins else name for name in report.columns)
         return _data_names([name for name in names if name not in RESERVED_NAMES])

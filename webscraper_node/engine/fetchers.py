@@ -69,10 +69,11 @@ class Fetchers:
         pages: Fetcher = HttpFetcher(client, screen_page, reads_errors=exchanges is not None)
         if exchanges is not None:
             pages = Recording(pages, exchanges, client.headers_of, access.secrets)
+        self.files = Redirecting(hop(HttpFetcher(client)))  # of any type, and never rendered
         self._stacks: dict[Role, Redirecting] = {
             "page": Redirecting(Refreshing(hop(pages), refresh_target)),
             "image": Redirecting(hop(HttpFetcher(client, screen_image))),
-            "sitemap": Redirecting(hop(HttpFetcher(client))),
+            "sitemap": self.files,
             "robots": Redirecting(robots),
         }
 

@@ -5,8 +5,6 @@ from contextlib import closing, suppress
 from itertools import islice
 
 from webscraper_node.column_types import Columns
-from webscraper_node.config.node import Node
-from webscraper_node.config.output import PageOutput
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.files import FileDestination
 from webscraper_node.destinations.report import ALL_HOSTS, Fill, RunReport
@@ -14,6 +12,7 @@ from webscraper_node.engine.doubts import Doubts
 from webscraper_node.engine.expect import Miss, missed_counts, missed_fills, refusal
 from webscraper_node.engine.finish import Records
 from webscraper_node.engine.health import MAX_HOSTS, FillCounter, collapsed_hosts
+from webscraper_node.engine.plan import Plan
 from webscraper_node.errors import RunError
 from webscraper_node.journal.answers import Answers
 from webscraper_node.journal.journal import Journal
@@ -26,18 +25,18 @@ _FIGURES = ("integer", "float", "decimal", "date", "timestamp")
 class Guards:
     def __init__(
         self,
-        node: Node,
+        plan: Plan,
         journal: Journal,
         destination: FileDestination,
         baseline: Baseline,
         is_accepted: bool,
     ) -> None:
-        self._node = node
+        self._plan = plan
         self._journal = journal
         self._destination = destination
         self._baseline = baseline
         self._answers = Answers(journal)
-        self._doubts = Doubts(node, journal, baseline)
+        self._doubts = Doubts(plan, journal, baseline)
         self._is_accepted = is_accepted
         self.fill_rates: dict[str, float] = {}
         self._misses: list[Miss] = []
@@ -51,13 +50,13 @@ class Guards:
         earlier = self._baseline.report or self._baseline.neighbour
         if not earlier or len(earlier.fill_baselines.keys() - {ALL_HOSTS}) < 3:
             return
-        with closing(Records(self._node, self._journal)) as records:
+        with closing(Records(self._plan, self._journal)) as records:
             schema = records.schema()
             counter = self.counter(schema.columns, records.parameter_columns)
             for _ in records.batches(schema, on_batch=counter.add):
                 pass
         now = counter.fills()
-        collapsed = collapsed_hosts(earlier.fill_baselines, now, self._node.expect.max_fill_drop)
+        collapsed = collapsed_hosts(earlier.fill_baselines, now, self._plan.expect.max_fill_drop)
         if 2 * len(collapsed) < len(now) - 1:
             for host, collapse in collapsed.items():
                 detail = f"on this host, {collapse}; fix its selector, or accept the next run if the values are gone"
@@ -67,11 +66,11 @@ class Guards:
         self, report: RunReport, tallies: list[Tally], unkept: int, parameter_columns: Collection[str]
     ) -> bool:
         """False if the run will be refused. `unkept` records are of failed pages, and cannot be kept as stale."""
-        node, baseline = self._node, self._baseline
+        plan, baseline = self._plan, self._baseline
         self._earlier_fills = self._read_earlier_fills(
             parameter_columns
         )  # before a transaction locks the table
-        is_appended = node.destination.mode == "append" and not node.partition
+        is_appended = plan.target.adds_a_package
         earlier = None if is_appended else baseline.report
         failures = self._answers.meaning(lambda meaning: meaning.counts_as == "failure")
         is_new = (not baseline.has_failed(answer.task) for answer in failures)
@@ -79,9 +78,9 @@ class Guards:
         has_new_failures = bool(baseline.report) and (lost_sitemap or any(is_new))
         # The same failures were published under the same limit, so they were within it or were accepted.
         limit = baseline.report and baseline.report.node["expect"].get("max_failed")
-        are_accepted = limit == node.expect.max_failed and not has_new_failures
-        self._misses = missed_counts(node.expect, report, tallies, earlier, has_new_failures, are_accepted)
-        if node.destination.mode == "merge" and (unkept := unkept or self._records_of_failures()):
+        are_accepted = limit == plan.expect.max_failed and not has_new_failures
+        self._misses = missed_counts(plan.expect, report, tallies, earlier, has_new_failures, are_accepted)
+        if plan.destination.mode == "merge" and (unkept := unkept or self._records_of_failures()):
             what = f"pages failed whose {counted(unkept, 'earlier record')} cannot be kept, as the node was edited"
             self._misses.append(Miss(what))
         return self._is_accepted or not self._misses
@@ -92,7 +91,7 @@ class Guards:
         report.fill_rates = self.fill_rates = fills[ALL_HOSTS].rates if fills else {}
         # A host that gave nothing this time is still measured against its last good run.
         report.fill_baselines = dict(islice((fills | earlier | fills).items(), MAX_HOSTS))
-        misses = self._misses + missed_fills(self._node.expect, earlier, fills, counter.figures())
+        misses = self._misses + missed_fills(self._plan.expect, earlier, fills, counter.figures())
         if misses and not self._is_accepted:
             published = self._destination.last_here()
             ledger = self._destination.ledger_location(report.run_id)
@@ -101,14 +100,14 @@ class Guards:
     def counter(self, columns: Columns, parameter_columns: Collection[str]) -> FillCounter:
         earlier = self._baseline.report or self._baseline.neighbour
         had_figures = [name for name, kind in earlier.columns.items() if kind in _FIGURES] if earlier else []
-        by_host = not isinstance(self._node.output, PageOutput)
+        by_host = self._plan.output.record != "page"
         return FillCounter(columns, parameter_columns, by_host, had_figures)
 
     def _deleted(self, report: RunReport, published: RunReport | None) -> int:
-        if not published or (self._node.destination.mode == "append" and not self._node.partition):
+        if not published or self._plan.target.adds_a_package:
             return 0
         # Accepting takes the answers for true, so what is stale only by comparison goes too.
-        at_stake = self._doubts.records_at_stake if self._node.incremental else 0
+        at_stake = self._doubts.records_at_stake if self._plan.is_incremental else 0
         return min(published.records, max(0, published.records - report.records) + at_stake)
 
     def _records_of_failures(self) -> int:

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from webscraper_node.config.columns import Column
-from webscraper_node.config.node import Node
-from webscraper_node.config.source import RecursiveSource, SitemapSource
 from webscraper_node.destinations.files import FileDestination
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.changes import Changes
 from webscraper_node.engine.collect import Visitor
+from webscraper_node.engine.plan import Plan
 from webscraper_node.engine.revalidation import revalidating
 from webscraper_node.errors import StorageError
 from webscraper_node.journal.findings import Fate, Findings
 from webscraper_node.journal.state import Listed, State
 from webscraper_node.journal.workspace import Workspace
 from webscraper_node.reasons import FORBIDDEN, LIMIT
-from webscraper_node.sources.recursive import lands_first
+from webscraper_node.sources.recursive import KEPT_PAGES, lands_first
 from webscraper_node.values import Extraction, Request, Task, Visit, skipped
 from webscraper_node.version import VERSION
 
@@ -28,16 +27,16 @@ _REMOVED = skipped("removed", "it is no longer found")
 class Incremental:
     """Reads the last run's state, and writes this run's to `state_path`."""
 
-    def __init__(self, node: Node, workspace: Workspace, destination: FileDestination) -> None:
-        self._node = node
+    def __init__(self, plan: Plan, workspace: Workspace, destination: FileDestination) -> None:
+        self._source = plan.source
         self._workspace = workspace
         self._journal = workspace.journal
         self._findings = Findings(workspace.journal)
         self._stored_images = destination.stored_images()
         self._notes = {
-            "settings": node.fingerprint(),
-            "source": node.fingerprint("source"),
-            "shape": node.fingerprint("output", "images"),
+            "settings": plan.target.fingerprint(),
+            "source": plan.target.fingerprint("source"),
+            "shape": plan.target.fingerprint("output", "images"),
             "extractor": " ".join([VERSION, *map(version, ("turbohtml", "trafilatura", "markdownify"))]),
         }
         self._earlier = _earlier_state(workspace, destination)
@@ -46,15 +45,21 @@ class Incremental:
         self.unkept = 0  # records of pages that failed, which are not of today's shape
         self.state_path = workspace.folder / "scratch" / "state.sqlite"
         self._following = State(self.state_path, workspace.results.secrets)
-        key = {name: node.columns.get(name, Column()) for name in node.destination.key}
-        self.changes = Changes(self._earlier, self._following, self._findings, workspace.started_at, key)
+        self.changes = Changes(
+            self._earlier,
+            self._following,
+            self._findings,
+            workspace.started_at,
+            {name: plan.pins.get(name, Column()) for name in plan.destination.key},
+            plan.output.record,
+        )
 
     def close(self) -> None:
         self._earlier.close()
         self._following.close()
 
     def revalidating(self, inner: Visitor) -> Visitor:
-        paging = getattr(self._node.source, "paging", None)
+        paging = self._source.paging
         # A 304 speaks only for the body, and the next page or the total may be in a header.
         if not all(self._is_same.values()) or (paging and paging.reads_headers):
             return inner
@@ -132,20 +137,20 @@ class Incremental:
 
     def _stale_visit(self, listed: Listed, own: Fate | None) -> Visit | None:
         known = self._known(listed.task, listed.key) if self._is_same["shape"] else None
-        if known and isinstance(known.result, Extraction) and isinstance(self._node.source, RecursiveSource):
+        if known and isinstance(known.result, Extraction) and self._source.follows_links:
             # An answer that was read and then withdrawn has itself taken the page's addresses.
             was_withdrawn = own is not None and own.reason in ("unexpected_answer", "column_collapsed")
-            return known if lands_first(known.result, self._journal.first_time) or was_withdrawn else None
+            return known if lands_first(known.result, self._journal.seen(KEPT_PAGES)) or was_withdrawn else None
         return known
 
     def _found_everything(self) -> bool:
         """Whether a page that was not met can be said to be gone."""
-        source, tallies = self._node.source, self._findings.tallies()
-        if isinstance(source, RecursiveSource):
+        tallies = self._findings.tallies()
+        if self._source.follows_links:
             return not any(
                 t.role == "page" and not t.meaning.deletes and t.meaning != FORBIDDEN for t in tallies
             )
-        return not isinstance(source, SitemapSource) or not any(
+        return not any(
             t.role in ("sitemap", "robots") and (t.outcome == "failed" or not t.meaning.deletes)
             for t in tallies
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from webscraper_node.config.inputs import FromFile, FromNode, FromQuery, FromS3, Parameters, Urls
+from webscraper_node.config.inputs import FromFile, FromNode, FromQuery, FromS3
 from webscraper_node.config.loading import find_node
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
@@ -17,32 +17,34 @@ from webscraper_node.sources.url_list import Entry, read_list
 from webscraper_node.values import Rows
 
 
-def is_users_own(place: object) -> bool:
-    """Another node's output was scraped, so the hosts in it are not ones that the user named."""
-    return not isinstance(place, FromNode)
+class Inputs:
+    """Nothing is read until it is asked for."""
 
+    def __init__(self, node: Node, place: Any) -> None:
+        self._node = node
+        self._place = place
+        self.are_the_users_own = not isinstance(place, FromNode)  # another node's output was scraped
 
-def url_entries(node: Node, urls: Urls, connections: Connections, results: Results) -> Iterator[Entry]:
-    if isinstance(urls, list):
-        yield from typed_entries(urls, node.folder, connections.secrets)
-    elif isinstance(urls, FromFile | FromS3):
-        for name, data in _files(node, urls, "source.urls", connections):
-            yield from read_list(data, name)
-    else:
-        label = urls.node if isinstance(urls, FromNode) else urls.connection
-        yield from column_entries(
-            results.input_rows(lambda: _rows(node, urls, "source.urls", connections)), label
-        )
+    def urls(self, connections: Connections, results: Results) -> Iterator[Entry]:
+        node, urls = self._node, self._place
+        if isinstance(urls, list):
+            yield from typed_entries(urls, node.folder, connections.secrets)
+        elif isinstance(urls, FromFile | FromS3):
+            for name, data in _files(node, urls, "source.urls", connections):
+                yield from read_list(data, name)
+        else:
+            rows = results.input_rows(lambda: _rows(node, urls, "source.urls", connections))
+            yield from column_entries(rows, urls.node if isinstance(urls, FromNode) else urls.connection)
 
-
-def parameter_rows(node: Node, parameters: Parameters | None, connections: Connections) -> Rows:
-    if parameters is None:
-        return Rows([], iter([{}]))
-    if isinstance(parameters, list):
-        return Rows(list(dict.fromkeys(name for row in parameters for name in row)), iter(parameters))
-    if isinstance(parameters, FromFile | FromS3):
-        return rows_of_files(_files(node, parameters, "source.parameters", connections))
-    return _rows(node, parameters, "source.parameters", connections)
+    def parameters(self, connections: Connections) -> Rows:
+        node, place = self._node, self._place
+        if place is None:
+            return Rows([], iter([{}]))
+        if isinstance(place, list):
+            return Rows(list(dict.fromkeys(name for row in place for name in row)), iter(place))
+        if isinstance(place, FromFile | FromS3):
+            return rows_of_files(_files(node, place, "source.parameters", connections))
+        return _rows(node, place, "source.parameters", connections)
 
 
 def _files(

@@ -6,8 +6,9 @@ from contextlib import aclosing
 from webscraper_node.config.node import Node
 from webscraper_node.engine.access import Access
 from webscraper_node.engine.background import run_in_background
+from webscraper_node.engine.plan import plan_of
 from webscraper_node.secrets import Secrets
-from webscraper_node.values import Request, Response, Task
+from webscraper_node.values import Request, Response
 
 _SECONDS = 4  # for all of them; a page is still usable with some missing
 _BRIEFLY: dict[str, object] = {"retries": 0, "max_response_mb": 1, "auth": None, "headers": {}}
@@ -17,14 +18,15 @@ def fetch_assets(node: Node, page_url: str, urls: list[str]) -> dict[str, Respon
     """Those that came in time. No credentials are sent, and only the page's own host may be private."""
     from webscraper_node.engine.fetchers import Fetchers
 
-    access = Access(node.model_copy(update={"http": node.http.model_copy(update=_BRIEFLY)}), Secrets())
+    access = Access(
+        plan_of(node.model_copy(update={"http": node.http.model_copy(update=_BRIEFLY)})), Secrets()
+    )
     access.trust.allow_private(page_url)
     found: dict[str, Response] = {}
 
     async def fetch_all() -> None:
         async def fetch(url: str) -> None:
-            # A sitemap's stack takes any type of content, and never starts a browser.
-            result = await fetchers.fetch(Task(Request(url), "sitemap"), lambda url: None)
+            result = await fetchers.files.fetch(Request(url))
             if isinstance(result, Response):
                 found[url] = result
 

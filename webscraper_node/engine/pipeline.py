@@ -5,21 +5,19 @@ from contextlib import aclosing, closing
 from functools import partial, reduce
 from typing import NamedTuple
 
-from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.access import Access
 from webscraper_node.engine.assemble import build_source
 from webscraper_node.engine.background import run_in_background
 from webscraper_node.engine.collect import Schedule, Visitor, collect
-from webscraper_node.engine.extractors import build_extractors, build_record_extractor
+from webscraper_node.engine.extractors import build_extractors
 from webscraper_node.engine.masking import masking
+from webscraper_node.engine.plan import Plan
 from webscraper_node.engine.pool import WorkerPool
 from webscraper_node.engine.replay import RedirectRefusal, Replay
-from webscraper_node.extract.extractor import Extractor
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.journal.journal import Journal
-from webscraper_node.secrets.rules import typed_secrets
 from webscraper_node.sources.recheck import Recheck
 from webscraper_node.values import Lead, Task
 
@@ -41,24 +39,22 @@ Layer = Callable[[Visitor], Visitor]  # may answer a task itself, or change it o
 class Pipeline:
     def __init__(
         self,
-        node: Node,
+        plan: Plan,
         journal: Journal,
         connections: Connections,
         on_progress: OnProgress | None = None,
         *,
-        extractor: Extractor | None = None,
         replay: Replay | None = None,
         baseline: Baseline | None = None,
     ) -> None:
-        self._node = node
+        self._plan = plan
         self._replay = replay
         self._journal = journal
         self._on_progress = on_progress
-        self._extractor = extractor
-        connections.secrets.hide_typed(typed_secrets(node.settings()))
-        self.access = Access(node, connections.secrets)
+        connections.secrets.hide_typed(plan.typed_secrets)
+        self.access = Access(plan, connections.secrets)
         self.source, self._scope = build_source(
-            node, journal, self.access.trust, connections, baseline or Baseline()
+            plan, journal, self.access.trust, connections, baseline or Baseline()
         )
 
     def seed(self) -> None:
@@ -74,9 +70,7 @@ class Pipeline:
         unreached: Callable[[], Iterable[Task]] | None = None,
     ) -> None:
         """`unreached` is called when the source has no more tasks, for further pages to ask for."""
-        with closing(
-            WorkerPool(build_extractors(self._node, self._extractor), self.access.gate.has_room)
-        ) as pool:
+        with closing(WorkerPool(build_extractors(self._plan), self.access.gate.has_room)) as pool:
             run_in_background(
                 self._collect(schedule, pool, layers, exchanges, unreached), partial(self.report, "fetching")
             )
@@ -107,7 +101,7 @@ class Pipeline:
         def visitor(redirect_refusal: RedirectRefusal) -> Visitor:
             return Visits(fetchers, pool, redirect_refusal).visit
 
-        screen, refusal = build_record_extractor(self._node).screen, self._scope.redirect_refusal
+        screen, refusal = self._plan.extractor.screen, self._scope.redirect_refusal
         async with aclosing(Fetchers(self.access, screen, exchanges)) as fetchers:
             visit = self._replay.around(visitor, refusal, pool, screen) if self._replay else visitor(refusal)
             visit = reduce(lambda inner, layer: layer(inner), layers, masking(visit, self.access.secrets))

@@ -17,7 +17,6 @@ from typing import IO, NamedTuple, cast
 
 from webscraper_node.engine.worker import allowed_seconds, extract_here, receive, send
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.extract.json_rows import JsonExtractor, PayloadExtractor
 from webscraper_node.values import Extraction, Problem, Response, Role, Task, failed
 
 HUNG_AFTER = 6.0  # times the processor time that a batch's bytes are allowed
@@ -27,7 +26,7 @@ _BATCH_PAGES = 32
 _BATCH_BYTES = 1 << 20
 _BACKLOG_BYTES = 32 << 20
 _PAGES_WORTH_A_WORKER = 12
-_SMALL_ANSWER_BYTES = 2048  # JSON this small can hang nothing, and is read sooner than it is sent to a worker
+_SMALL_ANSWER_BYTES = 2048  # an extractor that `is_light` reads this sooner than it is sent, and cannot hang
 # Keeps glibc from returning a page's memory to the system, only to fault it in again for the next.
 _ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
@@ -101,11 +100,7 @@ class WorkerPool:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._size = min(cores, _MAX_WORKERS)
         self._threads = ThreadPoolExecutor(self._size)
-        self._light = {
-            role: each
-            for role, each in extractors.items()
-            if isinstance(each, JsonExtractor | PayloadExtractor)
-        }
+        self._light = {role: each for role, each in extractors.items() if getattr(each, "is_light", False)}
         # The first starts up while the first request is under way.
         self._workers = [] if self._light else [_Worker(self._extractors)]
         self._idle = list(self._workers)

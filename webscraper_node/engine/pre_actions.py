@@ -1,9 +1,9 @@
 """`pre_actions`: in order, and once for a run however often it is resumed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from webscraper_node.config.node import Node
+from webscraper_node.config.pre_actions import PreAction
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.journal.results import Results
@@ -11,10 +11,10 @@ from webscraper_node.journal.results import Results
 _NOTE = "pre_actions"  # the error of each one that is finished, or None
 
 
-def planned(node: Node, connections: Connections) -> dict[int, Callable[[], None]]:
+def planned(settings: Sequence[PreAction], connections: Connections) -> dict[int, Callable[[], None]]:
     """The enabled ones by position. A mistake in any is found here, before the first has run."""
     actions: dict[int, Callable[[], None]] = {}
-    for index, action in enumerate(node.pre_actions):
+    for index, action in enumerate(settings):
         if not action.enabled:
             continue
         database = connections.database(action.connection)
@@ -27,9 +27,9 @@ def planned(node: Node, connections: Connections) -> dict[int, Callable[[], None
     return actions
 
 
-def run_pre_actions(node: Node, connections: Connections, results: Results) -> None:
+def run_pre_actions(settings: Sequence[PreAction], connections: Connections, results: Results) -> None:
     finished = results.recall(_NOTE) or {}
-    for index, act in planned(node, connections).items():
+    for index, act in planned(settings, connections).items():
         if index in finished:
             continue
         try:
@@ -37,7 +37,7 @@ def run_pre_actions(node: Node, connections: Connections, results: Results) -> N
             finished[index] = None
         except RunError as error:
             finished[index] = f"pre_actions[{index}] failed: {error}"
-            if not node.pre_actions[index].ignore_errors:
+            if not settings[index].ignore_errors:
                 raise RunError(
                     f"{finished[index]}\nNo request was made. Mend it, or set its ignore_errors."
                 ) from None

@@ -7,10 +7,6 @@ from dataclasses import asdict, dataclass, field
 from webscraper_node.column_types import Columns
 from webscraper_node.columns.fitting import to_json
 from webscraper_node.config.node import Node
-from webscraper_node.config.output import PageOutput
-from webscraper_node.config.rows import PayloadOutput
-from webscraper_node.config.source import RecursiveSource
-from webscraper_node.config.template import TemplateSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.report import Reason
@@ -18,6 +14,7 @@ from webscraper_node.engine.block_counts import MIN_PAGES
 from webscraper_node.engine.doubts import Doubts
 from webscraper_node.engine.finish import Records, reasons_of
 from webscraper_node.engine.pipeline import OnProgress, Pipeline
+from webscraper_node.engine.plan import Plan, plan_of
 from webscraper_node.engine.replay import Replay
 from webscraper_node.engine.sample import SampleOnly
 from webscraper_node.fetch.exchanges import Exchange
@@ -90,26 +87,20 @@ def preview(
 ) -> Preview:
     """Fetch a sample, as the node's `preview` settings say. Nothing is written."""
     node, connections = node.for_sampling(), connections or Connections(node.folder)
-    is_crawl = isinstance(node.source, RecursiveSource)
-    is_paged = getattr(node.source, "paging", None) is not None
+    plan = plan_of(node)
+    is_crawl, is_paged = plan.source.follows_links, plan.source.paging is not None
     with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(node, journal, connections, on_progress, replay=replay)
+        pipeline = Pipeline(plan, journal, connections, on_progress, replay=replay)
         pipeline.seed()
-        exchanges: list[Exchange] | None = [] if isinstance(node.source, TemplateSource) else None
-        schedule = SampleOnly(
-            journal,
-            node.preview,
-            is_crawl,
-            is_paged,
-            gives_rows=not isinstance(node.output, PageOutput | PayloadOutput),
-        )
+        exchanges: list[Exchange] | None = [] if plan.source.finds_pages_by == "template" else None
+        schedule = SampleOnly(journal, node.preview, is_crawl, is_paged, plan.output.gives_rows)
         pipeline.collect(schedule, exchanges=exchanges)
-        Doubts(node, journal, Baseline()).judge()
+        Doubts(plan, journal, Baseline()).judge()
         findings = Findings(journal)
-        with closing(Records(node, journal, is_sample=True)) as staged:
+        with closing(Records(plan, journal, is_sample=True)) as staged:
             schema = staged.schema()
             records = [record for batch in staged.batches(schema) for record in records_of(batch)]
-        estimate = None if is_crawl or is_paged else _estimate(node, findings, schedule, pipeline.access.gate)
+        estimate = None if is_crawl or is_paged else _estimate(plan, findings, schedule, pipeline.access.gate)
         ledger = list(findings.ledger())
         return Preview(
             schema.columns,
@@ -121,13 +112,13 @@ def preview(
             exchanges or [],
             ledger,
             {name: journal.results.file(name) for name in schedule.image_names},
-            _caveat(node, estimate),
+            _caveat(plan, estimate),
         )
 
 
-def _estimate(node: Node, findings: Findings, schedule: SampleOnly, gate: Gate) -> Estimate | None:
+def _estimate(plan: Plan, findings: Findings, schedule: SampleOnly, gate: Gate) -> Estimate | None:
     pages, is_complete = Counter(findings.pages_by_host()), schedule.has_read_every_sitemap
-    if any(getattr(node.source, name, None) for name in ("include_urls", "exclude_urls", "max_urls")):
+    if plan.source.include_urls or plan.source.exclude_urls or plan.source.max_urls:
         is_complete = is_complete and not schedule.unqueued
     else:
         pages += schedule.unqueued
@@ -135,8 +126,8 @@ def _estimate(node: Node, findings: Findings, schedule: SampleOnly, gate: Gate) 
     return Estimate(pages.total(), is_complete, max(seconds)) if pages else None
 
 
-def _caveat(node: Node, estimate: Estimate | None) -> str | None:
+def _caveat(plan: Plan, estimate: Estimate | None) -> str | None:
     is_small = estimate and estimate.is_complete and estimate.urls < MIN_PAGES
-    if isinstance(node.output, PageOutput) and node.output.drops_repeated and not is_small:
+    if plan.output.drops_repeated and not is_small:
         return "A run also drops the blocks that repeat across a site, which a sample is too small to tell."
     return None

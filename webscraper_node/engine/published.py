@@ -2,17 +2,26 @@
 
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.dataset import Dataset
-from webscraper_node.destinations.files import FileDestination
+from webscraper_node.destinations.files import FileDestination, Target
 from webscraper_node.errors import RunError
 
 
-def build_destination(node: Node, connections: Connections) -> FileDestination:
-    folder = connections.folder(node.destination_path, node.destination.connection)
-    return FileDestination(folder, node, connections)
+def target_of(node: Node) -> Target:
+    is_partitioned = node.partitions is not None
+    return Target(
+        node.name,
+        node.destination,
+        node.destination_path,
+        node.partition,
+        is_partitioned,
+        cache(node.fingerprint),
+        node.shown,
+    )
 
 
 def open_dataset(
@@ -20,7 +29,7 @@ def open_dataset(
 ) -> Dataset:
     """The dataset that the node last published: all of it, or only some of its partitions."""
     days = None if partitions is None else {node.for_partition(str(key)).partition for key in partitions}
-    destination = build_destination(node, connections or Connections(node.folder))
+    destination = FileDestination(target_of(node), connections or Connections(node.folder))
     report = destination.last_published()
     if report is None:
         raise RunError(f"{destination.location} holds no dataset yet; run {node.name} first")

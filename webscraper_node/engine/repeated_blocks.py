@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import groupby
+from typing import Any
 
 from webscraper_node.engine.block_counts import keys_of, parts_in, repeated_keys
 from webscraper_node.engine.changes import Changes
+from webscraper_node.engine.step import Step
 from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.outline import OUTLINE, VERBATIM, Part, outline_of_parts
 from webscraper_node.extract.tag_order import in_page_order
@@ -24,7 +26,7 @@ _EXCERPTS = 20
 _EXCERPT_LENGTH = 100
 
 
-class RepeatedBlocks:
+class RepeatedBlocks(Step):
     def __init__(self, responses: Iterable[Staged], changes: Changes | None) -> None:
         keys = repeated_keys(record for staged in responses for record in staged.records)
         # A page loses only what was known to repeat when it last changed, so an unchanged one stays the same.
@@ -35,12 +37,10 @@ class RepeatedBlocks:
         self._following = changes.following if changes else None
         self._excerpts: set[str] = set()
 
-    @property
-    def excerpts(self) -> list[str]:
-        """The beginnings of some blocks that were dropped."""
-        return sorted(self._excerpts)
+    def report(self) -> dict[str, Any]:
+        return {"repeated_blocks": sorted(self._excerpts)}
 
-    def dropped(self, responses: Iterable[Staged]) -> Iterator[Staged]:
+    def apply(self, responses: Iterable[Staged]) -> Iterator[Staged]:
         for staged in responses:
             for record in staged.records if self._since or self._earlier else ():
                 self._drop_from(record)
@@ -78,7 +78,7 @@ class RepeatedBlocks:
                 if index not in gone:
                     record["content"][tag].append(text)
         self._excerpts.update(excerpt(" ".join(parts[i].text.split()), _EXCERPT_LENGTH) for i in gone)
-        self._excerpts = set(self.excerpts[:_EXCERPTS])
+        self._excerpts = set(sorted(self._excerpts)[:_EXCERPTS])
 
 
 def _boilerplate(parts: list[Part], repeats: list[bool]) -> set[int]:

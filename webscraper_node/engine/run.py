@@ -15,14 +15,15 @@ from webscraper_node.columns.widening import reading_like
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
+from webscraper_node.destinations.files import FileDestination
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.store import Delivery
 from webscraper_node.engine.finish import Records, reasons_of
 from webscraper_node.engine.guards import Guards
 from webscraper_node.engine.incremental import Incremental
 from webscraper_node.engine.pipeline import Layer, OnProgress, Pipeline
+from webscraper_node.engine.plan import Plan, plan_of
 from webscraper_node.engine.pre_actions import ignored_errors, run_pre_actions
-from webscraper_node.engine.published import build_destination
 from webscraper_node.engine.resuming import Resuming
 from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import ConfigError, RefusedError, RunError, StorageError, WebScraperError
@@ -96,7 +97,7 @@ def opened(
         open_workspace(node.work_path / step, terms, connections.secrets, run_id) as workspace,
         ExitStack() as stack,
     ):
-        current = Run(node, workspace, connections, on_progress, stack, accept)
+        current = Run(plan_of(node), workspace, connections, on_progress, stack, accept)
         try:
             with connections.secrets.masking_errors():
                 yield current
@@ -131,24 +132,24 @@ def _settings_digest(node: Node) -> str:
 class Run:
     def __init__(
         self,
-        node: Node,
+        plan: Plan,
         workspace: Workspace,
         connections: Connections,
         on_progress: OnProgress | None,
         stack: ExitStack,
         accept: bool,
     ) -> None:
-        self.node = node
+        self.plan = plan
         self.workspace = workspace
         self.connections = connections
-        self.destination = build_destination(node, connections)
+        self.destination = FileDestination(plan.target, connections)
         # To accept a result is to publish it without comparing it with the last.
         baseline = Baseline() if accept else self.destination.baseline()
         stack.callback(baseline.close)
-        self.pipeline = Pipeline(node, workspace.journal, connections, on_progress, baseline=baseline)
+        self.pipeline = Pipeline(plan, workspace.journal, connections, on_progress, baseline=baseline)
         self.remarks = [_finished_first(workspace.run_id)] if workspace.is_committed else []
         self._accepts = accept or workspace.is_committed
-        self._guards = Guards(node, workspace.journal, self.destination, baseline, self._accepts)
+        self._guards = Guards(plan, workspace.journal, self.destination, baseline, self._accepts)
         self._stack = stack
         self._findings = Findings(workspace.journal)
         self._incremental: Incremental | None = None
@@ -160,7 +161,7 @@ class Run:
     def prepare(self) -> None:
         """All that comes before the first request, and is done once."""
         self.destination.check()
-        run_pre_actions(self.node, self.connections, self.workspace.results)
+        run_pre_actions(self.plan.pre_actions, self.connections, self.workspace.results)
         self.destination.rehearse()
 
     def collect(self, is_whole: bool = False) -> None:
@@ -168,17 +169,17 @@ class Run:
         self._has_begun = True
         self.pipeline.seed()
         layers: list[Layer] = []
-        if self.node.incremental:
-            self._incremental = Incremental(self.node, self.workspace, self.destination)
+        if self.plan.is_incremental:
+            self._incremental = Incremental(self.plan, self.workspace, self.destination)
             self._stack.callback(self._incremental.close)
             layers.append(self._incremental.revalidating)
         if self.workspace.is_resumed:
             self.pipeline.report("resuming")
         schedule = EveryTask(
             self.workspace.journal,
-            self.node.http.per_host_concurrency,
-            stop_at_failure=self.node.expect.max_failed == 0 and not self._accepts,
-            is_paged=bool(getattr(self.node.source, "paging", None)),
+            self.plan.http.per_host_concurrency,
+            stop_at_failure=self.plan.expect.max_failed == 0 and not self._accepts,
+            is_paged=bool(self.plan.source.paging),
         )
         unreached = self._unreached if is_whole and self._incremental else None
         self.pipeline.collect(schedule, (*layers, self._replay.around), unreached=unreached)
@@ -195,13 +196,13 @@ class Run:
         return self._incremental.unreached()
 
     def _publish(self) -> RunReport:
-        node, workspace, findings, guards = self.node, self.workspace, self._findings, self._guards
+        plan, workspace, findings, guards = self.plan, self.workspace, self._findings, self._guards
         guards.judge_answers()
         guards.judge_hosts()
         if incremental := self._incremental:
             incremental.settle_the_missing()
         changes = incremental.changes if incremental else None
-        records = self._records = Records(node, workspace.journal, changes, run_id=workspace.run_id)
+        records = self._records = Records(plan, workspace.journal, changes, run_id=workspace.run_id)
         self._stack.callback(records.close)
         self._schema = records.schema(
             reading_like(self.destination.earlier_columns()), self.destination.earlier_spellings()
@@ -213,7 +214,7 @@ class Run:
         def batches() -> Iterator[Batch]:
             """Values are counted on their way to the destination, whose commit comes after the last."""
             counter = guards.counter(self._schema.columns, records.parameter_columns)
-            for batch in records.batches(self._schema, self.destination.takes_encoded_text, counter.add):
+            for batch in records.batches(self._schema, counter.add):
                 self.pipeline.report("publishing")
                 yield batch
             guards.check_fills(report, counter)
@@ -257,30 +258,27 @@ class Run:
         return [f"a secret was masked in the data of {counted(count, 'answer')}"] if count else []
 
     def _report(self) -> RunReport:
-        tallies, substance = self._findings.tallies(), (self._records or self._findings).substance()
+        tallies = self._findings.tallies()
         return RunReport(
             run_id=self.workspace.run_id,
-            name=self.node.name,
+            name=self.plan.target.name,
             status="published",
             started_at=self.workspace.started_at,
             finished_at=datetime.now(UTC),
             resumed=self.workspace.is_resumed,
             reused=self._replay.reused,
-            records=substance.records,
-            non_empty_records=substance.non_empty,
-            distinct_records=substance.distinct,
+            **(self._records.report() if self._records else self._findings.substance()._asdict()),
             images=len(self._findings.image_names()),
             counts={each: sum(t.lines for t in tallies if t.outcome == each) for each in get_args(Outcome)},
             reasons=reasons_of(tallies),
             columns={name: str(type_) for name, type_ in self._schema.columns.items()},
             drift=self._schema.drift,
             notes=self._schema.notes,
-            repeated_blocks=self._records.repeated_blocks() if self._records else [],
             remarks=[*self.remarks, *ignored_errors(self.workspace.results), *self._masking_remark()],
             location=self.destination.location,
-            table=str(table) if (table := self.node.destination.table) else None,
-            partition=self.node.partition,
-            format=self.node.destination.format,
-            fingerprint=self.node.fingerprint(),
-            node=self.node.shown(),
+            table=str(table) if (table := self.plan.destination.table) else None,
+            partition=self.plan.partition,
+            format=self.plan.destination.format,
+            fingerprint=self.plan.target.fingerprint(),
+            node=self.plan.target.shown_settings(),
         )

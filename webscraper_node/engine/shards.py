@@ -1,4 +1,4 @@
-"""A run in steps that share nothing but the destination's storage: plan, shards, merge.
+"""A run in steps that share nothing but the destination's storage: sharding, shards, merge.
 
 Every step walks the same source from its seeds. A shard queues only its own pages. The merge is an ordinary
 run that finds the shards' results already there, and fetches whatever none of them could know of.
@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from webscraper_node.config.http import Http
 from webscraper_node.config.node import Node
-from webscraper_node.config.source import RecursiveSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.saved_work import ShardFiles
@@ -22,51 +21,59 @@ from webscraper_node.urls import host_of, site_of
 from webscraper_node.values import Extraction, Lead, Problem, Task
 
 
-class Plan(NamedTuple):
+class Sharding(NamedTuple):
     run_id: str
     shards: int
     accept: bool = False
 
 
 def prepare(
-    node: Node, plan: Plan, *, on_progress: OnProgress | None = None, connections: Connections | None = None
+    node: Node,
+    sharding: Sharding,
+    *,
+    on_progress: OnProgress | None = None,
+    connections: Connections | None = None,
 ) -> None:
     """Run the pre-actions, and read the parameters and the sitemaps, once for all the shards."""
-    with _step(node, plan, "plan", [], on_progress, connections) as step:
+    with _step(node, sharding, "plan", [], on_progress, connections) as step:
         step.prepare()
         _collect_share(step, "plan", lambda task: task.role != "page")
 
 
 def scrape_shard(
     node: Node,
-    plan: Plan,
+    sharding: Sharding,
     index: int,
     *,
     on_progress: OnProgress | None = None,
     connections: Connections | None = None,
 ) -> int:
     """Gives the number of records. It can be repeated alone, and carries on where it stopped."""
-    is_crawl = isinstance(node.source, RecursiveSource)
-    sharers = 1 if is_crawl else min(plan.shards, _most_at_once(node.http))
+    is_crawl = node.source.traits().follows_links
+    sharers = 1 if is_crawl else min(sharding.shards, _most_at_once(node.http))
 
     def is_own(task: Task) -> bool:
         if task.role != "page" or (task.page and task.page.chain):
             return True
         home = (site_of if is_crawl else host_of)(task.request.url)
         turn = zlib.crc32(task.request.key.encode()) % sharers
-        return (zlib.crc32(home.encode()) + turn) % plan.shards == index
+        return (zlib.crc32(home.encode()) + turn) % sharding.shards == index
 
-    with _step(node, plan, f"shard-{index}", ["plan"], on_progress, connections) as step:
+    with _step(node, sharding, f"shard-{index}", ["plan"], on_progress, connections) as step:
         step.pipeline.access.gate.share_with(sharers)
         _collect_share(step, f"shard-{index}", is_own)
         return step.workspace.journal.record_count
 
 
 def merge(
-    node: Node, plan: Plan, *, on_progress: OnProgress | None = None, connections: Connections | None = None
+    node: Node,
+    sharding: Sharding,
+    *,
+    on_progress: OnProgress | None = None,
+    connections: Connections | None = None,
 ) -> RunReport:
-    shards = [f"shard-{index}" for index in range(plan.shards)]
-    with _step(node, plan, "merge", shards, on_progress, connections) as step:
+    shards = [f"shard-{index}" for index in range(sharding.shards)]
+    with _step(node, sharding, "merge", shards, on_progress, connections) as step:
         report = step.complete()
         _files(step).remove()
         return report
@@ -75,14 +82,14 @@ def merge(
 @contextmanager
 def _step(
     node: Node,
-    plan: Plan,
+    sharding: Sharding,
     name: str,
     after: list[str],
     on_progress: OnProgress | None,
     connections: Connections | None,
 ) -> Iterator[Run]:
     with opened(
-        node, "resume", plan.run_id, on_progress, connections, name, plan.run_id, plan.accept
+        node, "resume", sharding.run_id, on_progress, connections, name, sharding.run_id, sharding.accept
     ) as step:
         path = step.workspace.folder / "scratch" / "received.sqlite"
         for earlier in after:

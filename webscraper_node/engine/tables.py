@@ -1,6 +1,6 @@
 """The tables that a node's first page has to choose from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from webscraper_node.column_types import STRING, Columns
@@ -14,6 +14,7 @@ from webscraper_node.config.rows import TableOutput
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.finish import reasons_of
 from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.plan import plan_of
 from webscraper_node.engine.replay import Replay
 from webscraper_node.engine.sample import SampleOnly
 from webscraper_node.errors import RunError
@@ -66,7 +67,7 @@ def list_tables(
             node.http.max_response_bytes,
             output.criteria if only_picked else None,
         )
-        pipeline = Pipeline(node, journal, connections, extractor=lister, replay=replay)
+        pipeline = Pipeline(replace(plan_of(node), extractor=lister), journal, connections, replay=replay)
         pipeline.seed()
         pipeline.collect(
             SampleOnly(journal, Sample(max_records=1), is_crawl=False, is_paged=False, gives_rows=False)

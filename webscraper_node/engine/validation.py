@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.files import FileDestination
 from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.plan import plan_of
 from webscraper_node.engine.pre_actions import planned
-from webscraper_node.engine.published import build_destination
 from webscraper_node.errors import StorageError
 from webscraper_node.excerpts import excerpt
 from webscraper_node.journal.findings import Findings
@@ -31,12 +32,13 @@ def validate(node: Node) -> Validation:
 
 
 def _validate(node: Node, connections: Connections) -> Validation:
-    planned(node, connections)
+    plan = plan_of(node)
+    planned(node.pre_actions, connections)
     if node.destination.table:
-        build_destination(node, connections)
+        FileDestination(plan.target, connections)
     connections.s3_options(node.destination.connection)
     with in_memory(connections.secrets) as journal:
-        Pipeline(node, journal, connections).seed()
+        Pipeline(plan, journal, connections).seed()
         warnings = [*_passed_over(Findings(journal)), *_unreachable(node, connections)]
         if not journal.queued:
             warnings.append("the source is empty, so a run would request nothing")

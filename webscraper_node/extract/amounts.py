@@ -10,19 +10,19 @@ from turbohtml import Element, Text
 from webscraper_node.extract.class_words import has_class_words
 from webscraper_node.extract.notation import page_notation
 from webscraper_node.extract.replaced import is_for_screen_readers, is_struck
+from webscraper_node.figures import CURRENCY
 
 _CENTS_CLASS = re.compile(r"\b(?:cents?|fraction(?:al)?|decimals?|pence|penny|pennies|minor)\b")
 _PRICE_CLASS = re.compile(r"price|preis|prix|precio|prezzo|prijs|amount|money", re.IGNORECASE)
-_CURRENCY = r"[$€£¥₹₩₽₺₪₫₴₦₱฿]|\b(?:EUR|USD|GBP|CHF|PLN|kr|zł|Kč|[Ll]ei|Ft)\b"
-_MONEY = re.compile(rf"(?:{_CURRENCY})\s*\d|\d\s*(?:{_CURRENCY})")
-_SIGNED = re.compile(rf"(?:{_CURRENCY})\s*(?:\d[\d.,\s]*)?$")
-_SIGNED_CENTS = re.compile(rf"\s*(?:€|[.,]?\d\d\s*(?:{_CURRENCY}))")
+_MONEY = re.compile(rf"(?:{CURRENCY})\s*\d|\d\s*(?:{CURRENCY})")
+_SIGNED = re.compile(rf"(?:{CURRENCY})\s*(?:\d[\d.,\s]*)?$")
+_SIGNED_CENTS = re.compile(rf"\s*(?:€|[.,]?\d\d\s*(?:{CURRENCY}))")
 _ENDS_SENTENCE = re.compile(r"[^\W\d],?\s[\d.,]*\d[.,]$")
 _STARTS_AS_NUMBER = re.compile(r"\s*[.,€]?\d")
 _ENDS_AS_NUMBER = re.compile(r"\d\s?[.,€]?$")
 _READS_AS_ONE = re.compile(r"\d(?:\d|\s+\d{3}(?!\d))")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:(?P<group>[.,])\d{3})+|\d+)(?:(?P<mark>[.,])|\s?(?P<sign>€))?$")
-_CENTS = re.compile(rf"\s*(?:(?P<mark>[.,])|(?P<sign>€))?(?P<rest>\d\d(?:\s*(?:{_CURRENCY}))?\s*)")
+_CENTS = re.compile(rf"\s*(?:(?P<mark>[.,])|(?P<sign>€))?(?P<rest>\d\d(?:\s*(?:{CURRENCY}))?\s*)")
 _NARROW_GAP = re.compile(r"margin-left:\s*0?\.[12]\d*em")  # how wikis group digits
 _DIGIT_CLASS = re.compile(r"\bdigit\b")
 _FONT_TAGS = ("b", "strong", "i", "em", "u", "font")

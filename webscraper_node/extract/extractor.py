@@ -1,9 +1,19 @@
 """What every extractor is."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from webscraper_node.column_types import Columns
 from webscraper_node.values import Extraction, Problem, Response, Task
+
+
+class OutputContext(NamedTuple):
+    """What an output has to know of the node's other settings."""
+
+    follows_links: bool = False
+    with_images: bool = False
+    image_formats: frozenset[str] = frozenset(("jpeg", "png"))
+    max_bytes: int = 1 << 30
+    doubts_answers: bool = True
 
 
 class Extractor(Protocol):

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from turbohtml import Document, Element, Node
 
 from webscraper_node.column_types import Columns
+from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.json_ld import Thing, things_of, values_at
 from webscraper_node.extract.links import Resolver
 from webscraper_node.extract.media import is_html, parse_html, screen_page
@@ -21,6 +22,9 @@ from webscraper_node.extract.value_text import value_text
 from webscraper_node.extract.visibility import remove_invisible
 from webscraper_node.selectors import is_xpath
 from webscraper_node.values import Extraction, Problem, Response, Task
+
+if TYPE_CHECKING:  # a worker starts without Pydantic
+    from webscraper_node.config.rows import FieldsOutput
 
 _URL_ATTRIBUTE = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:href|src|url|original)|action|poster|cite|data")
 _LAST_ATTRIBUTE = re.compile(r"@([\w:-]+)(?:\)\[\w+\]|\))?$")
@@ -168,3 +172,7 @@ class _Reader:
             return value
         text = value.strip()
         return self._resolver[text] if text and is_url else text or None
+
+
+def build(output: "FieldsOutput", context: OutputContext) -> FieldsExtractor:
+    return FieldsExtractor(output.rows, {name: Field(**dict(each)) for name, each in output.fields.items()})

@@ -10,6 +10,7 @@ from typing import Any
 from turbohtml import Document
 
 from webscraper_node.extract.json_path import exact_number, search
+from webscraper_node.nested import map_strings
 
 Thing = dict[str, Any]
 
@@ -56,7 +57,7 @@ def values_at(path: str, things: list[Thing]) -> list[Any]:
         if found in (None, []):
             with suppress(ValueError):  # a function may not take a set of values
                 found = search(path, _Values([named], by_id))
-        values += map(_unescaped, _as_list(found))
+        values += map_strings(_as_list(found), _unescaped)
     return values
 
 
@@ -128,10 +129,6 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _unescaped(value: Any) -> Any:
+def _unescaped(text: str) -> str:
     """Templates escape text for HTML, and JSON can spell half a surrogate pair, which no file can hold."""
-    if isinstance(value, str):
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), value).encode(errors="replace").decode()
-    if isinstance(value, list):
-        return list(map(_unescaped, value))
-    return {key: _unescaped(item) for key, item in value.items()} if isinstance(value, dict) else value
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).encode(errors="replace").decode()

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jmespath.exceptions import JMESPathError
 
@@ -12,12 +12,16 @@ from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns
 from webscraper_node.excerpts import excerpt
 from webscraper_node.extract.error_json import error_body, says_empty
 from webscraper_node.extract.error_pages import error_page, error_text
+from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.json_path import exact_number, search
 from webscraper_node.extract.look import look_at
 from webscraper_node.extract.media import is_html, parse_html, read_text
 from webscraper_node.extract.rows import RESERVED_NAMES, ROW_COLUMNS, gist_of, no_rows, records_extraction
 from webscraper_node.records import Record
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped, unexpected
+
+if TYPE_CHECKING:  # a worker starts without Pydantic
+    from webscraper_node.config.rows import JsonOutput, PayloadOutput
 
 _HALF_A_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)|(\\ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = ("image/", "video/", "audio/", "font/")
@@ -85,6 +89,7 @@ class JsonExtractor:
     errors: ApiErrors = ApiErrors()
 
     screen = staticmethod(screen_data)
+    is_light = True
 
     @property
     def columns(self) -> Columns:
@@ -130,6 +135,7 @@ class PayloadExtractor:
     errors: ApiErrors = ApiErrors()
 
     screen = staticmethod(screen_data)
+    is_light = True
 
     @property
     def columns(self) -> Columns:
@@ -181,3 +187,11 @@ def _lists_nothing(answer: Any) -> bool:
         and not any(lists)
         and not any(isinstance(v, dict) and len(v) > 8 for v in answer.values())
     )
+
+
+def build(output: "JsonOutput", context: OutputContext) -> JsonExtractor:
+    return JsonExtractor(output.rows, ApiErrors(output.error, context.doubts_answers))
+
+
+def build_payload(output: "PayloadOutput", context: OutputContext) -> PayloadExtractor:
+    return PayloadExtractor(ApiErrors(output.error, context.doubts_answers))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from turbohtml import Document, Element
 
@@ -19,6 +19,9 @@ from webscraper_node.extract.media import is_html, parse_html
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.urls import resolve
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
+
+if TYPE_CHECKING:  # a worker starts without Pydantic
+    from webscraper_node.config.paging import Paging
 
 _DISABLED = '.disabled, [disabled], [aria-disabled="true"]'
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[,.'\s]\d{3})+(?!\d)|\d{1,18}")
@@ -66,7 +69,6 @@ class WithPaging:
     next_page: NextLink | NextInJson | None  # None if the pages are counted
     total: str | None
     is_json: bool
-    # Set if the records leave out a part of each row: the selector of a page's rows, or any text for JSON.
     whole_rows: str | None
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
@@ -122,3 +124,12 @@ def _lists_in(value: Any) -> Iterator[list[Any]]:
     elif isinstance(value, dict):
         for item in value.values():
             yield from _lists_in(item)
+
+
+def with_paging(inner: Extractor, paging: "Paging", is_json: bool, whole_rows: str | None) -> WithPaging:
+    next_page: NextLink | NextInJson | None = None
+    if paging.method != "step" and paging.json_path:
+        next_page = NextInJson(paging.json_path, is_cursor=paging.method == "cursor")
+    elif paging.method == "next_link":
+        next_page = NextLink(paging.selector)
+    return WithPaging(inner, next_page, paging.total, is_json, whole_rows)

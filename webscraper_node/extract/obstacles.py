@@ -18,6 +18,7 @@ from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.look import Look, look_at, look_at_start
 from webscraper_node.extract.media import is_html, parse_html, read_text
 from webscraper_node.extract.wording import says_nothing_found
+from webscraper_node.figures import PRICE
 from webscraper_node.urls import names_login
 from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
 
@@ -77,7 +78,6 @@ _DEMANDS_LOGIN = re.compile(
     r"|your session has (?:expired|timed out)(?:[.!,]|$| due to)|this content is password.protected)",
     re.I,
 )
-_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£¥₹]|(?:USD|EUR|GBP|CHF|kr|zł)\b)")
 
 
 @dataclass(frozen=True)
@@ -241,7 +241,7 @@ def _is_wall(asked: str, landed: str, look: Look) -> bool:
     is_titled_so = any(_LOGIN_TITLE.search(text) for text in (look.title, *(block.text for block in top)))
     if names_login(landed):
         return bool(passwords) or is_titled_so or not look.size
-    if explains(look, asked) or _PRICE.search(look.text):
+    if explains(look, asked) or PRICE.search(look.text):
         return False
     demands = any(_DEMANDS_LOGIN.search(block.text) for block in look.blocks)
     if not passwords:

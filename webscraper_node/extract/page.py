@@ -5,10 +5,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webscraper_node.column_types import INTEGER, STRING, TIMESTAMP, Columns, list_of, struct_of
 from webscraper_node.extract.aliases import Likeness, aliases_of, likeness_of
+from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.grid import TableTooLarge
 from webscraper_node.extract.links import Links, Resolver
 from webscraper_node.extract.lookup import root_of
@@ -19,12 +20,14 @@ from webscraper_node.extract.number_seams import mend_number_seams
 from webscraper_node.extract.outline import OUTLINE, outline_of
 from webscraper_node.extract.page_images import choose_sources, images_in
 from webscraper_node.extract.pdf import is_pdf, read_pdf, screen_pdf
-from webscraper_node.extract.renderers import Renderer
+from webscraper_node.extract.renderers import AsMarkdown, AsTagsJson, AsText, Renderer
 from webscraper_node.extract.rows import gist_of
 from webscraper_node.extract.tag_filters import apply_filters
 from webscraper_node.extract.text import spell_out_inline
-from webscraper_node.records import EncodedPage
 from webscraper_node.values import Extraction, Problem, Response, Task, failed
+
+if TYPE_CHECKING:  # a worker starts without Pydantic
+    from webscraper_node.config.output import MarkdownOutput, TagsJsonOutput, TextOutput
 
 IMAGES = list_of(
     struct_of(
@@ -96,9 +99,8 @@ class PageExtractor:
             "final_url": response.final_url,
             "status": response.status,
             "title": page.title,
-            "content": encoded if is_text else page.content,
+            "content": page.content,
             "content_type": response.media_type or None,
-            "depth": task.depth,
             "fetched_at": response.fetched_at,
             "content_hash": hashlib.sha256(encoded).hexdigest(),
         }
@@ -116,9 +118,8 @@ class PageExtractor:
             page.content and not page.content.isspace() if is_text else any(page.content.values())
         )
         gist = gist_of(" ".join([page.wording, *images])) if says_something else None
-        records = EncodedPage(record) if is_text else [record]
         aliases = aliases_of(response, page.likeness, gist) if self.with_links else [response.final_url]
-        return Extraction(records, page.links, list(images), aliases=aliases, gist=gist, notice=page.notice)
+        return Extraction([record], page.links, list(images), aliases=aliases, gist=gist, notice=page.notice)
 
     def _read(self, response: Response) -> _Page | Problem:
         if not is_pdf(response.media_type, response.body):
@@ -164,3 +165,23 @@ class PageExtractor:
         heading = _MARKDOWN_TITLE.match(text) if response.media_type != "text/plain" else None
         title, content = heading[1].strip() if heading else None, self.renderer.render_plain(text)
         return _Page(title, content, text, outline=lambda: outline_of(content, as_served=True))
+
+
+def build(output: "MarkdownOutput | TextOutput | TagsJsonOutput", context: OutputContext) -> PageExtractor:
+    renderer: Renderer
+    if output.format == "markdown":
+        renderer = AsMarkdown(output.engine, output.links)
+    else:
+        renderer = AsText() if output.format == "text" else AsTagsJson(output.include_tags)
+    traits = output.traits()
+    return PageExtractor(
+        renderer,
+        output.include_tags,
+        output.exclude_tags,
+        output.main_only,
+        with_links=context.follows_links,
+        with_images=context.with_images,
+        image_formats=context.image_formats,
+        with_metadata=output.metadata,
+        with_outline=bool(traits.drops_repeated or traits.chunk),
+    )

@@ -20,7 +20,7 @@ def gist_of(wording: str) -> int:
 def grid_extraction(names: list[str], rows: list[list[Any]], task: Task, response: Response) -> Extraction:
     """For rows that all have the same columns. An empty table has its names too."""
     batch = {name: list(map(itemgetter(at), rows)) for at, name in enumerate(names)}
-    batch["_url"], batch["_row"] = [task.request.url] * len(rows), list(range(len(rows)))
+    batch["_url"] = [task.request.url] * len(rows)
     batch["_fetched_at"] = [response.fetched_at] * len(rows)
     return Extraction(ByColumn(batch), gist=_gist_of_rows(rows), names=names)
 
@@ -32,10 +32,7 @@ def records_extraction(records: list[Record], task: Task, response: Response) ->
     if len(layouts) == 1 and len(records) > 1:
         return grid_extraction(names, rows, task, response)
     url, fetched_at = task.request.url, response.fetched_at
-    stamped = [
-        {**record, "_url": url, "_row": number, "_fetched_at": fetched_at}
-        for number, record in enumerate(records)
-    ]
+    stamped = [{**record, "_url": url, "_fetched_at": fetched_at} for record in records]
     return Extraction(stamped, gist=_gist_of_rows(rows), names=names)
 
 

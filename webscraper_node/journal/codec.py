@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
+from webscraper_node.nested import map_leaves
+
 _ALLOWED = {
     (kind.__module__, kind.__name__): kind for kind in (date, datetime, time, timedelta, timezone, Decimal)
 }
@@ -28,12 +30,14 @@ def decode(data: bytes) -> Any:
 
 def plain(value: Any) -> Any:
     """A value from a database or a file, as one that can be saved: a UUID, for one, becomes its text."""
+    return map_leaves(value, _plain, str)
+
+
+def _plain(value: Any) -> Any:
     if value is None or type(value) in (str, int, float, bool, date, Decimal):
         return value
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+    if isinstance(value, tuple):
+        return plain(list(value))
     if isinstance(value, datetime):
         moment = datetime.combine(value.date(), value.time(), value.tzinfo)
         return moment.astimezone(UTC) if moment.tzinfo else moment

@@ -17,8 +17,8 @@ _ASKED = "tasks AS asker CROSS JOIN kept INDEXED BY chains ON chain = coalesce(a
 
 class Substance(NamedTuple):
     records: int
-    non_empty: int
-    distinct: int  # non-empty, with responses that say the same counted once
+    non_empty_records: int
+    distinct_records: int  # non-empty, with responses that say the same counted once
 
 
 class Fate(NamedTuple):

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ class Journal:
         self.db.executescript(_SCHEMA)
         self.results = results
         self.folder = path.parent if path else None
-        self.first_time = Seen(self.db).first_time
+        self.seen = cache(lambda purpose: Seen(self.db, purpose).first_time)
         self._unfollowed: dict[int, Extraction] = {}  # spares reading a recent result back
         self._unfollowed_links = 0
         self._claimed_up_to: dict[str, int] = {}

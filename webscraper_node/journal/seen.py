@@ -12,9 +12,10 @@ def digest_of(name: str) -> bytes:
 
 
 class Seen:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, table: str) -> None:
         self._db = db
-        self._db.execute("CREATE TABLE seen (digest BLOB PRIMARY KEY) WITHOUT ROWID")
+        self._table = f"seen_{table}"
+        self._db.execute(f"CREATE TABLE {self._table} (digest BLOB PRIMARY KEY) WITHOUT ROWID")
         self._recent: set[str] = set()
         self._is_on_disk = False
 
@@ -26,9 +27,11 @@ class Seen:
             return self.first_time(f"long {digest_of(name).hex()}")
         if len(self._recent) >= _MAX_IN_MEMORY:
             if not self._is_on_disk:
-                self._db.executemany("INSERT INTO seen VALUES (?)", zip(sorted(map(digest_of, self._recent))))
+                self._db.executemany(
+                    f"INSERT INTO {self._table} VALUES (?)", zip(sorted(map(digest_of, self._recent)))
+                )
             self._is_on_disk = True
             self._recent.clear()
         self._recent.add(name)
-        insert = "INSERT OR IGNORE INTO seen VALUES (?)"
+        insert = f"INSERT OR IGNORE INTO {self._table} VALUES (?)"
         return not self._is_on_disk or self._db.execute(insert, (digest_of(name),)).rowcount == 1

@@ -1,5 +1,6 @@
 """Filling in `${VAR}`, and putting the placeholder back in whatever is shown or stored."""
 
+from webscraper_node.nested import map_strings
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -163,11 +164,11 @@ class Secrets:
 
     def seal(self, value: T) -> T:
         """Like `mask`, but in a form that no page can forge and that `unseal` undoes, for links that are saved."""
-        sealed: T = _map_strings(value, self._sealed) if self.has_any else value
+        sealed: T = map_strings(value, self._sealed, with_keys=True) if self.has_any else value
         return sealed
 
     def unseal(self, value: T) -> T:
-        unsealed: T = _map_strings(value, self._unsealed) if self.has_any else value
+        unsealed: T = map_strings(value, self._unsealed, with_keys=True) if self.has_any else value
         return unsealed
 
     def unmask_like(self, masked: str, model: str) -> str | None:
@@ -250,11 +251,3 @@ def _replaced(
 
 def _seal(label: str, index: int, ways: str) -> str:
     return f"{_SEAL}{label.encode().hex()} {index} {ways}{_SEAL}"
-
-
-def _map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, dict):
-        return {change(key): _map_strings(item, change) for key, item in value.items()}
-    return [_map_strings(item, change) for item in value] if isinstance(value, list) else value

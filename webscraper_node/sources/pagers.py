@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 from urllib.parse import quote, unquote_plus
 
 from webscraper_node.columns.fitting import to_json, to_text
+from webscraper_node.config.paging import Paging
 from webscraper_node.urls import with_page
 from webscraper_node.values import Extraction, Page, Request, Task
 
@@ -111,3 +112,13 @@ class PassingCursor:
 
 def _name_of(pair: str) -> str:
     return unquote_plus(pair.partition("=")[0])
+
+
+def pager_for(paging: Paging, fill: Callable[[Task, int], Request] | None) -> Pager:
+    if paging.method == "step":
+        return Stepping(paging.start, paging.step, fill)
+    return (
+        PassingCursor(paging.parameter)
+        if paging.method == "cursor"
+        else FollowingLinks(bool(paging.json_path))
+    )

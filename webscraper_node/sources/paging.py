@@ -6,11 +6,11 @@ A chain gives all its pages or none. It ends only where the site says so.
 from collections.abc import Iterator
 from typing import Protocol
 
+from webscraper_node.config.paging import Paging
 from webscraper_node.excerpts import excerpt
 from webscraper_node.plurals import counted
 from webscraper_node.sources.pagers import Pager
-from webscraper_node.sources.scope import Scope
-from webscraper_node.sources.source import Source
+from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.values import (
     BrokenChain,
     Extraction,
@@ -42,28 +42,23 @@ class EarlierPaging(Protocol):
         """It read this page without a warning of a missing link."""
 
 
-class PagingRules(Protocol):
-    @property
-    def max_pages(self) -> int: ...
-    @property
-    def max_pages_ok(self) -> bool: ...
-    @property
-    def total(self) -> str | None: ...
-
-
 class Paged:
     def __init__(
         self,
         inner: Source,
-        scope: Scope,
+        context: SourceContext,
         pager: Pager,
-        rules: PagingRules,
+        rules: Paging,
         earlier: EarlierPaging,
         is_trusting: bool,
     ) -> None:
         """With `is_trusting`, a named page that lacks the rows is taken for the end."""
         self._inner = inner
-        self._scope = scope
+        self._scope = context.scope
+        self._is_new_request, self._is_new_answer = (
+            context.seen("paged_requests"),
+            context.seen("paged_answers"),
+        )
         self._pager = pager
         self._rules = rules
         self._earlier = earlier
@@ -110,9 +105,9 @@ class Paged:
             yield from _fail(task, page, problem if problem.is_gone else unexpected(detail))
 
     def _if_repeated(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead] | None:
-        said = f"chain {page.chain} said {result.rows_hash}"
-        has_new_rows = self._scope.first_time(said)
-        has_new_next = self._scope.first_time(f"{said} and named {result.next_page!r}")
+        said = f"{page.chain} {result.rows_hash}"
+        has_new_rows = self._is_new_answer(said)
+        has_new_next = self._is_new_answer(f"{said} {result.next_page!r}")
         if has_new_rows or (has_new_next and not self._pager.counts and _may_be_equal_by_chance(result)):
             return None
         # Past the end, some sites give the last page again.
@@ -128,7 +123,7 @@ class Paged:
 
     def _go_on(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
         is_empty = result.gist is None
-        self._scope.first_time(f"chain {page.chain} asked {task.request.key}")
+        self._is_new_request(f"{page.chain} {task.request.key}")
         request = None if is_empty and self._pager.counts else self._pager.next(task, page, result)
         if request and self._pager.may_scroll and request.key == task.request._replace(repeat=0).key:
             request = None if is_empty else request._replace(repeat=task.request.repeat + 1)
@@ -141,7 +136,7 @@ class Paged:
             yield from self._end_before(task, page, "is empty", is_certain=True)
         elif request is None:
             yield from self._end_with(task, page, result)
-        elif self._scope.first_time(f"chain {page.chain} asked {request.key}"):
+        elif self._is_new_request(f"{page.chain} {request.key}"):
             yield from self._ask(task, page, request)
         elif self._pager.follows_links:
             yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
@@ -219,7 +214,7 @@ class Paged:
         if (
             isinstance(result, Extraction)
             and result.gist is not None
-            and self._scope.first_time(f"chain {page.chain} said {result.rows_hash}")
+            and self._is_new_answer(f"{page.chain} {result.rows_hash}")
             and _last_row(result) != page.last_row
         ):
             detail = f"it seemed to be the end, but page {page.number} still has rows; check source.paging"

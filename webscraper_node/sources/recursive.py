@@ -3,24 +3,27 @@
 from collections.abc import Callable, Iterator
 from itertools import filterfalse
 
-from webscraper_node.sources.listing import Listing
-from webscraper_node.sources.scope import Globs, Scope
+from webscraper_node.config.source import RecursiveSource
+from webscraper_node.sources.scope import Globs
+from webscraper_node.sources.source import SourceContext
 from webscraper_node.sources.url_list import Entry
 from webscraper_node.tracking import has_possible_tracking, without_tracking
 from webscraper_node.values import Extraction, Lead, Problem, Refusal, Request, Task, skipped
 
+KEPT_PAGES = "kept_pages"
+
 
 def lands_first(result: Extraction, first_time: Callable[[str], bool]) -> bool:
     """Whether no earlier URL gave this page."""
-    is_new = [first_time(f"landed {alias}") for alias in result.aliases]
-    return all(is_new)
+    return all(list(map(first_time, result.aliases)))  # a list, so that each is noted
 
 
 class Crawl:
-    def __init__(self, listing: Listing, scope: Scope, keep: Globs) -> None:
-        self._listing = listing
-        self._scope = scope
-        self._keep = keep
+    def __init__(self, settings: RecursiveSource, context: SourceContext) -> None:
+        self._listing = context.listing()
+        self._scope = context.scope
+        self._keep = Globs(settings.keep_urls)
+        self._kept_first, self._followed_first = context.seen(KEPT_PAGES), context.seen("followed_pages")
         self._starts_to_follow = 0
         self._off_site: list[Task] = []
 
@@ -51,9 +54,9 @@ class Crawl:
             self._scope.add_site(final_url)
         self._scope.first_time(without_tracking(final_url))  # a later link to it need not be fetched
         if self._keep and not (self._keep.match(task.request.url) or self._keep.match(final_url)):
-            is_new = self._scope.first_time(f"followed {result.aliases[-1]}")  # its twin may yet be kept
+            is_new = self._followed_first(result.aliases[-1])  # its twin may yet be kept
             yield Refusal(task, skipped("keep_urls", "followed, but matches nothing in source.keep_urls"))
-        elif not (is_new := lands_first(result, self._scope.first_time)):
+        elif not (is_new := lands_first(result, self._kept_first)):
             where = f", {final_url}" if final_url != task.request.url else ""
             yield Refusal(task, skipped("duplicate", f"an earlier URL gave the same page{where}"))
         # A site that starts a new session for each request would have new links for ever.

@@ -7,6 +7,8 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from webscraper_node.columns.fitting import to_json, to_text
+from webscraper_node.config.template import TemplateSource
+from webscraper_node.nested import map_leaves, map_strings
 from webscraper_node.placeholders import Placeholder, placeholders_in, split_template
 from webscraper_node.secrets import Secrets
 from webscraper_node.urls import WEB_SCHEMES, read_typed
@@ -45,33 +47,18 @@ class _Text:
 
 
 class RequestTemplate:
-    def __init__(
-        self,
-        url: str,
-        method: str,
-        headers: Mapping[str, str],
-        body: Any,
-        form: Mapping[str, str] | None,
-        secrets: Secrets,
-    ) -> None:
+    def __init__(self, settings: TemplateSource, secrets: Secrets) -> None:
+        url, headers, body, form = settings.url, settings.headers, settings.body, settings.form
+
         def text(setting: str, template: str) -> _Text:
             return _Text(template, lambda literal: secrets.fill(literal, f"source.{setting}"))
 
-        def texts_in(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {key: texts_in(item) for key, item in value.items()}
-            if isinstance(value, list):
-                return [texts_in(item) for item in value]
-            return text("body", value) if isinstance(value, str) else value
-
         self.shown_url = url
-        self.names = list(
-            dict.fromkeys(each.name for each in placeholders_in([url, dict(headers), body, dict(form or {})]))
-        )
-        self._method = method
+        self.names = list(dict.fromkeys(each.name for each in placeholders_in([url, headers, body, form])))
+        self._method = settings.http_method.upper()
         self._url = _Text(url.strip(), lambda literal: secrets.fill_url(literal, "source.url"))
         self._headers = {name: text("headers", value) for name, value in headers.items()}
-        self._body = texts_in(body)
+        self._body = map_strings(body, lambda template: text("body", template))
         self._form = None if form is None else {name: text("form", value) for name, value in form.items()}
 
     @property
@@ -96,7 +83,10 @@ class RequestTemplate:
             body = urlencode({name: value.fill(values) for name, value in self._form.items()})
             content_type = "application/x-www-form-urlencoded"
         elif self._body is not None:
-            body, content_type = to_json(_json(self._body, values)), "application/json"
+            body, content_type = (
+                to_json(map_leaves(self._body, lambda leaf: _json(leaf, values))),
+                "application/json",
+            )
         if content_type and "content-type" not in map(str.lower, headers):
             headers["Content-Type"] = content_type
         return Request(url, self._method, tuple(headers.items()), None if body is None else body.encode())
@@ -121,10 +111,6 @@ def _text_of(placeholder: Placeholder, values: Values) -> str:
 
 
 def _json(template: Any, values: Values) -> Any:
-    if isinstance(template, dict):
-        return {key: _json(item, values) for key, item in template.items()}
-    if isinstance(template, list):
-        return [_json(item, values) for item in template]
     if not isinstance(template, _Text):
         return template
     # A string that is one placeholder and nothing else takes the value's own type.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from urllib.parse import unquote
 
+from webscraper_node.config.traits import SourceTraits
 from webscraper_node.urls import WEB_SCHEMES, normalize, site_of
 from webscraper_node.values import Lead, Problem, Refusal, Request, Role, Task, skipped
 
@@ -30,22 +31,13 @@ class Globs:
 
 
 class Scope:
-    def __init__(
-        self,
-        first_time: Callable[[str], bool],
-        include: Sequence[str] = (),
-        exclude: Sequence[str] = (),
-        max_urls: int | None = None,
-        max_depth: int | None = None,
-        same_site: bool = False,
-        has_routes: bool = False,
-    ) -> None:
+    def __init__(self, first_time: Callable[[str], bool], source: SourceTraits, has_routes: bool) -> None:
         self.first_time = first_time
-        self._include = Globs(include)
-        self._exclude = Globs(exclude)
-        self._max_urls = max_urls
-        self._max_depth = MAX_DEPTH if max_depth is None else max_depth
-        self._same_site = same_site
+        self._include = Globs(source.include_urls)
+        self._exclude = Globs(source.exclude_urls)
+        self._max_urls = source.max_urls
+        self._max_depth = MAX_DEPTH if source.max_depth is None else source.max_depth
+        self._same_site = source.stays_on_site
         self._has_routes = has_routes
         self._sites: set[str] = set()
         self._pages = 0

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from webscraper_node.sources.listing import Listing
-from webscraper_node.sources.scope import Scope
+from webscraper_node.config.source import SitemapSource
+from webscraper_node.sources.source import SourceContext
 from webscraper_node.sources.url_list import Entry
 from webscraper_node.urls import origin_of
 from webscraper_node.values import Extraction, Lead, Problem, Refusal, Task, failed, skipped
@@ -12,9 +12,9 @@ MAX_SITEMAP_DEPTH = 5
 
 
 class SitemapPages:
-    def __init__(self, listing: Listing, scope: Scope) -> None:
-        self._listing = listing
-        self._scope = scope
+    def __init__(self, settings: SitemapSource, context: SourceContext) -> None:
+        self._listing = context.listing()
+        self._scope = context.scope
 
     def seeds(self) -> Iterator[Lead]:
         return self._listing.leads(self._start_at)

@@ -1,9 +1,31 @@
 """What every source is."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, Protocol
 
-from webscraper_node.values import Extraction, Lead, Problem, Task
+from webscraper_node.fetch.trust import Trust
+from webscraper_node.secrets import Secrets
+from webscraper_node.sources.listing import Listing
+from webscraper_node.sources.scope import Scope
+from webscraper_node.sources.url_list import Entry
+from webscraper_node.values import Extraction, Lead, Problem, Rows, Task
+
+FirstTime = Callable[[str], bool]
+
+
+class SourceContext(NamedTuple):
+    """What a source is given beside its settings."""
+
+    scope: Scope
+    urls: Callable[[], Iterable[Entry]]
+    parameters: Callable[[], Rows]
+    is_users_own: bool  # those were not scraped, so the hosts in them are ones that the user named
+    trust: Trust
+    secrets: Secrets
+    seen: Callable[[str], FirstTime]  # a set of names, kept on disk, for each purpose
+
+    def listing(self) -> Listing:
+        return Listing(self.urls(), self.trust.name if self.is_users_own else self.trust.meet)
 
 
 class Source(Protocol):

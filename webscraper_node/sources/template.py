@@ -1,31 +1,31 @@
 """`method: template`: a request for each row of parameters."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from webscraper_node.config.template import TemplateSource
 from webscraper_node.criteria import squashed
 from webscraper_node.errors import ConfigError
 from webscraper_node.placeholders import PAGE
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
-from webscraper_node.sources.scope import Scope
-from webscraper_node.values import LEFT_OUT, Extraction, Lead, Problem, Refusal, Request, Rows, Task, skipped
+from webscraper_node.sources.source import SourceContext
+from webscraper_node.values import LEFT_OUT, Extraction, Lead, Problem, Refusal, Request, Task, skipped
 
 
 class Templated:
-    def __init__(
-        self,
-        template: RequestTemplate,
-        rows: Callable[[], Rows],
-        given: Mapping[str, Any],
-        scope: Scope,
-        on_url: Callable[[str], None],
-    ) -> None:
-        """`given` are the values that do not come from the rows, such as the first page's number."""
-        self._template = template
-        self._rows = rows
-        self._given = given
-        self._scope = scope
-        self._on_url = on_url
+    def __init__(self, settings: TemplateSource, context: SourceContext) -> None:
+        self._template = template = RequestTemplate(settings, context.secrets)
+        self._rows = context.parameters
+        self._scope = context.scope
+        # The values that do not come from the rows.
+        self._given = (
+            {PAGE: settings.paging.start} if settings.paging and settings.paging.method == "step" else {}
+        )
+        self._on_url = (
+            context.trust.name if template.has_fixed_host or context.is_users_own else context.trust.meet
+        )
+        if not template.has_fixed_host:
+            context.trust.expect_any_site()
         self._columns: dict[str, str] = {}
 
     def seeds(self) -> Iterator[Lead]:

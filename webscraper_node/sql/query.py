@@ -12,6 +12,7 @@ import duckdb
 from webscraper_node.columns.numbers import DECIMAL_DIGITS
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.extract.tables.table import distinct_names
+from webscraper_node.nested import map_leaves
 from webscraper_node.records import Record
 from webscraper_node.sql.functions import Functions
 
@@ -33,15 +34,11 @@ def run_query(query: str, database: Path | None, http: Mapping[str, Any]) -> tup
         failure = ConfigError if isinstance(error, _MISTAKES) else RunError
         raise functions.last_error or failure(str(error)) from None
     names = distinct_names(table.column_names, reserved=())
-    return names, list(map(_for_json, table.rename_columns(names).to_pylist(maps_as_pydicts="lossy")))
+    return names, map_leaves(table.rename_columns(names).to_pylist(maps_as_pydicts="lossy"), _for_json, str)
 
 
 def _for_json(value: Any) -> Any:
     """JSON has no NaN and no infinity, and a decimal needs no padding."""
     if isinstance(value, Decimal):
         return value.normalize(Context(prec=DECIMAL_DIGITS))
-    if isinstance(value, dict):
-        return {str(key): _for_json(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_for_json, value))
     return str(value) if isinstance(value, float) and not isfinite(value) else value

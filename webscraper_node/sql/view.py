@@ -3,6 +3,7 @@
 from webscraper_node.columns.fitting import Spelling
 from webscraper_node.engine.tables import Candidate
 from webscraper_node.sql.functions import reader_name
+from webscraper_node.sql_text import literal, quoted
 
 
 def create_view(name: str, table: Candidate, parse_url: str, config: str | None) -> str:
@@ -12,11 +13,11 @@ def create_view(name: str, table: Candidate, parse_url: str, config: str | None)
             lines.append(f"    -- Text, since {table.notes[column].rpartition('; pin ')[0]}.")
         value = f"any_value(Value) FILTER (ColumnNumber = {number})"
         typed = _typed(value, type_.kind, table.spellings[column])
-        lines.append(f"    {typed} AS {_identifier(column)}{',' * (number + 1 < len(table.columns))}")
-    arguments = ", ".join(map(_literal, (parse_url, table.criteria, config)))
+        lines.append(f"    {typed} AS {quoted(column)}{',' * (number + 1 < len(table.columns))}")
+    arguments = ", ".join(map(literal, (parse_url, table.criteria, config)))
     return "\n".join(
         [
-            f"CREATE VIEW {'.'.join(map(_identifier, name.split('.')))} AS",
+            f"CREATE VIEW {'.'.join(map(quoted, name.split('.')))} AS",
             "SELECT",
             *lines,
             f"FROM WebGetTable({arguments})",
@@ -34,11 +35,3 @@ def _typed(value: str, kind: str, spelling: Spelling) -> str:
     elif kind in ("integer", "float", "decimal") and spelling.decimal_mark == ",":
         value += ", decimal_mark := ','"
     return f"{reader_name(kind)}({value})"
-
-
-def _identifier(name: str) -> str:
-    return '"{}"'.format(name.replace('"', '""'))
-
-
-def _literal(text: str | None) -> str:
-    return "NULL" if text is None else "'{}'".format(text.replace("'", "''"))

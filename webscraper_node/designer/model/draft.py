@@ -7,6 +7,7 @@ from typing import Any
 from webscraper_node.config.base import Bare, SettingPath
 from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.shapes import Shape
+from webscraper_node.nested import map_leaves
 from webscraper_node.secrets.rules import masked_settings
 
 
@@ -141,13 +142,10 @@ class Place:
 
 def as_typed(value: Any) -> Any:
     """A value of JSON's, as it would be read from a node file."""
-    if isinstance(value, dict):
-        return {key: as_typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [as_typed(item) for item in value]
-    if isinstance(value, bool | int | float):
-        return Bare(str(value).lower().removesuffix(".0"))
-    return value
+    return map_leaves(
+        value,
+        lambda leaf: Bare(str(leaf).lower().removesuffix(".0")) if isinstance(leaf, int | float) else leaf,
+    )
 
 
 def is_true(value: Any) -> bool:

@@ -10,7 +10,7 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.parts import banner, box, button, empty, errors_shown, heading, pill
 from webscraper_node.designer.views.records import grid
-from webscraper_node.engine.inputs import parameter_rows
+from webscraper_node.engine.inputs import Inputs
 from webscraper_node.engine.preview import preview
 from webscraper_node.fetch.exchanges import MAX_EXCHANGES, Exchange
 from webscraper_node.records import Record
@@ -62,7 +62,7 @@ def show_template_test(file: NodeFile) -> None:
 def _first_rows(
     node: Node, source: TemplateSource, connections: Connections
 ) -> tuple[list[str], list[Record]]:
-    names, rows = parameter_rows(node, source.parameters, connections)
+    names, rows = Inputs(node, source.parameters).parameters(connections)
     return names, connections.secrets.mask(
         list(islice((row for row in rows if LEFT_OUT not in row), _ROWS + 1))
     )

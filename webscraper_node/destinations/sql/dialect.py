@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from webscraper_node.column_types import ColumnType
 from webscraper_node.config.delivery import Table
+from webscraper_node.sql_text import quoted
 
 Cells = Sequence[list[Any]]  # a batch, column by column, with nested values as JSON text
 
@@ -22,22 +23,6 @@ _KINDS = {
     "date": r"date",
     "timestamp": r"(timestamp|datetime)[\w ]*",
 }
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def listed(names: Iterable[str], prefix: str = "") -> str:
-    return ", ".join(prefix + quoted(name) for name in names)
-
-
-def matching(values: Mapping[str, str]) -> str:
-    return " AND ".join(f"{quoted(name)} = {literal(value)}" for name, value in values.items())
 
 
 def kind_of(type_: ColumnType) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from webscraper_node.column_types import STRING, ColumnType
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, literal, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect
+from webscraper_node.sql_text import listed, literal, quoted
 
 
 class DuckDb(Dialect):

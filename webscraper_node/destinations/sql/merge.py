@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from webscraper_node.column_types import ColumnType
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed, matching, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect
 from webscraper_node.errors import RunError
 from webscraper_node.excerpts import excerpt
+from webscraper_node.sql_text import listed, matching, quoted
 
 _NEW = "webscraper_new"
 

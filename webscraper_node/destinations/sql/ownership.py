@@ -5,8 +5,9 @@ from itertools import islice
 from typing import Any
 
 from webscraper_node.column_types import STRING
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, literal, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect
 from webscraper_node.errors import ConfigError
+from webscraper_node.sql_text import literal, quoted
 from webscraper_node.urls import host_of
 
 OWNER = "_scraped_by"

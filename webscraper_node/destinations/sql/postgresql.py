@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 from webscraper_node.column_types import ColumnType
 from webscraper_node.config.delivery import Table
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, listed
+from webscraper_node.destinations.sql.dialect import Cells, Dialect
+from webscraper_node.sql_text import listed
 
 _ESCAPE = re.compile(r"\\u0000|\\.")
 _JSON_START = re.compile(r'\s*[\[{"]')

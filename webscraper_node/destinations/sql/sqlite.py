@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 
 from webscraper_node.column_types import ColumnType
 from webscraper_node.columns.fitting import fitter, to_text
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, kind_of, listed, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect, kind_of
 from webscraper_node.errors import StorageError
+from webscraper_node.sql_text import listed, quoted
 
 _AS_TEXT = ("decimal", "date", "timestamp")
 

@@ -19,7 +19,7 @@ from webscraper_node.destinations.dataset import Dataset, data_file
 from webscraper_node.destinations.ledger import LEDGER, read_ledger
 from webscraper_node.destinations.manifest import Manifest, refuse_other_packages
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.destinations.sql.dialect import Cells, Dialect, kind_of, matching, quoted
+from webscraper_node.destinations.sql.dialect import Cells, Dialect, kind_of
 from webscraper_node.destinations.sql.duckdb import DuckDb
 from webscraper_node.destinations.sql.merge import merge
 from webscraper_node.destinations.sql.names import table_names
@@ -37,6 +37,7 @@ from webscraper_node.destinations.store import Delivery
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.excerpts import excerpt
 from webscraper_node.records import Batch
+from webscraper_node.sql_text import matching, quoted
 
 if TYPE_CHECKING:
     import pyarrow as pa

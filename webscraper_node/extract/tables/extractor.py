@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from webscraper_node.column_types import INTEGER, STRING, Columns
-from webscraper_node.criteria import Criteria
+from webscraper_node.criteria import Criteria, parse_criteria
 from webscraper_node.excerpts import excerpt
+from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.notation import with_notation
 from webscraper_node.extract.rows import ROW_COLUMNS, gist_of, grid_extraction, no_rows
 from webscraper_node.extract.tables.accounts import accounts_of, reason_for, refusal_of
@@ -22,6 +24,9 @@ from webscraper_node.extract.tables.table import Row, Table, as_text
 from webscraper_node.extract.tables.tidying import tidied
 from webscraper_node.records import Batch, ByColumn
 from webscraper_node.values import Extraction, Problem, Response, Task
+
+if TYPE_CHECKING:  # a worker starts without Pydantic
+    from webscraper_node.config.rows import TableOutput
 
 CELL_COLUMNS = {"row": INTEGER, "column": INTEGER, "value": STRING, "_url": STRING}
 
@@ -92,3 +97,9 @@ def _cells(names: list[str], rows: list[Row], task: Task) -> Extraction:
         "_url": [task.request.url] * (len(names) * len(rows)),
     }
     return Extraction(ByColumn(cells), gist=gist_of(repr(rows)) if rows else None)
+
+
+def build(output: "TableOutput", context: OutputContext) -> TableExtractor:
+    return TableExtractor(
+        parse_criteria(output.criteria), output.layout == "cells", output.footers, context.max_bytes
+    )

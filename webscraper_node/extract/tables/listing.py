@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from typing import ClassVar
 
+from webscraper_node.column_types import Columns
 from webscraper_node.criteria import is_plain_value, parse_criteria, squashed
 from webscraper_node.extract.rows import no_rows
 from webscraper_node.extract.tables.accounts import refusal_of
@@ -38,6 +40,9 @@ class TableLister:
     as_displayed: bool
     max_bytes: int
     only: str | None = None  # criteria, if just the table that they pick is wanted
+
+    screen = staticmethod(screen_table)
+    columns: ClassVar[Columns] = {}
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if problem := screen_table(response.media_type, response.body):

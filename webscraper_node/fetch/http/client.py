@@ -1,9 +1,8 @@
 """The connections and the cookies of one run."""
 
 import ssl
-from contextvars import ContextVar
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import aiohttp
 import httpx
@@ -13,6 +12,13 @@ from webscraper_node.config.http import Http
 from webscraper_node.fetch.addresses import public_socket, refuse_private_name
 from webscraper_node.fetch.credentials import basic_token
 from webscraper_node.fetch.http.cookies import CookieJar
+from webscraper_node.fetch.http.internals import (
+    Connector,
+    ExactUrl,
+    ResponseWithoutPhrase,
+    is_reused,
+    never_repeat,
+)
 from webscraper_node.fetch.proxies import Proxies
 from webscraper_node.fetch.tls import Truststore
 from webscraper_node.fetch.trust import Trust
@@ -24,8 +30,6 @@ _MAX_HEADERS = 256
 _KEEPALIVE_S = 5
 _REMEMBERED_HEADS = 256  # most requests differ only in their path
 
-_is_reused: ContextVar[bool] = ContextVar("is_reused")  # the connection of this task's latest request
-
 
 class _Route(NamedTuple):
     """Requests that may share connections."""
@@ -34,28 +38,6 @@ class _Route(NamedTuple):
     secure: bool
     proxy: str | None
     fresh: bool = False  # a new connection for each request
-
-
-class _Connector(aiohttp.TCPConnector):
-    async def _create_connection(self, *arguments: Any, **options: Any) -> Any:
-        _is_reused.set(False)  # a TraceConfig would tell this too, for a tenth more time on every request
-        return await super()._create_connection(*arguments, **options)
-
-
-class _Answer(aiohttp.ClientResponse):
-    # The transport fails on a reason phrase that is not UTF-8.
-    reason = property(lambda self: None, lambda self, phrase: None)
-
-
-class _Target(httpx.URL):
-    """A URL that is sent as it is. It is in its WHATWG form already, and httpx is slow to parse it again."""
-
-    def __init__(self, origin: httpx.URL, text: str) -> None:
-        super().__init__(origin)
-        self._text = text
-
-    def __str__(self) -> str:
-        return self._text
 
 
 class Client:
@@ -89,11 +71,11 @@ class Client:
             await refuse_private_name(hostname_of(host_of(request.url)))
         route = _Route(guarded and not proxy, request.url.startswith("https:"), proxy)
         message = self._message(request)
-        _is_reused.set(True)
+        is_reused.set(True)
         try:
             return await self._transport(route).handle_async_request(message)
         except httpx.ConnectError:
-            if request.method != "GET" or not _is_reused.get():
+            if request.method != "GET" or not is_reused.get():
                 raise
         # A server may close an idle connection just as it is used (RFC 9112 section 9.3.1).
         return await self._transport(route._replace(fresh=True)).handle_async_request(message)
@@ -119,7 +101,7 @@ class Client:
             headers = httpx.Headers(headers, "utf-8")  # a copy, as the remembered one serves other requests
             headers["cookie"] = cookies
         message = httpx.Request(request.method, origin, stream=httpx.ByteStream(request.body or b""))
-        message.url, message.headers = _Target(origin, f"{scheme}//{host_of(request.url)}/{path}"), headers
+        message.url, message.headers = ExactUrl(origin, f"{scheme}//{host_of(request.url)}/{path}"), headers
         message.read()
         return message
 
@@ -140,7 +122,7 @@ class Client:
         return self._transports[route]
 
     def _session(self, route: _Route, context: ssl.SSLContext) -> aiohttp.ClientSession:
-        connector = _Connector(
+        connector = Connector(
             limit=0,
             ssl=context,
             force_close=route.fresh,
@@ -151,11 +133,9 @@ class Client:
         session = aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
-            response_class=_Answer,
+            response_class=ResponseWithoutPhrase,
             max_line_size=_MAX_HEADER_BYTES,
             max_field_size=_MAX_HEADER_BYTES,
             max_headers=_MAX_HEADERS,
         )
-        # aiohttp would also repeat a request that a new connection dropped, past the retry count and the pace.
-        session._retry_connection = False
-        return session
+        return never_repeat(session)

@@ -5,11 +5,13 @@ from datetime import date
 from functools import lru_cache
 from typing import Any, Literal
 
+from webscraper_node.figures import CURRENCY_SIGNS
+
 Kind = Literal["number", "year", "measure", "date", "code", "address", "flag", "word"]
 FIGURES: tuple[Kind, ...] = ("number", "year", "measure", "date")
 
 _LONGEST_FIGURE = 40
-_SIGN = r"[-−–+(]?(?:[A-Z]{0,2}[$€£¥₹])? ?[-−(]?"
+_SIGN = rf"[-−–+(]?(?:[A-Z]{{0,2}}[{CURRENCY_SIGNS}])? ?[-−(]?"
 _DIGITS = r"\.?\d[\d.,'\s]*"
 _MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _KINDS: dict[Kind, re.Pattern[str]] = {

@@ -1,0 +1,27 @@
+"""An override of a name that is gone does nothing, and says nothing. So each such name is checked here."""
+
+import asyncio
+import inspect
+
+import aiohttp
+from httpx_aiohttp import AiohttpTransport
+
+
+def test_aiohttp_still_opens_connections_through_the_method_that_we_override():
+    assert "self._create_connection(" in inspect.getsource(aiohttp.BaseConnector.connect)
+    assert "_create_connection" in vars(aiohttp.TCPConnector)
+
+
+def test_aiohttp_still_has_the_switch_for_repeating_a_request():
+    async def switch():
+        async with aiohttp.ClientSession() as session:
+            return session._retry_connection
+
+    assert asyncio.run(switch()) is True
+    assert "self._retry_connection" in inspect.getsource(aiohttp.ClientSession._request)
+
+
+def test_the_transport_still_reads_the_reason_phrase_and_the_url_as_text():
+    source = inspect.getsource(AiohttpTransport.handle_async_request)
+    assert ("response.reason" in source, "str(request.url)" in source) == (True, True)
+    assert "self.reason = " in inspect.getsource(aiohttp.ClientResponse.start)

@@ -1,0 +1,43 @@
+"""What a source or an output says of itself. The engine goes by this, and never asks which one it has."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from webscraper_node.config.inputs import Parameters, Urls
+    from webscraper_node.config.output import Chunk
+    from webscraper_node.config.paging import Paging
+
+
+class SourceTraits(NamedTuple):
+    builder: str  # `module:name` below webscraper_node; called with the settings and a `SourceContext`
+    finds_pages_by: Literal["list", "template", "links", "sitemap"]
+    input: "Urls | Parameters | None"
+    paging: "Paging | None" = None
+    has_headers: bool = False
+    include_urls: Sequence[str] = ()
+    exclude_urls: Sequence[str] = ()
+    max_urls: int | None = None
+    max_depth: int | None = None
+    stays_on_site: bool = False
+
+    @property
+    def follows_links(self) -> bool:
+        return self.finds_pages_by == "links"
+
+
+class OutputTraits(NamedTuple):
+    builder: str  # `module:name` below webscraper_node; called with the settings and an `OutputContext`
+    record: Literal["page", "row", "cell", "response"]
+    reads: Literal["html", "json"] = "html"  # HTML is rendered, and checked for walls and error pages
+    picks_parts: bool = True  # so an answer may lack what it reads
+    row_selector: str | None = None
+    # Set if the records leave out a part of each row: the selector of the whole rows, or any text for JSON.
+    whole_rows: str | None = None
+    chunk: "Chunk | None" = None
+    is_markdown: bool = False
+    drops_repeated: bool = False
+
+    @property
+    def gives_rows(self) -> bool:
+        return self.record in ("row", "cell")

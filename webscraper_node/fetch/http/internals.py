@@ -1,0 +1,37 @@
+"""Every use of a name that aiohttp or httpx does not promise to keep. A test fails when one of them is gone."""
+
+from contextvars import ContextVar
+from typing import Any
+
+import aiohttp
+import httpx
+
+is_reused: ContextVar[bool] = ContextVar("is_reused")  # the connection of this task's latest request
+
+
+class Connector(aiohttp.TCPConnector):
+    async def _create_connection(self, *arguments: Any, **options: Any) -> Any:
+        is_reused.set(False)  # a TraceConfig would tell this too, for a tenth more time on every request
+        return await super()._create_connection(*arguments, **options)
+
+
+class ResponseWithoutPhrase(aiohttp.ClientResponse):
+    # The transport fails on a reason phrase that is not UTF-8.
+    reason = property(lambda self: None, lambda self, phrase: None)
+
+
+class ExactUrl(httpx.URL):
+    """A URL that is sent as it is. It is in its WHATWG form already, and httpx is slow to parse it again."""
+
+    def __init__(self, origin: httpx.URL, text: str) -> None:
+        super().__init__(origin)
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def never_repeat(session: aiohttp.ClientSession) -> aiohttp.ClientSession:
+    """aiohttp would also repeat a request that a new connection dropped, past the retry count and the pace."""
+    session._retry_connection = False
+    return session
