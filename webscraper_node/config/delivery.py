@@ -1,4 +1,4 @@
-"""`preview`, `expect`, `destination` and `dagster`: what becomes of the records."""
+"""`destination`: where the dataset goes."""
 
 import re
 from collections.abc import Callable
@@ -6,63 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from webscraper_node.config.base import COMMA_SEPARATED, Settings, Words, matching, setting_error
-
-
-class Sample(Settings, title="Schema type"):
-    max_records: int = Field(
-        10, ge=1, le=10_000, title="Maximum records", description="How many records a preview shows."
-    )
-    sampling: Literal["top_n", "random"] = Field(
-        "top_n", title="Sampling", description="The first records, or a random sample."
-    )
-    seed: int | None = Field(None, title="Seed", description="Makes a random sample repeatable.")
-    max_image_kb: int = Field(
-        4096, ge=1, le=4096, title="Image size (KB)", description="For all of a preview's images together."
-    )
-    image_count: int = Field(
-        4, ge=1, le=4, title="Image count", description="How many images a preview takes."
-    )
-
-
-class Expect(Settings, title="Expectations"):
-    min_records: int | None = Field(
-        None,
-        ge=0,
-        title="Minimum records",
-        description="A run with fewer fails. Without it, a run needs one record, or a list that is truly empty.",
-    )
-    max_failed: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        title="Largest failed share",
-        description="Share of pages that may fail, 404 and 410 aside; 0 stops at the first failure of any kind.",
-    )
-    max_shrink: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        title="Largest shrink",
-        description="Share by which the non-empty records may fall since the last run with the same settings. "
-        "Under 20 records, only a value below the default applies.",
-    )
-    max_shrink_on_failures: float = Field(
-        0.1, ge=0, le=1, title="Largest shrink with failures", description="The same, when pages failed."
-    )
-    max_fill_drop: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        title="Largest drop of a column",
-        description="Share of its values that a well-filled column may lose since that run.",
-    )
-    filled: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(
-        {},
-        title="Filled columns",
-        description="For a column, the least share of records that must have a value, as in `price: 0.9`.",
-    )
-
+from webscraper_node.config.base import Settings, Words, matching, setting_error
 
 FileFormat = Literal["parquet", "jsonl", "csv"]
 
@@ -129,43 +73,3 @@ class Destination(Settings, title="Destination"):
         if self.connection and not path.startswith("s3://"):
             raise setting_error(("connection",), "is for an s3:// path; set path, or remove connection")
         return self
-
-
-_Name = Annotated[str, matching(r"[A-Za-z0-9_]+", "use letters, digits and underscores")]
-_Key = Annotated[str, matching(r"[\w.-]+(/[\w.-]+)*", "write an asset key like raw/web")]
-_Owner = Annotated[str, matching(r"team:\S+|[^@\s]+@[^@\s]+\.\w+", "use an email address or team:NAME")]
-_TAG = r"[A-Za-z0-9_.-]{1,63}"
-_TAG_ADVICE = "use up to 63 letters, digits, dots, hyphens and underscores"
-
-
-class DagsterSettings(Settings, title="Dagster"):
-    key_prefix: Annotated[list[_Key], COMMA_SEPARATED] = Field(
-        [], title="Key prefix", description="Put before the assets' names, as in `raw/web`."
-    )
-    group: _Name | None = Field(
-        None,
-        title="Group",
-        description="The asset's group. Its preview is in GROUP_previews, or in previews.",
-    )
-    owners: Annotated[list[_Owner], COMMA_SEPARATED] = Field(
-        [], title="Owners", description="Email addresses, or `team:NAME`."
-    )
-    tags: dict[
-        Annotated[str, matching(f"({_TAG}/)?{_TAG}", _TAG_ADVICE)],
-        Annotated[str, matching(f"({_TAG})?", _TAG_ADVICE)],
-    ] = Field({}, title="Tags", description="Dagster tags for both assets.")
-    deps: Words = Field([], title="Dependencies", description="Keys of upstream assets, as in `raw/links`.")
-    eager: bool = Field(
-        False, title="Eager", description="Materialize whenever a dependency has been materialized."
-    )
-    retries: int = Field(
-        0, ge=0, title="Retries", description="How often Dagster repeats a failed run's step."
-    )
-    shards: int = Field(
-        1,
-        ge=1,
-        le=1024,
-        title="Shards",
-        description="Split the run into this many steps, for the executor to spread.",
-    )
-    pool: _Name | None = Field(None, title="Pool", description="A Dagster concurrency pool.")

@@ -19,7 +19,9 @@ from webscraper_node.config.base import (
 )
 from webscraper_node.config.browser import Browser
 from webscraper_node.config.columns import PinnedColumn
-from webscraper_node.config.delivery import DagsterSettings, Destination, Expect, Sample
+from webscraper_node.config.dagster import DagsterSettings
+from webscraper_node.config.delivery import Destination
+from webscraper_node.config.expect import Expect
 from webscraper_node.config.fingerprint import fingerprint_of
 from webscraper_node.config.http import Http
 from webscraper_node.config.output import Images, MarkdownOutput, Output
@@ -27,6 +29,7 @@ from webscraper_node.config.overrides import apply_overrides
 from webscraper_node.config.partition_filling import FILLED_SECTIONS, names_partition, with_partition
 from webscraper_node.config.plain_variables import expand_plain
 from webscraper_node.config.pre_actions import PreAction
+from webscraper_node.config.preview import Sample
 from webscraper_node.config.source import Source
 from webscraper_node.config.timing import CronOrSchedule, Partitions
 from webscraper_node.errors import ConfigError

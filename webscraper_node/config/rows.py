@@ -133,4 +133,4 @@ class PayloadOutput(Settings, title="Payload"):
     error: Annotated[JsonPath | None, _ERROR] = None
 
     def traits(self) -> OutputTraits:
-        return OutputTraits("extract.json_rows:build_payload", "response", "json")
+        return OutputTraits("extract.payload:build", "response", "json")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from webscraper_node.config.delivery import Expect
+from webscraper_node.config.expect import Expect
 from webscraper_node.destinations.report import ALL_HOSTS, Fill, RunReport
 from webscraper_node.engine.health import collapsed_hosts, collapses
 from webscraper_node.errors import RefusedError

@@ -140,7 +140,9 @@ class Incremental:
         if known and isinstance(known.result, Extraction) and self._source.follows_links:
             # An answer that was read and then withdrawn has itself taken the page's addresses.
             was_withdrawn = own is not None and own.reason in ("unexpected_answer", "column_collapsed")
-            return known if lands_first(known.result, self._journal.seen(KEPT_PAGES)) or was_withdrawn else None
+            return (
+                known if lands_first(known.result, self._journal.seen(KEPT_PAGES)) or was_withdrawn else None
+            )
         return known
 
     def _found_everything(self) -> bool:

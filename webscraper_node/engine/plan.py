@@ -9,7 +9,8 @@ from typing import Any
 
 from webscraper_node.config.browser import Browser
 from webscraper_node.config.columns import Column
-from webscraper_node.config.delivery import Destination, Expect
+from webscraper_node.config.delivery import Destination
+from webscraper_node.config.expect import Expect
 from webscraper_node.config.http import Http
 from webscraper_node.config.node import Node
 from webscraper_node.config.pre_actions import PreAction

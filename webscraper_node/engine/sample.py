@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from math import ceil
 
-from webscraper_node.config.delivery import Sample
+from webscraper_node.config.preview import Sample
 from webscraper_node.journal.journal import Journal
 from webscraper_node.records import Record
 from webscraper_node.urls import host_of

@@ -7,9 +7,9 @@ from webscraper_node.column_types import STRING, Columns
 from webscraper_node.columns.fitting import Spelling
 from webscraper_node.columns.inference import Evidence
 from webscraper_node.columns.spelling import Origin, settle
-from webscraper_node.config.delivery import Sample
 from webscraper_node.config.node import Node
 from webscraper_node.config.output import Images
+from webscraper_node.config.preview import Sample
 from webscraper_node.config.rows import TableOutput
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.finish import reasons_of

@@ -1,6 +1,5 @@
 """Filling in `${VAR}`, and putting the placeholder back in whatever is shown or stored."""
 
-from webscraper_node.nested import map_strings
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +11,7 @@ from urllib.parse import unquote
 
 from webscraper_node.errors import ConfigError, WebScraperError
 from webscraper_node.excerpts import CUT
+from webscraper_node.nested import map_strings
 from webscraper_node.secrets.rules import HIDDEN, SECRET, Typed, is_distinctive, is_secret_name, tokens_in
 from webscraper_node.secrets.spellings import any_spelling, any_start, in_a_url, spelled_in, ways_of
 
