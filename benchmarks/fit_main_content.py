@@ -17,8 +17,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from benchmarks.labelled_manuals import MANUALS_HELP
 from benchmarks.labelled_pages import CREDIT, DATA_HELP
 from benchmarks.labelled_runs import Example, examples, thinned
-from webscraper_node.extract.main.chances import WEIGHTS_FILE, forward, groupings_of, inputs_of
-from webscraper_node.extract.main.measures import measures_of
+from webscraper_node.extract.pages.main_content.chances import WEIGHTS_FILE, forward, groupings_of, inputs_of
+from webscraper_node.extract.pages.main_content.measures import measures_of
 
 NETWORKS = 2
 OWN, TOLD, MIXED = 48, 12, 24  # units in each layer

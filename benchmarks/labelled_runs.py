@@ -10,10 +10,10 @@ import turbohtml
 
 from benchmarks.labelled_manuals import FITTED_ON, Generator
 from benchmarks.labelled_pages import read_pages, words_of
-from webscraper_node.extract.main.evidence import Evidence, Values
-from webscraper_node.extract.main.layout import Layout
-from webscraper_node.extract.main.subject import Subject, subject_of
-from webscraper_node.extract.tag_filters import apply_filters, cut_out
+from webscraper_node.extract.pages.main_content.evidence import LayoutArrays, Values
+from webscraper_node.extract.pages.main_content.layout import Layout
+from webscraper_node.extract.pages.main_content.subject import Subject, subject_of
+from webscraper_node.extract.pages.tag_filters import apply_filters, cut_out
 
 PHRASE_WORDS = 4
 PAGES_OF_A_MANUAL = 35
@@ -22,7 +22,7 @@ WEIGHT_OF_A_THINNED_PAGE = 0.5
 
 
 class Example(NamedTuple):
-    evidence: Evidence
+    evidence: LayoutArrays
     labels: Values
     words: Values  # of each run, as a share of the content's
     weight: float
@@ -79,15 +79,15 @@ def thinned(example: Example, random: np.random.Generator) -> Example | None:
         return None
     subject = page.subject if random.random() < 0.5 else Subject(page.subject.title, "", "other")
     labels, words = example.labels[places], example.words[places] / wanted
-    return Example(Evidence(left, subject), labels, words, example.weight * WEIGHT_OF_A_THINNED_PAGE)
+    return Example(LayoutArrays(left, subject), labels, words, example.weight * WEIGHT_OF_A_THINNED_PAGE)
 
 
-def evidence_of(html: str) -> Evidence | None:
+def evidence_of(html: str) -> LayoutArrays | None:
     document = turbohtml.parse(html, positions=False)
     subject = subject_of(document)
     apply_filters(document, (), ())
     layout = Layout(document.root)
-    return Evidence(layout, subject) if layout.runs else None
+    return LayoutArrays(layout, subject) if layout.runs else None
 
 
 def labels_of(runs: list[list[str]], main_content: str) -> Values:

@@ -17,10 +17,10 @@ from pathlib import Path
 import turbohtml
 from markdown_it import MarkdownIt
 
-from webscraper_node.extract.page import PageExtractor
-from webscraper_node.extract.renderers import AsMarkdown
-from webscraper_node.extract.visibility import remove_invisible
-from webscraper_node.values import Problem, Request, Response, Task
+from webscraper_node.extract.html.visibility import remove_invisible
+from webscraper_node.extract.pages.extractor import PageExtractor
+from webscraper_node.extract.pages.formats import AsMarkdown
+from webscraper_node.model.values import Problem, Request, Response, Task
 
 KINDS = (
     "empty links",

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from benchmarks.labelled_manuals import FITTED_ON, HELD_OUT, NOTHING, Generator
 from benchmarks.report import markdown
-from webscraper_node.engine.repeated_blocks import RepeatedBlocks
-from webscraper_node.extract.page import PageExtractor
-from webscraper_node.extract.renderers import AsText
-from webscraper_node.records import Record
-from webscraper_node.values import Extraction, Request, Response, Staged, Task
+from webscraper_node.engine.finish.repeated_blocks import RepeatedBlocks
+from webscraper_node.extract.pages.extractor import PageExtractor
+from webscraper_node.extract.pages.formats import AsText
+from webscraper_node.model.records import Record
+from webscraper_node.model.values import Extraction, Request, Response, ResponseRecords, Task
 
 LONG_LINE = 60  # characters
 MAIN_ONLY = PageExtractor(AsText(), main_only=True, with_outline=True)
@@ -40,7 +40,7 @@ def outcomes(pages: Iterable[tuple[str, bytes]], generator: Generator) -> Iterat
     footer = PageExtractor(AsText(), [generator.footer])
     bodies = dict(pages)
     records = filter(None, (record_of(MAIN_ONLY, url, body) for url, body in bodies.items()))
-    run = [Staged(0, 0, record["url"], 0, [record], None, False, 0) for record in records]
+    run = [ResponseRecords(0, 0, record["url"], 0, [record], None, False, 0) for record in records]
     found = {staged.url: lines_of(staged.records[0]) for staged in RepeatedBlocks(run, None).dropped(run)}
     for url, body in bodies.items():
         wanted, kept = lines_of(record_of(content, url, body)), set(found.get(url, ()))

@@ -15,8 +15,8 @@ import turbohtml
 
 from benchmarks.labelled_pages import CREDIT, DATA_HELP, LabelledPage, read_pages, words_of
 from benchmarks.report import hardware, markdown
-from webscraper_node.extract.links import Resolver
-from webscraper_node.extract.metadata import metadata_of
+from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.metadata.reading import metadata_of
 
 LABELS_HELP = "a folder of WCXB's ground truth: a .json file a page, with url, and author and publish_date"
 COLUMNS = ("author", "published")

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webscraper_node.decoding import TooLarge, decode_text, inflate
-from webscraper_node.extract.json_rows import read_json
-from webscraper_node.extract.media import parse_html
-from webscraper_node.values import Response
+from webscraper_node.extract.html.media import parse_html
+from webscraper_node.extract.rows.json_rows import read_json
+from webscraper_node.model.values import Response
+from webscraper_node.text.decoding import TooLarge, decode_text, inflate
 
 TEXT = "https://example.test/café\nhttps://example.test/crème-brûlée\n"
 WRAPPINGS = pytest.mark.parametrize("wbits", [31, 15, -15], ids=["gzip", "zlib", "raw"])

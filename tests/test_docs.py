@@ -12,10 +12,10 @@ import pytest
 
 from tests.programs import ROOT, SCRIPTS, free_port, running
 from webscraper_node import load_node, open_dataset, run
-from webscraper_node.config.connections import ConnectionsFile
-from webscraper_node.config.loading import parse_node
+from webscraper_node.config.files.connections import ConnectionsFile
+from webscraper_node.config.files.loading import parse_node
+from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml
 from webscraper_node.config.node import Node
-from webscraper_node.config.yaml_file import YamlDocument, parse_yaml
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

@@ -1,7 +1,7 @@
 import re
 
 from tests.programs import ROOT
-from webscraper_node.reasons import MEANINGS
+from webscraper_node.model.reasons import MEANINGS
 
 OUTCOMES = {"failed": "failed", "skipped": "skipped", "no_rows": "skipped"}
 

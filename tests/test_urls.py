@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webscraper_node.urls import (
+from webscraper_node.text.urls import (
     host_of,
     hostname_of,
     normalize,

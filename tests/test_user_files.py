@@ -7,9 +7,9 @@ import pytest
 from openpyxl import Workbook
 
 from webscraper_node import ConfigError, load_node
-from webscraper_node.config.loading import load_connections
-from webscraper_node.sources.parameters import rows_of_files
-from webscraper_node.sources.url_list import read_list
+from webscraper_node.config.files.loading import load_connections
+from webscraper_node.sources.inputs.parameters import rows_of_files
+from webscraper_node.sources.inputs.url_list import read_list
 
 URL = "https://example.test/a"
 OFFICE_XML = '<?xml version="1.0"?>\r\n<?mso-application progid="{}"?>\r\n'

@@ -7,7 +7,7 @@ from webscraper_node.errors import ConfigError, RefusedError, RunError, WebScrap
 from webscraper_node.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from webscraper_node.config.loading import load_node
+    from webscraper_node.config.files.loading import load_node
     from webscraper_node.config.node import Node
     from webscraper_node.destinations.dataset import Dataset
     from webscraper_node.destinations.report import RunReport
@@ -37,7 +37,7 @@ _HOMES = {
     "Node": "config.node",
     "Preview": "engine.preview",
     "RunReport": "destinations.report",
-    "load_node": "config.loading",
+    "load_node": "config.files.loading",
     "open_dataset": "engine.published",
     "preview": "engine.preview",
     "run": "engine.run",

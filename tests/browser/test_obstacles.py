@@ -6,9 +6,9 @@ import turbohtml
 
 from tests.site import Reply, links, redirect
 from webscraper_node import RunError
-from webscraper_node.engine.extractors import build_extractors
-from webscraper_node.engine.plan import plan_of
-from webscraper_node.values import Request, Response, Task
+from webscraper_node.engine.build.extractors import build_extractors
+from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.model.values import Request, Response, Task
 
 SCRIPT = '<script src="/app.js"></script>'
 MENU = '<nav><a href="/">Home</a></nav>'

@@ -7,7 +7,7 @@ import pytest
 from tests.programs import free_port, webscraper
 from webscraper_node import load_node
 from webscraper_node.cli import terminal
-from webscraper_node.engine.validation import validate
+from webscraper_node.engine.validate import validate
 
 
 def test_init_writes_a_project_that_runs_and_overwrites_nothing(tmp_path):

@@ -7,7 +7,7 @@ from tests.site import Reply
 from webscraper_node import RunError
 from webscraper_node.columns.schema import Survey
 from webscraper_node.columns.widening import reading_like
-from webscraper_node.config.columns import Column
+from webscraper_node.config.sections.columns import Column
 
 MARCH_4, APRIL_3, MARCH_25 = date(2026, 3, 4), date(2026, 4, 3), date(2026, 3, 25)
 

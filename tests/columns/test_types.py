@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webscraper_node import RunError
-from webscraper_node.column_types import SCALAR_KINDS, ColumnType
 from webscraper_node.columns.arrow import arrow_batch, arrow_schema
-from webscraper_node.columns.fitting import Spelling, column_fitter, fitter, to_json
+from webscraper_node.columns.convert import Spelling, column_fitter, fitter, to_json
 from webscraper_node.columns.schema import Survey
-from webscraper_node.config.columns import Column
+from webscraper_node.config.sections.columns import Column
+from webscraper_node.model.column_types import SCALAR_KINDS, ColumnType
 
 
 def typed(values, strings="text", **pin):

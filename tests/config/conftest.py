@@ -1,7 +1,7 @@
 import pytest
 
 from webscraper_node import load_node
-from webscraper_node.config.loading import parse_assignments
+from webscraper_node.config.files.loading import parse_assignments
 
 
 @pytest.fixture

@@ -2,7 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webscraper_node.column_types import SCALAR_KINDS, ColumnType, list_of, map_of, parse_type, struct_of
+from webscraper_node.model.column_types import (
+    SCALAR_KINDS,
+    ColumnType,
+    list_of,
+    map_of,
+    parse_type,
+    struct_of,
+)
 
 TYPES = st.recursive(
     st.sampled_from(SCALAR_KINDS).map(ColumnType),

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from webscraper_node import ConfigError, Node, load_node
 from webscraper_node.config.base import fields_of, models_in
-from webscraper_node.config.loading import load_connections, parse_node
-from webscraper_node.config.yaml_file import YamlDocument
+from webscraper_node.config.files.loading import load_connections, parse_node
+from webscraper_node.config.files.yaml_file import YamlDocument
 
 
 def message_of(function, *arguments):

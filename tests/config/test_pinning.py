@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webscraper_node import ConfigError, load_node
-from webscraper_node.column_types import STRING, map_of, struct_of
-from webscraper_node.config.pinning import pin_columns
+from webscraper_node.config.files.pinning import pin_columns
+from webscraper_node.model.column_types import STRING, map_of, struct_of
 
 NODE = "# top\nname: docs  # side\nsource:\n  urls: [a.test]\n"
 COLUMNS = {"url": STRING, "content": map_of(STRING)}

@@ -1,7 +1,7 @@
 import pytest
 
 from webscraper_node import ConfigError
-from webscraper_node.config.loading import find_node_files, load_connections, load_project
+from webscraper_node.config.files.loading import find_node_files, load_connections, load_project
 
 
 def node(name, more=""):

@@ -9,9 +9,9 @@ from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 
 from tests.site import json_reply
 from webscraper_node import ConfigError, RunError, WebScraperError
-from webscraper_node.connections.alchemy import procedure_call
 from webscraper_node.connections.catalog import Connections
-from webscraper_node.engine.validation import validate
+from webscraper_node.connections.databases.alchemy import procedure_call
+from webscraper_node.engine.validate import validate
 
 
 def database(project, url=None):

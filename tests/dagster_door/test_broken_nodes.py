@@ -1,6 +1,6 @@
 import dagster as dg
 
-from webscraper_node.config.loading import SKIP_BROKEN_NODES
+from webscraper_node.config.files.loading import SKIP_BROKEN_NODES
 from webscraper_node.dagster import load_definitions
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from webscraper_node.config.documents import form_layouts
-from webscraper_node.config.yaml_file import parse_yaml
-from webscraper_node.config.yaml_text import rewritten
+from webscraper_node.config.export.documents import form_layouts
+from webscraper_node.config.files.yaml_file import parse_yaml
+from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.designer.model.draft import Draft, as_typed
 from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.node_file import ChangedOnDisk, NodeFile
@@ -17,7 +17,7 @@ from webscraper_node.designer.model.shapes import node_shape, read_shape
 from webscraper_node.designer.model.starters import EXAMPLES, from_example
 from webscraper_node.engine.preview import preview
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets.rules import masked_settings
+from webscraper_node.text.secrets.rules import masked_settings
 
 BY_HAND = """\
 # one

@@ -2,12 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from webscraper_node.designer.model.pointing import Page, column_name
-from webscraper_node.values import Response
+from webscraper_node.designer.model.pointing import ShownPage, column_name
+from webscraper_node.model.values import Response
 
 
 def page_of(html):
-    return Page(
+    return ShownPage(
         Response("https://a.test/", 200, {"content-type": "text/html"}, html.encode(), datetime.now(UTC))
     )
 

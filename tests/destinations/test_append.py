@@ -6,7 +6,7 @@ import pytest
 
 from tests.site import json_reply, picture
 from webscraper_node import ConfigError, RunError, open_dataset, run
-from webscraper_node.connections.local import LocalFolder
+from webscraper_node.connections.storage.local import LocalFolder
 from webscraper_node.errors import StorageError
 
 ID = 2**53 + 1

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from webscraper_node.column_types import DECIMAL, STRING, parse_type
-from webscraper_node.destinations.formats import FORMATS
+from webscraper_node.destinations.stores.formats import FORMATS
+from webscraper_node.model.column_types import DECIMAL, STRING, parse_type
 
 
 def written(columns, batch):

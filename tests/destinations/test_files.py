@@ -11,7 +11,7 @@ import pytest
 from tests.programs import SCRIPTS, running, wait_until
 from tests.site import Reply, picture
 from webscraper_node import ConfigError, RunError, load_node, open_dataset, run
-from webscraper_node.destinations import files
+from webscraper_node.destinations import publisher as files
 
 FORMATS = ["parquet", "jsonl", "csv"]
 
@@ -134,7 +134,7 @@ def test_runs_at_the_same_time_leave_one_whole_result(project, site):
 
 # For each number that it is given, a child runs the node and dies at that rename. Forking spares it the imports.
 DIE_AT_RENAME = """
-import os, sys, webscraper_node as w, webscraper_node.engine.run, webscraper_node.destinations.formats
+import os, sys, webscraper_node as w, webscraper_node.engine.run, webscraper_node.destinations.stores.formats
 node = w.load_node(sys.argv[1])
 for line in sys.stdin:
     if not os.fork():

@@ -8,8 +8,8 @@ import pytest
 from tests.programs import wait_until
 from tests.site import Reply, in_turn, picture
 from webscraper_node import ConfigError, RunError, open_dataset, run
-from webscraper_node.connections import lease, s3
-from webscraper_node.secrets import Secrets
+from webscraper_node.connections.storage import lease, s3
+from webscraper_node.text.secrets import Secrets
 
 
 def on_s3(project, bucket_name, urls, connection="lake", **sections):

@@ -13,8 +13,8 @@ import pytest
 
 from tests.site import Reply, json_reply
 from webscraper_node import RunError, run
-from webscraper_node.connections import swap
-from webscraper_node.connections.s3 import S3Folder
+from webscraper_node.connections.storage import swap
+from webscraper_node.connections.storage.s3 import S3Folder
 from webscraper_node.errors import StorageError
 
 OLD, NEW = [{"v": 1}, {"v": 2}], [{"v": 1, "w": None}, {"v": 2, "w": None}, {"v": 3, "w": "new"}]

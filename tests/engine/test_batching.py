@@ -1,13 +1,13 @@
 from contextlib import closing
 
-from webscraper_node.column_types import INTEGER
-from webscraper_node.engine.batching import Batcher, Spool
-from webscraper_node.records import ByColumn, packed, records_of
-from webscraper_node.values import Staged
+from webscraper_node.engine.finish.batching import Batcher, Spool
+from webscraper_node.model.column_types import INTEGER
+from webscraper_node.model.records import ByColumn, packed, records_of
+from webscraper_node.model.values import ResponseRecords
 
 
 def staged(position, chain, records, size=0, **parameters):
-    return Staged(position, chain, f"u{position}", 0, records, parameters, False, size)
+    return ResponseRecords(position, chain, f"u{position}", 0, records, parameters, False, size)
 
 
 def test_rows_and_columns_join_with_gaps_filled_and_rows_numbered_along_a_chain():

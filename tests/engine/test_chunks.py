@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from tests.extract.pages import ENGINES, extract, rendered
 from tests.site import Reply, picture
 from webscraper_node import ConfigError, RunError
-from webscraper_node.config.output import Chunk
-from webscraper_node.engine.chunks import Chunks
-from webscraper_node.extract.outline import OUTLINE, outline_of
-from webscraper_node.values import Staged
+from webscraper_node.config.sections.output import Chunk
+from webscraper_node.engine.finish.chunks import Chunks
+from webscraper_node.extract.pages.outline import OUTLINE, outline_of
+from webscraper_node.model.values import ResponseRecords
 
 GUIDE = """<h1>Tea</h1><h2>Green <code>tea_1</code><a href=#green>¶</a></h2><p>Steep briefly.</p>
 <pre>brew\n\n# not a heading\n</pre><h3>Sencha</h3><p>Grassy.</p><h2>Black</h2><p>Boil.</p><img src=pot.png>"""
@@ -18,7 +18,7 @@ GUIDE = """<h1>Tea</h1><h2>Green <code>tea_1</code><a href=#green>¶</a></h2><p>
 
 def chunks_of(markdown, **chunk):
     page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: outline_of(markdown)}
-    (staged,) = Chunks(Chunk(**chunk), True).apply([Staged(1, 1, "u", 0, [page], None, False, 0)])
+    (staged,) = Chunks(Chunk(**chunk), True).apply([ResponseRecords(1, 1, "u", 0, [page], None, False, 0)])
     return staged.records
 
 
@@ -113,7 +113,7 @@ def test_an_image_goes_to_the_chunk_that_shows_it_however_its_url_is_written(pro
 
 def chunks_of_page(page, format_, **chunk):
     (record,) = extract(page, format_, with_outline=True).records
-    staged = Staged(1, 1, "u", 0, [dict(record)], None, False, 0)
+    staged = ResponseRecords(1, 1, "u", 0, [dict(record)], None, False, 0)
     chunks = next(Chunks(Chunk(**chunk), format_ != "text").apply([staged])).records
     assert all(len(each["content"]) <= chunk["size"] for each in chunks)
     return chunks
@@ -203,7 +203,7 @@ def test_no_chunk_is_cut_inside_a_link(size):
 def test_a_stored_outline_that_does_not_mark_an_indented_table_still_fits():
     markdown = "# Tea\n\n- a\n  | b |\n  | --- |\n" + "  | c |\n" * 30 + "  | d |"
     page = {"url": "u", "final_url": "u", "content": markdown, OUTLINE: "1+p" + "+" * 33}
-    (staged,) = Chunks(Chunk(size=100), True).apply([Staged(1, 1, "u", 0, [page], None, False, 0)])
+    (staged,) = Chunks(Chunk(size=100), True).apply([ResponseRecords(1, 1, "u", 0, [page], None, False, 0)])
     assert "".join(chunk["content"] for chunk in staged.records).count("c") == 30
     assert {tuple(chunk["headings"]) for chunk in staged.records} == {("Tea",)}
 

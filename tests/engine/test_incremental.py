@@ -10,7 +10,7 @@ import pytest
 from tests.site import Reply, json_reply, links, picture, redirect
 from tests.tables.test_tables import table
 from webscraper_node import RunError, run
-from webscraper_node.engine import incremental
+from webscraper_node.engine.incremental import missing_pages as incremental
 
 
 def with_etag(body):

@@ -9,10 +9,10 @@ from contextlib import closing
 
 from tests.site import Reply
 from webscraper_node import Node
-from webscraper_node.engine import pool
-from webscraper_node.engine.extractors import build_extractors
-from webscraper_node.engine.plan import plan_of
-from webscraper_node.values import Extraction, Problem, Request, Response, Task
+from webscraper_node.engine.build.extractors import build_extractors
+from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.engine.collect import pool
+from webscraper_node.model.values import Extraction, Problem, Request, Response, Task
 
 
 class Troubled:
@@ -63,7 +63,7 @@ def test_a_slow_host_does_not_hold_up_another(project, site, new_site):
 
 def test_a_worker_starts_without_the_libraries_that_only_the_main_process_needs():
     node = Node.model_validate({"name": "n", "source": {"method": "recursive", "urls": "http://127.0.0.1/"}})
-    script = "import pickle, sys, webscraper_node.engine.worker; pickle.load(sys.stdin.buffer); print(*sys.modules)"
+    script = "import pickle, sys, webscraper_node.engine.collect.worker; pickle.load(sys.stdin.buffer); print(*sys.modules)"
     loaded = subprocess.check_output(
         [sys.executable, "-c", script], input=pickle.dumps(build_extractors(plan_of(node)))
     )

@@ -1,9 +1,8 @@
 import pytest
 
-from webscraper_node.engine.block_counts import keys_of
-from webscraper_node.engine.repeated_blocks import RepeatedBlocks
-from webscraper_node.extract.outline import OUTLINE, PROSE, Part
-from webscraper_node.values import Staged
+from webscraper_node.engine.finish.repeated_blocks import RepeatedBlocks, keys_of
+from webscraper_node.extract.pages.outline import OUTLINE, PROSE, Part
+from webscraper_node.model.values import ResponseRecords
 
 BANNER = "Our spring sale ends on Sunday, and every order over twenty pounds ships free of charge."
 SHARED = "This function is experimental, and its arguments may change in any release without notice."
@@ -106,7 +105,7 @@ def test_the_share_is_of_all_of_a_large_site_wherever_the_block_stands(spread, h
             has_it = (number * 7 % 250 if spread else 249 - number) < having
             content = f"The text of page {number}." + f"\n{BANNER}" * has_it
             record = {"final_url": f"http://site.test/{number}", "content": content, OUTLINE: "pp"}
-            yield Staged(number, number, "", 0, [record], None, False, 0)
+            yield ResponseRecords(number, number, "", 0, [record], None, False, 0)
 
     blocks = RepeatedBlocks(responses(), None)
     contents = [staged.records[0]["content"] for staged in blocks.apply(responses())]

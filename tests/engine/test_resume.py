@@ -13,7 +13,7 @@ from tests.programs import SCRIPTS, running, wait_until, webscraper
 from tests.site import Reply, json_reply, links, picture, redirect
 from webscraper_node import ConfigError, RunError, load_node, open_dataset, run
 from webscraper_node.journal.results import Results
-from webscraper_node.secrets import Secrets
+from webscraper_node.text.secrets import Secrets
 
 
 class Interruption(BaseException):
@@ -91,7 +91,7 @@ def test_when_saved_work_is_taken_up(project, site, stalled, monkeypatch, change
     path = project.write(
         [*site.serve({"/a": "a"}), site.url("/stall")], http={"headers": {"X-Key": "${KEY}"}}
     )
-    interrupted(load_node(path), site, 2, occasion="first tick")
+    interrupted(load_node(path), site, 2, tick="first tick")
     (saved,) = project.folder.glob(".webscraper/pages/*/results.sqlite")
     age(project, change.get("hours", 0))
     monkeypatch.setenv("KEY", change.get("secret", "first-value"))
@@ -99,7 +99,7 @@ def test_when_saved_work_is_taken_up(project, site, stalled, monkeypatch, change
     report = run(
         load_node(path, change.get("overrides")),
         start=change.get("start", "auto"),
-        occasion=change.get("occasion"),
+        tick=change.get("occasion"),
     )
     assert (report.resumed, report.run_id == saved.parent.name) == (is_resumed, is_resumed)
     assert site.paths.count("/a") == 2 - is_resumed

@@ -6,7 +6,7 @@ import pytest
 
 from tests.site import Reply, json_reply, links, redirect
 from webscraper_node import ConfigError, Node
-from webscraper_node.secrets import Secrets
+from webscraper_node.text.secrets import Secrets
 
 SECRET = "s3_cr*t /&é"
 

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import turbohtml
 from markdown_it import MarkdownIt
 
-from webscraper_node.extract.page import PageExtractor
-from webscraper_node.extract.renderers import AsMarkdown, AsTagsJson, AsText
-from webscraper_node.values import Request, Response, Task
+from webscraper_node.extract.pages.extractor import PageExtractor
+from webscraper_node.extract.pages.formats import AsMarkdown, AsTagsJson, AsText
+from webscraper_node.model.values import Request, Response, Task
 
 SITE = "https://example.test"
 ENGINES = ("turbohtml", "markdownify")

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 import turbohtml
 
-from webscraper_node.extract.json_ld import things_of, values_at
+from webscraper_node.extract.html.json_ld import things_of, values_at
 
 TEA = '{"@type": "Product", "name": "Tea", "offers": {"price": "9.80"}}'
 

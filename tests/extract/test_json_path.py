@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from webscraper_node.extract.json_path import exact_number, search
+from webscraper_node.extract.rows.json_path import exact_number, search
 
 LONG, HUGE = Decimal("19.989999999999998"), Decimal("-123456789012345678901234567890.12")
 DOCUMENT = json.loads(

@@ -2,7 +2,7 @@ import pytest
 import trafilatura
 
 from tests.extract.pages import ENGINES, FORMATS, SITE, content, extract, words
-from webscraper_node.extract.main import choice
+from webscraper_node.extract.pages.main_content import choice
 
 PROSE = "".join(
     f"<p>On day {day} the crew sanded the hull, mixed the varnish and waited for the weather to turn dry again.</p>"

@@ -112,7 +112,9 @@ def test_base_applies_to_the_queue_the_markdown_and_the_images(engine):
     assert result.records[0]["content"] == f"[One]({SITE}/lib/one) ![]({SITE}/lib/i.png)"
 
 
-def test_the_gist_ignores_the_url_and_is_none_for_an_empty_page():
-    first, second = (extract("<a href=#>Sign in</a>", "turbohtml", path=path).gist for path in ("/a", "/b"))
+def test_the_text_hash_ignores_the_url_and_is_none_for_an_empty_page():
+    first, second = (
+        extract("<a href=#>Sign in</a>", "turbohtml", path=path).text_hash for path in ("/a", "/b")
+    )
     assert first == second is not None
-    assert extract("<p>text", include=["main"]).gist is None
+    assert extract("<p>text", include=["main"]).text_hash is None

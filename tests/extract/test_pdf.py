@@ -46,8 +46,8 @@ def test_a_word_hyphenated_at_the_end_of_a_line_is_whole():
 
 def test_without_the_extra_the_ledger_says_how_to_install_it(project, site, monkeypatch, request):
     monkeypatch.setattr(reader, "find_spec", lambda name: None)
-    reader.screen_pdf.cache_clear()
-    request.addfinalizer(reader.screen_pdf.cache_clear)
+    reader.reject_pdf_early.cache_clear()
+    request.addfinalizer(reader.reject_pdf_early.cache_clear)
     (url,) = site.serve({"/a.pdf": served(pdf("Text"))})
     line = project.run([url]).line(url)
     assert (line["outcome"], line["reason"]) == ("skipped", "missing_extra")

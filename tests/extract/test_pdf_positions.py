@@ -11,7 +11,7 @@ from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObjec
 from tests.extract.pages import content
 from tests.extract.pdfs import pdf
 from tests.programs import require
-from webscraper_node.extract.reading_order import in_reading_order
+from webscraper_node.extract.pages.pdf.reading_order import in_reading_order
 
 
 def pdf_object(value):

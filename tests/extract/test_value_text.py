@@ -1,7 +1,7 @@
 import pytest
 import turbohtml
 
-from webscraper_node.extract.value_text import value_text
+from webscraper_node.extract.html.values.reading import value_text
 
 
 def text_of_cell(markup, language=""):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.site import Reply, links, picture, redirect
-from webscraper_node.fetch.addresses import is_public
+from webscraper_node.fetch.policy.trust import is_public
 
 
 @pytest.mark.parametrize(

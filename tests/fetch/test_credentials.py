@@ -5,7 +5,7 @@ import pytest
 from tests.fetch.wire import header, raw
 from tests.site import Reply, links, picture, redirect
 from webscraper_node import ConfigError
-from webscraper_node.fetch.trust import Trust
+from webscraper_node.fetch.policy.trust import Trust
 
 CREDENTIALS = {"headers": {"X-Key": "key"}, "auth": {"username": "me", "password": "pä:ss"}}
 

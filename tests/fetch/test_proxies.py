@@ -5,7 +5,7 @@ import pytest
 from tests.fetch.wire import header
 from tests.site import redirect
 from webscraper_node import ConfigError
-from webscraper_node.fetch.proxies import Proxies
+from webscraper_node.fetch.http.proxies import Proxies
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from tests.fetch.wire import endings, gaps, seen
 from tests.site import Reply, in_turn
-from webscraper_node.fetch.statuses import status_problem
+from webscraper_node.fetch.http.statuses import status_problem
 
 DATE = {"date": "Sun, 09 Sep 2001 01:46:40 GMT"}  # 1,000,000,000 s after 1970
 

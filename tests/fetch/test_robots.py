@@ -4,10 +4,10 @@ import pytest
 
 from tests.fetch.wire import endings, hang_up, raw, seen
 from tests.site import Reply, in_turn, links, picture, redirect
-from webscraper_node.config.http import Http
-from webscraper_node.fetch import robots
-from webscraper_node.fetch.gate import Gate
-from webscraper_node.values import Response, failed
+from webscraper_node.config.sections.http import Http
+from webscraper_node.fetch.policy import robots
+from webscraper_node.fetch.policy.pacing import Pacer
+from webscraper_node.model.values import Response, failed
 
 
 def test_rules_hold_for_links_redirects_and_images(project, site):
@@ -121,7 +121,7 @@ def test_a_cancelled_request_costs_the_others_nothing_and_an_outage_is_not_remem
     monkeypatch.setattr(robots, "_UNREACHABLE_S", -1)
 
     async def reasons():
-        rules = robots.Robots(Slowly(), Gate(Http()), "teabot")
+        rules = robots.Robots(Slowly(), Pacer(Http()), "teabot")
         cancelled, other = (asyncio.create_task(rules.refusal(site.url())) for _ in range(2))
         await asyncio.sleep(0)
         cancelled.cancel()

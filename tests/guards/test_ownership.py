@@ -8,7 +8,7 @@ import pytest
 
 from tests.site import Reply, json_reply
 from webscraper_node import ConfigError, RunError, open_dataset, run
-from webscraper_node.connections.local import LocalFolder
+from webscraper_node.connections.storage.local import LocalFolder
 from webscraper_node.errors import StorageError
 
 TABLE = {"table": {"connection": "warehouse", "name": "teas"}}

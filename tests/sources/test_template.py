@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tests.site import json_reply, redirect
 from tests.tables.test_tables import xlsx
 from webscraper_node import ConfigError, RunError, load_node, run
-from webscraper_node.config.template import TemplateSource
-from webscraper_node.secrets import Secrets
+from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
+from webscraper_node.text.secrets import Secrets
 
 
 def template_of(url, **settings):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.extract.pages import SITE, extract
 from tests.site import Reply, links
-from webscraper_node.tracking import without_tracking
+from webscraper_node.text.tracking import without_tracking
 
 OUTPUTS = [{}, {"format": "fields", "fields": {"text": "p"}}]
 

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webscraper_node import ConfigError
-from webscraper_node.connections.s3 import S3Folder
-from webscraper_node.secrets import Secrets
-from webscraper_node.sources.listing import s3_files
-from webscraper_node.sources.url_list import read_list
-from webscraper_node.urls import read_typed
+from webscraper_node.connections.storage.s3 import S3Folder
+from webscraper_node.sources.inputs.listing import s3_files
+from webscraper_node.sources.inputs.url_list import read_list
+from webscraper_node.text.secrets import Secrets
+from webscraper_node.text.urls import read_typed
 
 A, B = "https://example.test/a", "https://example.test/b?x=1&y=2"
 

@@ -29,9 +29,9 @@ def test_a_page_with_text_above_its_markup_is_a_page(start):
 
 def test_a_table_in_a_comment_comes_after_those_that_are_shown():
     html = f"<div id=late><!-- {table('<th>b', '<td>2')} --></div>"
-    assert (grid(html), extract(html).notice[0]) == ([["b"], ["2"]], "commented_out")
+    assert (grid(html), extract(html).note[0]) == ([["b"], ["2"]], "commented_out")
     html += table("<th>a", "<td>1")
-    assert (grid(html), extract(html).notice) == ([["a"], ["1"]], ())
+    assert (grid(html), extract(html).note) == ([["a"], ["1"]], ())
     assert (
         grid(html, "columnname=b")
         == grid(html, "selector=#late")
@@ -65,15 +65,15 @@ def test_a_table_with_only_its_header_is_an_answer_without_rows(project, site, b
 
 
 def test_the_other_tables_that_match_are_named():
-    assert extract(SEVERAL, "columnname=Revenue Est").notice == (
+    assert extract(SEVERAL, "columnname=Revenue Est").note == (
         "other_tables",
         "table 2 was read; these match too: table 3: Revenue Est, Month",
     )
-    assert not extract(SEVERAL, "columnname=Month").notice
+    assert not extract(SEVERAL, "columnname=Month").note
     book = xlsx(May=[["a"], [1]], June=[["a"], [2]], Empty=[])
-    assert extract(book).notice[1].endswith("too: table 2 'June': a")
+    assert extract(book).note[1].endswith("too: table 2 'June': a")
     large = xlsx(May=[["a"], *[[1]] * 1001], June=[["a"], [2]])
-    assert extract(large).notice[1].endswith("too: table 2 'June'")
+    assert extract(large).note[1].endswith("too: table 2 'June'")
 
 
 def test_a_workbook_whose_zip_headers_differ_from_its_directory_is_read():

@@ -178,4 +178,4 @@ def test_an_empty_header_that_is_never_closed_takes_no_row():
 
 def test_prose_in_cells_above_a_marked_header_is_a_title():
     html = table("<td>Prices as of today<td>", "<th>name<th>n", "<td>x<td>1")
-    assert (names_and_height(html), extract(html).notice[0]) == (("name|n", 1), "text_left_out")
+    assert (names_and_height(html), extract(html).note[0]) == (("name|n", 1), "text_left_out")

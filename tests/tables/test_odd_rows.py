@@ -25,7 +25,7 @@ CLEAN = grid(HEADER + DATA)
 )
 def test_totals_and_units_are_left_out_and_told(rows):
     assert grid(HEADER + rows) == CLEAN
-    assert extract(HEADER + rows).notice[0] == "row_left_out"
+    assert extract(HEADER + rows).note[0] == "row_left_out"
     assert len(grid(HEADER + rows, "skiprowcount=0", footers=True)) == 1 + len(rows.splitlines())
 
 
@@ -46,7 +46,7 @@ def test_totals_and_units_are_left_out_and_told(rows):
 )
 def test_a_row_that_may_be_data_stays(text, reason):
     result = extract(text)
-    assert (len(result.records), next(iter(result.notice), None)) == (text.count("\n"), reason)
+    assert (len(result.records), next(iter(result.note), None)) == (text.count("\n"), reason)
 
 
 def test_skipping_the_units_by_number_skips_no_more():
@@ -107,7 +107,7 @@ def test_a_last_parameter_that_may_be_totals_stops_the_run(project, site):
 @pytest.mark.parametrize("rest", [",", ""])
 def test_a_name_below_an_empty_row_is_data(last, rest):
     result = extract(f"name,country\nApple,US\nShell,UK\n\n{last}{rest}\n")
-    assert ([record["name"] for record in result.records], result.notice) == (["Apple", "Shell", last], ())
+    assert ([record["name"] for record in result.records], result.note) == (["Apple", "Shell", last], ())
 
 
 def test_a_parameter_below_an_empty_row_is_requested(project, site):
@@ -138,7 +138,7 @@ def test_a_parameter_below_an_empty_row_is_requested(project, site):
 def test_notes_below_the_data_are_left_out_and_quoted(notes):
     clean = "name,price,stock\nTea,1.5,7\nJam,2.5,9\n"
     assert grid(clean + notes) == grid(clean)
-    reason, detail = extract(clean + notes).notice
+    reason, detail = extract(clean + notes).note
     lines = [line.split(",")[0] for line in notes.split("\n") if line]
     assert (reason, [line for line in lines if line not in detail]) == ("text_left_out", [])
     assert len(grid(clean + notes, footers=True)) == 3 + len(lines)
@@ -153,13 +153,13 @@ def test_a_last_row_that_fits_its_columns_is_data(last):
 
 
 def test_a_second_table_in_a_file_is_pointed_out():
-    reason, detail = extract("name,price\nTea,1\nJam,2\nOil,3\n\ncity,count\nOslo,5\nRome,6").notice
+    reason, detail = extract("name,price\nTea,1\nJam,2\nOil,3\n\ncity,count\nOslo,5\nRome,6").note
     assert (reason, "'city | count'" in detail) == ("doubtful_row", True)
 
 
 def test_the_rows_that_a_page_marks_as_no_data_are_quoted():
     html = "<table><tr><th colspan=2>Teas<tr><th>a<th>b<tr><td>x<td>3<tr><th>a<th>b<tfoot><tr><td>All<td>3"
-    assert all(text in extract(html).notice[1] for text in ("'Teas'", "'a | b'", "'All | 3'"))
+    assert all(text in extract(html).note[1] for text in ("'Teas'", "'a | b'", "'All | 3'"))
 
 
 @pytest.mark.parametrize(
@@ -190,10 +190,10 @@ def test_a_markdown_table_keeps_its_escaped_bars():
 
 
 def test_a_row_that_is_longer_than_the_header_is_quoted():
-    reason, account = extract("name,price\n" + "Jam,300\n" * 70 + "Tea,1,200\n").notice
+    reason, account = extract("name,price\n" + "Jam,300\n" * 70 + "Tea,1,200\n").note
     assert reason == "doubtful_row"
     assert "'Tea | 1 | 200'" in account
-    assert not extract("name,price,\nJam,300,\nTea,1,new\nBun,2,\n").notice
+    assert not extract("name,price,\nJam,300,\nTea,1,new\nBun,2,\n").note
 
 
 def test_a_cell_with_only_an_input_gives_its_value():

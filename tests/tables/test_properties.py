@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tables.test_tables import SEVERAL, extract, grid, table
-from webscraper_node.criteria import TERMS, parse_criteria
-from webscraper_node.values import Extraction, Problem
+from webscraper_node.model.values import Extraction, Problem
+from webscraper_node.text.criteria import TERMS, parse_criteria
 
 VALUES = [
     None,

@@ -12,11 +12,11 @@ import xlwt
 
 from tests.site import Reply, links
 from webscraper_node import ConfigError, RunError
-from webscraper_node.criteria import parse_criteria
+from webscraper_node.extract.crawl_links import WithLinks
 from webscraper_node.extract.next_page import NextLink, WithPaging
-from webscraper_node.extract.onward import WithLinks
-from webscraper_node.extract.tables.extractor import TableExtractor
-from webscraper_node.values import Problem, Request, Response, Task
+from webscraper_node.extract.rows.tables.extractor import TableExtractor
+from webscraper_node.model.values import Problem, Request, Response, Task
+from webscraper_node.text.criteria import parse_criteria
 
 
 def extract(body, criteria="", footers=False, content_type="application/octet-stream"):
@@ -385,7 +385,7 @@ def far_xlsx(place, value):
     ids=["last cell", "within calamine's limit", "ods"],
 )
 def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_read(book, reach, monkeypatch):
-    monkeypatch.setattr("webscraper_node.extract.tables.workbook.CalamineWorkbook", None)
+    monkeypatch.setattr("webscraper_node.extract.rows.tables.workbook.CalamineWorkbook", None)
     result = extract(book)
     assert (result.reason, reach in result.detail) == ("too_large", True)
 
@@ -419,6 +419,6 @@ def test_a_crawl_reads_a_gzipped_page_that_is_labelled_as_html(project, site):
 
 
 def test_formulas_without_values_are_told_from_an_empty_column():
-    reason, detail = extract(xlsx(one=[["a", "twice"], [1, "=2*A2"]])).notice
+    reason, detail = extract(xlsx(one=[["a", "twice"], [1, "=2*A2"]])).note
     assert (reason, detail.startswith("twice came out empty")) == ("uncomputed", True)
-    assert not extract(xlsx(one=[["a", "twice"], [1, None]])).notice
+    assert not extract(xlsx(one=[["a", "twice"], [1, None]])).note

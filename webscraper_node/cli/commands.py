@@ -12,7 +12,7 @@ import typer
 
 from webscraper_node.cli import terminal
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
-from webscraper_node.plurals import counted
+from webscraper_node.text.plurals import counted
 from webscraper_node.version import VERSION
 
 if TYPE_CHECKING:
@@ -59,8 +59,8 @@ def _exit_codes(as_json: bool = False) -> Iterator[None]:
 
 
 def _load(path: Path, assignments: list[str] | None) -> "Node":
-    from webscraper_node.config.env_file import load_env_file
-    from webscraper_node.config.loading import load_node, parse_assignments
+    from webscraper_node.config.files.env_file import load_env_file
+    from webscraper_node.config.files.loading import load_node, parse_assignments
 
     load_env_file(path.parent)
     return load_node(path, parse_assignments(assignments or ()))
@@ -109,7 +109,7 @@ def preview(
     """Show a sample and its schema. Nothing is written."""
     with _exit_codes(as_json):
         node = _load(path, assignments).for_partition(partition)
-        from webscraper_node.config.pinning import pin_columns
+        from webscraper_node.config.files.pinning import pin_columns
         from webscraper_node.engine.preview import preview as preview_node
 
         with terminal.progress_bar() as on_progress:
@@ -134,7 +134,7 @@ def validate(path: NodeFile, assignments: Assignments = None, as_json: AsJson = 
     """Check a node, its secrets, its connections and its URL lists, without a request to the web."""
     with _exit_codes(as_json):
         node = _load(path, assignments)
-        from webscraper_node.engine.validation import validate as validate_node
+        from webscraper_node.engine.validate import validate as validate_node
 
         urls, warnings = validate_node(node)
     if as_json:

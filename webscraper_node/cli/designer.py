@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from webscraper_node.cli.project import write_project
-from webscraper_node.config.loading import find_node_files
+from webscraper_node.config.files.loading import find_node_files
 from webscraper_node.errors import ConfigError
 
 

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from webscraper_node.column_types import struct_of
 from webscraper_node.columns.json_schema import json_schema
-from webscraper_node.config.documents import JSON_SCHEMA_DIALECT, form_layouts, setting_schemas
-from webscraper_node.config.reference import settings_reference
-from webscraper_node.connections.local import disk_errors
+from webscraper_node.config.export.documents import JSON_SCHEMA_DIALECT, form_layouts, setting_schemas
+from webscraper_node.config.export.reference import settings_reference
+from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.extract.page import PageExtractor
-from webscraper_node.extract.renderers import AsTagsJson, AsText
+from webscraper_node.extract.pages.extractor import PageExtractor
+from webscraper_node.extract.pages.formats import AsTagsJson, AsText
+from webscraper_node.model.column_types import struct_of
 
 
 def export(folder: Path, reference: Path | None = None) -> list[Path]:

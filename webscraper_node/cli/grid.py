@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from webscraper_node.figures import is_plain_number
+from webscraper_node.text.figures import is_plain_number
 
 _GAP, _NARROWEST_CUT = 2, 12
 

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from webscraper_node.config.starter import SAMPLE_PAGE, SAMPLE_PAGE_NAME
-from webscraper_node.connections.local import disk_errors
+from webscraper_node.config.files.starter import SAMPLE_PAGE, SAMPLE_PAGE_NAME
+from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.errors import ConfigError
-from webscraper_node.urls import read_typed
+from webscraper_node.text.urls import read_typed
 
 _NODE = """\
 name: pages

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.cli import terminal
-from webscraper_node.columns.fitting import to_text
-from webscraper_node.config.loading import parse_assignments
-from webscraper_node.config.overrides import apply_overrides
+from webscraper_node.columns.convert import to_text
+from webscraper_node.config.files.loading import parse_assignments
+from webscraper_node.config.files.overrides import apply_overrides
 from webscraper_node.engine.tables import Candidate, PageTables, list_tables
 from webscraper_node.errors import ConfigError, RunError
-from webscraper_node.plurals import counted
 from webscraper_node.sql.arguments import check_shared_settings, translate
 from webscraper_node.sql.view import create_view
+from webscraper_node.text.plurals import counted
 
 
 def http_settings(assignments: list[str] | None) -> Mapping[str, Any]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from webscraper_node.plurals import counted
+from webscraper_node.text.plurals import counted
 
 if TYPE_CHECKING:
     from webscraper_node.destinations.report import Reason, RunReport
@@ -44,7 +44,7 @@ def as_ascii(json_text: str) -> str:
 
 
 def print_json(value: Any) -> None:
-    from webscraper_node.columns.fitting import to_json
+    from webscraper_node.columns.convert import to_json
 
     print(as_ascii(to_json(value)))
 
@@ -132,7 +132,7 @@ def show_preview(sample: "Preview") -> None:
 
 def _show_records(sample: "Preview", width: int) -> None:
     """Rows as a grid, if their own columns fit. Pages, and rows too wide for that, as a block each."""
-    from webscraper_node.columns.fitting import to_text
+    from webscraper_node.columns.convert import to_text
 
     records = [
         {name: "" if record.get(name) is None else to_text(record[name]) for name in sample.columns}

@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
-from webscraper_node.column_types import Columns, ColumnType
-from webscraper_node.columns.fitting import column_fitter
+from webscraper_node.columns.convert import column_fitter
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
-from webscraper_node.records import Batch, Record
+from webscraper_node.model.column_types import Columns, ColumnType
+from webscraper_node.model.records import Batch, Record
 
 _SCALARS = {
     "string": pa.string(),

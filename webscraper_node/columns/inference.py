@@ -7,13 +7,13 @@ from decimal import Decimal
 from itertools import filterfalse, groupby, islice
 from typing import Any, Literal, NamedTuple
 
-from webscraper_node.column_types import BOOLEAN, STRING, ColumnType, list_of, map_of, struct_of
-from webscraper_node.columns.fitting import FitColumn, Spelling, column_fitter, nested_fitter
-from webscraper_node.columns.moments import ISO_START, kind_of_moments
+from webscraper_node.columns.convert import FitColumn, Spelling, column_fitter, nested_fitter
+from webscraper_node.columns.dates import ISO_START, kind_of_moments
 from webscraper_node.columns.numbers import NUMBERS, is_plain, looks_like_number, narrowest
-from webscraper_node.columns.spelling import Origin, Place, SpellingEvidence
+from webscraper_node.columns.spelling import HostColumn, Origin, SpellingEvidence
 from webscraper_node.columns.versions import IP_ADDRESS, YEAR_AND_MONTH, is_version_name, version_among
-from webscraper_node.excerpts import excerpt
+from webscraper_node.model.column_types import BOOLEAN, STRING, ColumnType, list_of, map_of, struct_of
+from webscraper_node.text.excerpts import excerpt
 
 Strings = Literal["text", "json", "exact"]
 """What a string may stand for: any type, where the source has only text; an ISO date, in JSON; only itself."""
@@ -40,7 +40,7 @@ def _entries(value: Any) -> Iterable[tuple[str, Any]]:
     return (("", item) for item in value) if isinstance(value, list) else ()
 
 
-class Evidence:
+class TypeEvidence:
     """What the values of one column, or of one place inside a nested column, have shown so far."""
 
     def __init__(self, strings: Strings, is_pinned: bool = False, depth: int = 0) -> None:
@@ -54,8 +54,8 @@ class Evidence:
         self._stray: str | None = None  # the first text that kept the column from being numbers
         self._version: str | None = None  # a text whose last zero matters
         self._codes = [] if is_pinned else [IP_ADDRESS, YEAR_AND_MONTH]  # those that every text matches
-        self._fields: dict[str, Evidence] = {}
-        self._items: Evidence | None = None  # of a list, or of an object that has become a map
+        self._fields: dict[str, TypeEvidence] = {}
+        self._items: TypeEvidence | None = None  # of a list, or of an object that has become a map
 
     @property
     def is_empty(self) -> bool:
@@ -135,11 +135,13 @@ class Evidence:
                 texts = dict.fromkeys(value for value in page if type(value) is str)
                 self._version = self._version or version_among(texts, name)
 
-    def places(self, name: str, pinned: ColumnType | None, earlier: ColumnType | None) -> Iterator[Place]:
+    def places(
+        self, name: str, pinned: ColumnType | None, earlier: ColumnType | None
+    ) -> Iterator[HostColumn]:
         for origin, shown in self._by_origin.items():
             if shown.sample and not self._is_code:
                 kinds = (type_.kind if type_ else None for type_ in (pinned, earlier))
-                yield Place(name, origin, shown, self._strings != "text", *kinds)
+                yield HostColumn(name, origin, shown, self._strings != "text", *kinds)
         is_struct = 0 < len(self._fields) <= MAX_STRUCT_FIELDS
         for key, inner in (*(self._fields.items() if is_struct else ()), ("", self._items)):
             if inner:
@@ -159,14 +161,14 @@ class Evidence:
             if len(self._fields) > MAX_STRUCT_FIELDS:
                 break
             if key not in self._fields:
-                self._fields[key] = Evidence(self._strings, self._is_pinned, self._depth + 1)
+                self._fields[key] = TypeEvidence(self._strings, self._is_pinned, self._depth + 1)
             self._fields[key].add(values, origin)
 
-    def _item_evidence(self, for_map: bool = False) -> "Evidence":
+    def _item_evidence(self, for_map: bool = False) -> "TypeEvidence":
         if self._items is None:
             # Seeing values twice at every level would double the work each time, so a map's go less deep.
             depth = max(self._depth + 1, _MAX_NESTING - 3) if for_map else self._depth + 1
-            self._items = Evidence(self._strings, self._is_pinned, depth)
+            self._items = TypeEvidence(self._strings, self._is_pinned, depth)
         return self._items
 
     def type(self, decimal_mark: str | None = None) -> ColumnType:
@@ -195,7 +197,7 @@ class Evidence:
     ) -> FitColumn:
         """Fits one origin's values to a type, which need not be the inferred one."""
         if type_.fields:
-            blank = Evidence(self._strings)
+            blank = TypeEvidence(self._strings)
             inner = {
                 name: self._fields.get(name, blank) if name else self._items or blank
                 for name, _ in type_.fields

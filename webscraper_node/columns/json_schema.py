@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from webscraper_node.column_types import ColumnType
+from webscraper_node.model.column_types import ColumnType
 
 _SCALARS = {
     "string": "string",

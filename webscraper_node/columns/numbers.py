@@ -6,8 +6,7 @@ from decimal import Decimal
 from math import isfinite
 from typing import Any
 
-from webscraper_node.columns.shapes import shapes_of
-from webscraper_node.figures import CURRENCY_CODES, CURRENCY_SIGNS
+from webscraper_node.text.figures import CURRENCY_CODES, CURRENCY_SIGNS
 
 DECIMAL_DIGITS, DECIMAL_PLACES = 38, 9
 
@@ -42,7 +41,7 @@ _TO_PYTHON = {
 }
 
 _CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[{CURRENCY_SIGNS}]|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|[Ll]ei|Ft|[円元원])"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-−–+])? ?{_CURRENCY}? ?(?:(?P<open2>\() ?)?(?P<sign2>[-−–+])?"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]{{0,60}}\d)?(?:[eE][-+]?\d{{1,3}})?) ?(?P<scale>%|[kKMBT]|[mb]n|Bn)?"
     rf" ?(?P<close>\))? ?(?:(?P<percent>%)|{_CURRENCY})?(?P<close2>\))?(?P<sign3>-)?"
@@ -185,7 +184,7 @@ def _dressed(text: str) -> re.Match[str] | None:
     """A space may group digits, but a line break stands between two numbers."""
     if "\n" in text and _NUMBER_ON_EACH_LINE.search(text):
         return None
-    return _DRESSED.fullmatch(_NO_CENTS.sub("00", " ".join(text.split())))
+    return _FORMATTED.fullmatch(_NO_CENTS.sub("00", " ".join(text.split())))
 
 
 def is_plain(text: str) -> bool:
@@ -197,7 +196,7 @@ def is_plain(text: str) -> bool:
     )
 
 
-def read_dressed(text: str, mark: str) -> Decimal:
+def parse_formatted_number(text: str, mark: str) -> Decimal:
     """A number with its trimmings, such as `$1,200.50`, `(35)`, `12%` or `8.4B`. Raises `ValueError`."""
     match = _dressed(text)
     if not match or not (
@@ -213,3 +212,12 @@ def read_dressed(text: str, mark: str) -> Decimal:
     return Decimal(
         (is_negative, digits, int(exponent) + _SCALES[(match["scale"] or match["percent"] or "").lower()])
     )
+
+
+_ALIKE = bytes.maketrans(b"23456789", b"11111111")
+
+
+def shapes_of(texts: Collection[str]) -> set[str]:
+    """The distinct texts, once every digit but 0 is a 1."""
+    shapes = "\n".join(texts).encode(errors="replace").translate(_ALIKE).decode().split("\n")
+    return set(shapes if len(shapes) == len(texts) else texts)  # a text may have lines of its own

@@ -6,15 +6,15 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from webscraper_node.column_types import STRING, Columns, ColumnType, parse_type
-from webscraper_node.columns.fitting import FitColumn, all_fit, first_misfit
-from webscraper_node.columns.inference import Evidence, Strings
-from webscraper_node.columns.spelling import Origin, Place, Positions, settle, split_by_origin
-from webscraper_node.config.columns import Column
-from webscraper_node.criteria import squashed
+from webscraper_node.columns.convert import FitColumn, all_fit, first_misfit
+from webscraper_node.columns.inference import Strings, TypeEvidence
+from webscraper_node.columns.spelling import HostColumn, Origin, Positions, settle, split_by_origin
+from webscraper_node.config.sections.columns import Column
 from webscraper_node.errors import RunError
-from webscraper_node.excerpts import excerpt
-from webscraper_node.records import Batch, Notation, Settled
+from webscraper_node.model.column_types import STRING, Columns, ColumnType, parse_type
+from webscraper_node.model.records import Batch, Notation, Settled
+from webscraper_node.text.criteria import squashed
+from webscraper_node.text.excerpts import excerpt
 
 MAX_COLUMNS = 2000
 
@@ -47,15 +47,17 @@ class Survey:
         self._declared = declared
         self._pinned = pinned
         self._strings_of = strings_of
-        self._evidence: dict[str, Evidence] = {}
-        self._of_matches: dict[str, Evidence] = {}  # by pin, as a regex sees other values than its source has
+        self._evidence: dict[str, TypeEvidence] = {}
+        self._of_matches: dict[
+            str, TypeEvidence
+        ] = {}  # by pin, as a regex sees other values than its source has
 
     def add(self, batch: Batch, urls: list[str], notations: Notations = None) -> None:
         """`urls` says where each record came from. A page's records are all in one batch."""
         check_width(batch.keys() | self._evidence.keys())
         origins = split_by_origin(urls, notations)
 
-        def note(evidence: Evidence, name: str, values: list[Any]) -> None:
+        def note(evidence: TypeEvidence, name: str, values: list[Any]) -> None:
             for origin, positions in origins.items():
                 evidence.add(_at(values, positions), origin)
             evidence.find_versions(name, values, urls)
@@ -64,12 +66,14 @@ class Survey:
             pins = self._pins_of(name)
             for pinned, pin in pins.items():
                 if pin.regex:
-                    blank = Evidence("text", is_pinned=pin.type is not None)
+                    blank = TypeEvidence("text", is_pinned=pin.type is not None)
                     note(self._of_matches.setdefault(pinned, blank), pinned, as_pinned(values, pin))
             pin = next((pin for pin in pins.values() if not pin.regex), _UNPINNED)
             if name not in self._declared or pin.type not in (None, str(self._declared[name])):
                 if name not in self._evidence:
-                    self._evidence[name] = Evidence(self._strings_of(name), is_pinned=pin.type is not None)
+                    self._evidence[name] = TypeEvidence(
+                        self._strings_of(name), is_pinned=pin.type is not None
+                    )
                 note(self._evidence[name], name, as_pinned(values, pin))
 
     def schema(self, widen: Widen | None = None, earlier: Settled | None = None) -> "Schema":
@@ -88,7 +92,7 @@ class Survey:
                 schema.add(name, parse_type(pin.type or "string"), _Reading(None, pin, None))
         return schema
 
-    def _places(self, widen: Widen | None) -> Iterator[Place]:
+    def _places(self, widen: Widen | None) -> Iterator[HostColumn]:
         for source, evidence in self._evidence.items():
             name = next((name for name, pin in self._pins_of(source).items() if not pin.regex), None)
             if self._strings_of(source) != "exact" or name:  # parameters are the user's, not the site's
@@ -97,13 +101,18 @@ class Survey:
             yield from self._places_of(name, evidence, widen, self._pinned[name], f"{name} (regex)")
 
     def _places_of(
-        self, name: str, evidence: Evidence, widen: Widen | None, pin: Column | None, key: str | None = None
-    ) -> Iterator[Place]:
+        self,
+        name: str,
+        evidence: TypeEvidence,
+        widen: Widen | None,
+        pin: Column | None,
+        key: str | None = None,
+    ) -> Iterator[HostColumn]:
         pinned = parse_type(pin.type) if pin and pin.type else None
         return evidence.places(key or name, pinned, widen(name, None) if widen else None)
 
     def _settle(self, schema: "Schema", name: str, source: str, pin: Column, widen: Widen | None) -> None:
-        evidence = self._of_matches.get(name) or self._evidence.get(source) or Evidence("text")
+        evidence = self._of_matches.get(name) or self._evidence.get(source) or TypeEvidence("text")
         found = self._declared.get(source) or evidence.type(pin.decimal_mark)
         ambiguity, earlier = evidence.ambiguity(), widen(name, None) if widen else None
         if pin.type:

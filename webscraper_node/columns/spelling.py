@@ -8,16 +8,16 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from webscraper_node.columns.fitting import Spelling
-from webscraper_node.columns.moments import MomentEvidence
+from webscraper_node.columns.convert import Spelling
+from webscraper_node.columns.dates import MomentEvidence
 from webscraper_node.columns.numbers import (
     NumberEvidence,
     is_money_in_thousands,
     looks_like_number,
     marks_for,
 )
-from webscraper_node.records import Notation, Settled
-from webscraper_node.urls import host_of
+from webscraper_node.model.records import Notation, Settled
+from webscraper_node.text.urls import host_of
 
 _SAMPLE = 50
 _MARKS: dict[Notation | None, str] = {"point": ".", "comma": ","}
@@ -96,7 +96,7 @@ class SpellingEvidence:
         return Spelling(None if self.lacks_mark else self.decimal_mark or ".", self.day_first)
 
 
-class Place(NamedTuple):
+class HostColumn(NamedTuple):
     """A column, or a place inside a nested one, at one origin."""
 
     name: str
@@ -107,7 +107,7 @@ class Place(NamedTuple):
     earlier_kind: str | None
 
 
-def settle(places: Iterable[Place], earlier: Settled) -> Settled:
+def settle(places: Iterable[HostColumn], earlier: Settled) -> Settled:
     """Give each place the spelling that the evidence allows. Returns what later runs should remember."""
     by_origin = defaultdict(list)
     settled = {origin: dict(columns) for origin, columns in earlier.items()}
@@ -144,7 +144,7 @@ def _only(choices: set[Any]) -> Any:
     return next(iter(choices)) if len(choices) == 1 else None
 
 
-def _usual_mark(place: Place, had_hundreds: bool) -> str | None:
+def _usual_mark(place: HostColumn, had_hundreds: bool) -> str | None:
     """For values such as `1,250`, where no column and no language shows anything."""
     sample = place.evidence.sample
     has_commas = any("," in text for text in sample)

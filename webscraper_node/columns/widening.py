@@ -5,7 +5,11 @@ from functools import reduce
 from itertools import islice
 from typing import Any
 
-from webscraper_node.column_types import (
+from webscraper_node.columns.convert import all_fit, column_fitter
+from webscraper_node.columns.inference import MAX_STRUCT_FIELDS
+from webscraper_node.columns.numbers import NUMBERS
+from webscraper_node.columns.schema import Widen
+from webscraper_node.model.column_types import (
     DECIMAL,
     FLOAT,
     STRING,
@@ -16,11 +20,7 @@ from webscraper_node.column_types import (
     map_of,
     struct_of,
 )
-from webscraper_node.columns.fitting import all_fit, column_fitter
-from webscraper_node.columns.inference import MAX_STRUCT_FIELDS
-from webscraper_node.columns.numbers import NUMBERS
-from webscraper_node.columns.schema import Widen
-from webscraper_node.records import Batch
+from webscraper_node.model.records import Batch
 
 # Inference calls a place that holds only nulls a string, and an empty object a map. Neither should widen anything.
 _NOTHING, _EMPTY_OBJECT = ColumnType("nothing"), struct_of({})

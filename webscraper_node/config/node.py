@@ -17,24 +17,23 @@ from webscraper_node.config.base import (
     matching,
     setting_error,
 )
-from webscraper_node.config.browser import Browser
-from webscraper_node.config.columns import PinnedColumn
-from webscraper_node.config.dagster import DagsterSettings
-from webscraper_node.config.delivery import Destination
-from webscraper_node.config.expect import Expect
+from webscraper_node.config.files.overrides import apply_overrides
 from webscraper_node.config.fingerprint import fingerprint_of
-from webscraper_node.config.http import Http
-from webscraper_node.config.output import Images, MarkdownOutput, Output
-from webscraper_node.config.overrides import apply_overrides
-from webscraper_node.config.partition_filling import FILLED_SECTIONS, names_partition, with_partition
-from webscraper_node.config.plain_variables import expand_plain
-from webscraper_node.config.pre_actions import PreAction
-from webscraper_node.config.preview import Sample
-from webscraper_node.config.source import Source
-from webscraper_node.config.timing import CronOrSchedule, Partitions
+from webscraper_node.config.sections.browser import Browser
+from webscraper_node.config.sections.columns import PinnedColumn
+from webscraper_node.config.sections.dagster import DagsterSettings
+from webscraper_node.config.sections.destination import Destination
+from webscraper_node.config.sections.expect import Expect
+from webscraper_node.config.sections.http import Http
+from webscraper_node.config.sections.output import Images, MarkdownOutput, Output
+from webscraper_node.config.sections.pre_actions import PreAction
+from webscraper_node.config.sections.preview import Sample
+from webscraper_node.config.sections.source import Source
+from webscraper_node.config.sections.timing import CronOrSchedule, Partitions
+from webscraper_node.config.variables import FILLED_SECTIONS, expand_plain, names_partition, with_partition
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import SECRET
-from webscraper_node.secrets.rules import masked_settings
+from webscraper_node.text.secrets import SECRET
+from webscraper_node.text.secrets.rules import masked_settings
 
 
 class Node(Settings, title="Web scraper node"):

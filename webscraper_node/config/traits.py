@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from webscraper_node.config.inputs import Parameters, Urls
-    from webscraper_node.config.output import Chunk
-    from webscraper_node.config.paging import Paging
+    from webscraper_node.config.sections.inputs import Parameters, Urls
+    from webscraper_node.config.sections.output import Chunk
+    from webscraper_node.config.sections.paging import Paging
 
 
 class SourceTraits(NamedTuple):

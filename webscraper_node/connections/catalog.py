@@ -4,15 +4,15 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from webscraper_node.config.connections import S3Connection, SqlConnection
-from webscraper_node.config.loading import find_connections_file, load_connections
-from webscraper_node.connections.folder import Folder
-from webscraper_node.connections.sql import Database, kind_of
+from webscraper_node.config.files.connections import S3Connection, SqlConnection
+from webscraper_node.config.files.loading import find_connections_file, load_connections
+from webscraper_node.connections.databases.database import Database, kind_of
+from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import Secrets
+from webscraper_node.text.secrets import Secrets
 
 if TYPE_CHECKING:
-    from webscraper_node.connections.s3 import S3Folder
+    from webscraper_node.connections.storage.s3 import S3Folder
 
 Kind = TypeVar("Kind", S3Connection, SqlConnection)
 
@@ -55,7 +55,7 @@ class Connections:
     def s3_folder(self, name: str | None, bucket: str, prefix: str = "") -> "S3Folder":
         from botocore.exceptions import BotoCoreError
 
-        from webscraper_node.connections.s3 import S3Folder
+        from webscraper_node.connections.storage.s3 import S3Folder
 
         try:
             client = self.s3_client(name)
@@ -71,10 +71,10 @@ class Connections:
         url, file = self._named(name, SqlConnection).url, find_connections_file(self._folder)
         folder = file.parent if file else self._folder
         if self.database_kind(name) == "duckdb":
-            from webscraper_node.connections.duckdb import DuckDbFile
+            from webscraper_node.connections.databases.duckdb import DuckDbFile
 
             return DuckDbFile(name, url, folder)
-        from webscraper_node.connections.alchemy import AlchemyDatabase
+        from webscraper_node.connections.databases.alchemy import AlchemyDatabase
 
         return AlchemyDatabase(name, url, folder)
 
@@ -83,7 +83,7 @@ class Connections:
         if path.startswith("s3://"):
             bucket, _, prefix = path.removeprefix("s3://").partition("/")
             return self.s3_folder(name, bucket, prefix)
-        from webscraper_node.connections.local import LocalFolder
+        from webscraper_node.connections.storage.local import LocalFolder
 
         return LocalFolder(Path(path))
 

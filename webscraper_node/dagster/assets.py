@@ -14,7 +14,7 @@ from webscraper_node.dagster.launchpad import ACCEPT, config_schema, configured
 from webscraper_node.dagster.resources import DagsterConnections
 from webscraper_node.dagster.run_log import errors_as_failures, log_warnings, progress_to
 from webscraper_node.dagster.sharded import sharded_asset
-from webscraper_node.dagster.timing import occasion_of, partitions_of
+from webscraper_node.dagster.timing import partitions_of, tick_of
 from webscraper_node.dagster.upstream import upstream_keys
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.preview import preview
@@ -52,7 +52,7 @@ def dataset_asset(node: Node) -> dg.AssetsDefinition:
             report = run(
                 current,
                 accept=context.op_config[ACCEPT],
-                occasion=occasion_of(context.run),
+                tick=tick_of(context.run),
                 on_progress=progress_to(context.log),
                 connections=connections,
             )

@@ -8,9 +8,9 @@ import dagster as dg
 from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, TypeAdapter
 
 from webscraper_node.config.base import SettingPath
-from webscraper_node.config.loading import load_node, parse_node
+from webscraper_node.config.files.loading import load_node, parse_node
+from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml, read_text
 from webscraper_node.config.node import Node
-from webscraper_node.config.yaml_file import YamlDocument, parse_yaml, read_text
 from webscraper_node.dagster.definitions import build_definitions
 from webscraper_node.dagster.scaffolder import WebScraperScaffolder
 from webscraper_node.errors import ConfigError

@@ -8,8 +8,8 @@ from typing import Any
 
 import dagster as dg
 
-from webscraper_node.config.env_file import load_env_file
-from webscraper_node.config.loading import SKIP_BROKEN_NODES, load_project, survey_project
+from webscraper_node.config.files.env_file import load_env_file
+from webscraper_node.config.files.loading import SKIP_BROKEN_NODES, load_project, survey_project
 from webscraper_node.config.node import Node
 from webscraper_node.dagster.assets import dataset_asset, preview_asset
 from webscraper_node.dagster.io_manager import dataset_io_manager

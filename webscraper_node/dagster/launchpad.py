@@ -5,12 +5,12 @@ from typing import Any, get_args
 import dagster as dg
 
 from webscraper_node.config.base import CHOOSING_KEYS, Settings, models_in
-from webscraper_node.config.loading import parse_node
+from webscraper_node.config.files.loading import parse_node
+from webscraper_node.config.files.overrides import apply_overrides
+from webscraper_node.config.files.yaml_file import YamlDocument
 from webscraper_node.config.node import Node
-from webscraper_node.config.overrides import apply_overrides
-from webscraper_node.config.yaml_file import YamlDocument
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets import PLAIN, SECRET
+from webscraper_node.text.secrets import PLAIN, SECRET
 
 # These make the definitions themselves, so a run cannot change them.
 _FIXED = ("name", "notes", "schedule", "partitions", "dagster")

@@ -8,12 +8,12 @@ from typing import Any
 
 import dagster as dg
 
-from webscraper_node.columns.fitting import to_text
+from webscraper_node.columns.convert import to_text
+from webscraper_node.config.files.pinning import columns_block
 from webscraper_node.config.node import Node
-from webscraper_node.config.pinning import columns_block
 from webscraper_node.destinations.report import Reason, RunReport
 from webscraper_node.engine.preview import Preview
-from webscraper_node.records import Record
+from webscraper_node.model.records import Record
 
 _SAMPLE_ROWS = 10
 _CELL_CHARACTERS = 120

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from webscraper_node.config.starter import SAMPLE_PAGE, SAMPLE_PAGE_NAME
+from webscraper_node.config.files.starter import SAMPLE_PAGE, SAMPLE_PAGE_NAME
 
 _COMPONENT_PY = """\
 import dagster as dg

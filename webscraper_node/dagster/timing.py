@@ -27,7 +27,7 @@ def partitions_of(node: Node) -> dg.TimeWindowPartitionsDefinition | None:
     )
 
 
-def occasion_of(run: dg.DagsterRun) -> str | None:
+def tick_of(run: dg.DagsterRun) -> str | None:
     """The tick that a run, or the run that it retries, was launched for."""
     return run.tags.get(_TICK)
 

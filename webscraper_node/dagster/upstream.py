@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from webscraper_node.config.inputs import FromNode
-from webscraper_node.config.loading import find_node
+from webscraper_node.config.files.loading import find_node
 from webscraper_node.config.node import Node
+from webscraper_node.config.sections.inputs import FromNode
 from webscraper_node.dagster import names
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from webscraper_node.config.loading import SKIP_BROKEN_NODES
-from webscraper_node.connections.local import disk_errors
+from webscraper_node.config.files.loading import SKIP_BROKEN_NODES
+from webscraper_node.connections.storage.local import disk_errors
 
 _SETTINGS = """\
 telemetry: {enabled: false}

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.secrets import Secrets
-from webscraper_node.urls import host_of
-from webscraper_node.values import Task
+from webscraper_node.model.values import Task
+from webscraper_node.text.secrets import Secrets
+from webscraper_node.text.urls import host_of
 
 _END = re.compile(r"paging stopped, as page \d+ (.*)", re.DOTALL)
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from webscraper_node.column_types import Columns
-from webscraper_node.connections.folder import Folder
+from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.errors import ConfigError
+from webscraper_node.model.column_types import Columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +19,7 @@ def data_file(format_: str) -> str:
 def read_files(
     folder: Folder, names: Iterable[str], format_: str, columns: Columns
 ) -> Iterator["pa.RecordBatch"]:
-    from webscraper_node.destinations.formats import FORMATS
+    from webscraper_node.destinations.stores.formats import FORMATS
 
     for name in names:
         with folder.open(name) as file:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from webscraper_node.connections.folder import Folder
+from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.errors import StorageError
-from webscraper_node.values import LedgerLine
+from webscraper_node.model.values import LedgerLine
 
 LEDGER = "urls.jsonl"
 

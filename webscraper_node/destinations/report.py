@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
-from webscraper_node.config.delivery import FileFormat
+from webscraper_node.config.sections.destination import FileFormat
 from webscraper_node.destinations.dataset import Dataset
-from webscraper_node.plurals import counted
-from webscraper_node.reasons import Meaning, Outcome, meaning_of
-from webscraper_node.values import Role
+from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
+from webscraper_node.model.values import Role
+from webscraper_node.text.plurals import counted
 
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO
 
-from webscraper_node.connections.folder import Folder
+from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.destinations.report import RUN_ID
 from webscraper_node.errors import StorageError
 

@@ -1,1 +1,1 @@
-"""The pipeline that every door opens onto: assemble, collect, finish, publish."""
+"""The pipeline behind every interface: build, collect, finish, publish."""

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
-from webscraper_node.engine.collect import Visitor
-from webscraper_node.engine.finish import Records
+from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.engine.collect.loop import Handler
+from webscraper_node.engine.collect.scheduler import RunScheduler
+from webscraper_node.engine.finish.records import Records
 from webscraper_node.engine.pipeline import Pipeline
-from webscraper_node.engine.plan import plan_of
-from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import RunError
-from webscraper_node.fetch.history import History
-from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import in_memory
-from webscraper_node.reasons import LIMIT, meaning_of
-from webscraper_node.values import LedgerLine, Problem, Task, Visit
+from webscraper_node.fetch.policy.pacing import History
+from webscraper_node.journal.queue import in_memory
+from webscraper_node.journal.reader import JournalReader
+from webscraper_node.model.reasons import LIMIT, meaning_of
+from webscraper_node.model.values import LedgerLine, Problem, Task, TaskResult
 
 
 class Unavailable(RunError):
@@ -31,8 +31,8 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
     """For a node with one URL and `layout: cells`. Raises `RunError` if any of its pages gave trouble."""
     last_result: list[object] = [None]
 
-    def noting_results(inner: Visitor) -> Visitor:
-        async def visit(task: Task) -> Visit:
+    def noting_results(inner: Handler) -> Handler:
+        async def visit(task: Task) -> TaskResult:
             last_result[0] = (visited := await inner(task)).result
             return visited
 
@@ -42,8 +42,8 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
         pipeline = Pipeline(plan := plan_of(node), journal, connections)
         pipeline.access.carry_on(history)
         pipeline.seed()
-        pipeline.collect(EveryTask(journal, 1, stop_at_failure=False), [noting_results])
-        for line in reversed(list(Findings(journal).ledger())):  # the cause comes after what it spoilt
+        pipeline.collect(RunScheduler(journal, 1, stop_at_failure=False), [noting_results])
+        for line in reversed(list(JournalReader(journal).ledger())):  # the cause comes after what it spoilt
             if line.outcome == "failed" or not _is_harmless(line):
                 error = Unavailable if _may_pass(last_result[0]) else RunError
                 raise error(f"{line.url}: {line.detail} ({line.reason})")

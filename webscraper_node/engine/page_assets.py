@@ -4,11 +4,11 @@ import asyncio
 from contextlib import aclosing
 
 from webscraper_node.config.node import Node
-from webscraper_node.engine.access import Access
-from webscraper_node.engine.background import run_in_background
-from webscraper_node.engine.plan import plan_of
-from webscraper_node.secrets import Secrets
-from webscraper_node.values import Request, Response
+from webscraper_node.engine.build.http_context import HttpContext
+from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.engine.collect.loop import run_in_background
+from webscraper_node.model.values import Request, Response
+from webscraper_node.text.secrets import Secrets
 
 _SECONDS = 4  # for all of them; a page is still usable with some missing
 _BRIEFLY: dict[str, object] = {"retries": 0, "max_response_mb": 1, "auth": None, "headers": {}}
@@ -16,9 +16,9 @@ _BRIEFLY: dict[str, object] = {"retries": 0, "max_response_mb": 1, "auth": None,
 
 def fetch_assets(node: Node, page_url: str, urls: list[str]) -> dict[str, Response]:
     """Those that came in time. No credentials are sent, and only the page's own host may be private."""
-    from webscraper_node.engine.fetchers import Fetchers
+    from webscraper_node.engine.build.fetchers import Fetchers
 
-    access = Access(
+    access = HttpContext(
         plan_of(node.model_copy(update={"http": node.http.model_copy(update=_BRIEFLY)})), Secrets()
     )
     access.trust.allow_private(page_url)

@@ -7,19 +7,18 @@ from typing import NamedTuple
 
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
-from webscraper_node.engine.access import Access
-from webscraper_node.engine.assemble import build_source
-from webscraper_node.engine.background import run_in_background
-from webscraper_node.engine.collect import Schedule, Visitor, collect
-from webscraper_node.engine.extractors import build_extractors
-from webscraper_node.engine.masking import masking
-from webscraper_node.engine.plan import Plan
-from webscraper_node.engine.pool import WorkerPool
-from webscraper_node.engine.replay import RedirectRefusal, Replay
+from webscraper_node.engine.build.extractors import build_extractors
+from webscraper_node.engine.build.http_context import HttpContext
+from webscraper_node.engine.build.plan import Plan
+from webscraper_node.engine.build.source import build_source
+from webscraper_node.engine.collect.loop import Handler, Scheduler, collect, run_in_background
+from webscraper_node.engine.collect.masking import masking
+from webscraper_node.engine.collect.pool import WorkerPool
+from webscraper_node.engine.collect.response_cache import RedirectRefusal, ResponseCache
 from webscraper_node.fetch.exchanges import Exchange
-from webscraper_node.journal.journal import Journal
+from webscraper_node.journal.queue import Journal
+from webscraper_node.model.values import SourceEvent, Task
 from webscraper_node.sources.recheck import Recheck
-from webscraper_node.values import Lead, Task
 
 
 class Progress(NamedTuple):
@@ -33,7 +32,7 @@ class Progress(NamedTuple):
 
 
 OnProgress = Callable[[Progress], None]
-Layer = Callable[[Visitor], Visitor]  # may answer a task itself, or change it on its way
+Middleware = Callable[[Handler], Handler]  # may answer a task itself, or change it on its way
 
 
 class Pipeline:
@@ -44,7 +43,7 @@ class Pipeline:
         connections: Connections,
         on_progress: OnProgress | None = None,
         *,
-        replay: Replay | None = None,
+        replay: ResponseCache | None = None,
         baseline: Baseline | None = None,
     ) -> None:
         self._plan = plan
@@ -52,7 +51,7 @@ class Pipeline:
         self._journal = journal
         self._on_progress = on_progress
         connections.secrets.hide_typed(plan.typed_secrets)
-        self.access = Access(plan, connections.secrets)
+        self.access = HttpContext(plan, connections.secrets)
         self.source, self._scope = build_source(
             plan, journal, self.access.trust, connections, baseline or Baseline()
         )
@@ -64,18 +63,19 @@ class Pipeline:
 
     def collect(
         self,
-        schedule: Schedule,
-        layers: Sequence[Layer] = (),
+        schedule: Scheduler,
+        middlewares: Sequence[Middleware] = (),
         exchanges: list[Exchange] | None = None,
         unreached: Callable[[], Iterable[Task]] | None = None,
     ) -> None:
         """`unreached` is called when the source has no more tasks, for further pages to ask for."""
         with closing(WorkerPool(build_extractors(self._plan), self.access.gate.has_room)) as pool:
             run_in_background(
-                self._collect(schedule, pool, layers, exchanges, unreached), partial(self.report, "fetching")
+                self._collect(schedule, pool, middlewares, exchanges, unreached),
+                partial(self.report, "fetching"),
             )
 
-    def _with_password_hidden(self, lead: Lead) -> Lead:
+    def _with_password_hidden(self, lead: SourceEvent) -> SourceEvent:
         if task := lead if isinstance(lead, Task) else getattr(lead, "task", None):
             self.access.secrets.hide_password_of(task.request.url)
         return lead
@@ -89,22 +89,28 @@ class Pipeline:
 
     async def _collect(
         self,
-        schedule: Schedule,
+        schedule: Scheduler,
         pool: WorkerPool,
-        layers: Sequence[Layer],
+        middlewares: Sequence[Middleware],
         exchanges: list[Exchange] | None,
         unreached: Callable[[], Iterable[Task]] | None,
     ) -> None:
-        from webscraper_node.engine.fetchers import Fetchers  # slow to import, while a worker starts
-        from webscraper_node.engine.visits import Visits
+        from webscraper_node.engine.build.fetchers import Fetchers  # slow to import, while a worker starts
+        from webscraper_node.engine.collect.handler import TaskHandler
 
-        def visitor(redirect_refusal: RedirectRefusal) -> Visitor:
-            return Visits(fetchers, pool, redirect_refusal).visit
+        def visitor(redirect_refusal: RedirectRefusal) -> Handler:
+            return TaskHandler(fetchers, pool, redirect_refusal).visit
 
-        screen, refusal = self._plan.extractor.screen, self._scope.redirect_refusal
-        async with aclosing(Fetchers(self.access, screen, exchanges)) as fetchers:
-            visit = self._replay.around(visitor, refusal, pool, screen) if self._replay else visitor(refusal)
-            visit = reduce(lambda inner, layer: layer(inner), layers, masking(visit, self.access.secrets))
+        reject_early, refusal = self._plan.extractor.reject_early, self._scope.redirect_refusal
+        async with aclosing(Fetchers(self.access, reject_early, exchanges)) as fetchers:
+            visit = (
+                self._replay.around(visitor, refusal, pool, reject_early)
+                if self._replay
+                else visitor(refusal)
+            )
+            visit = reduce(
+                lambda inner, middleware: middleware(inner), middlewares, masking(visit, self.access.secrets)
+            )
             await collect(self.source, self._journal, schedule, visit)
             if unreached and not schedule.is_stopped:
                 recheck = Recheck(unreached(), self.source, self._scope)

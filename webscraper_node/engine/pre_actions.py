@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from webscraper_node.config.pre_actions import PreAction
+from webscraper_node.config.sections.pre_actions import PreAction
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.journal.results import Results

@@ -4,26 +4,26 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
 
-from webscraper_node.column_types import Columns
-from webscraper_node.columns.fitting import to_json
+from webscraper_node.columns.convert import to_json
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.report import Reason
-from webscraper_node.engine.block_counts import MIN_PAGES
-from webscraper_node.engine.doubts import Doubts
-from webscraper_node.engine.finish import Records, reasons_of
+from webscraper_node.engine.build.plan import Plan, plan_of
+from webscraper_node.engine.collect.preview_scheduler import PreviewScheduler
+from webscraper_node.engine.collect.response_cache import ResponseCache
+from webscraper_node.engine.finish.records import Records, reasons_of
+from webscraper_node.engine.finish.repeated_blocks import MIN_PAGES
+from webscraper_node.engine.guards.doubts import Doubts
 from webscraper_node.engine.pipeline import OnProgress, Pipeline
-from webscraper_node.engine.plan import Plan, plan_of
-from webscraper_node.engine.replay import Replay
-from webscraper_node.engine.sample import SampleOnly
 from webscraper_node.fetch.exchanges import Exchange
-from webscraper_node.fetch.gate import Gate
-from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import in_memory
-from webscraper_node.plurals import counted
-from webscraper_node.records import Record, records_of
-from webscraper_node.values import LedgerLine
+from webscraper_node.fetch.policy.pacing import Pacer
+from webscraper_node.journal.queue import in_memory
+from webscraper_node.journal.reader import JournalReader
+from webscraper_node.model.column_types import Columns
+from webscraper_node.model.records import Record, records_of
+from webscraper_node.model.values import LedgerLine
+from webscraper_node.text.plurals import counted
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def preview(
     *,
     on_progress: OnProgress | None = None,
     connections: Connections | None = None,
-    replay: Replay | None = None,
+    replay: ResponseCache | None = None,
 ) -> Preview:
     """Fetch a sample, as the node's `preview` settings say. Nothing is written."""
     node, connections = node.for_sampling(), connections or Connections(node.folder)
@@ -93,10 +93,10 @@ def preview(
         pipeline = Pipeline(plan, journal, connections, on_progress, replay=replay)
         pipeline.seed()
         exchanges: list[Exchange] | None = [] if plan.source.finds_pages_by == "template" else None
-        schedule = SampleOnly(journal, node.preview, is_crawl, is_paged, plan.output.gives_rows)
+        schedule = PreviewScheduler(journal, node.preview, is_crawl, is_paged, plan.output.gives_rows)
         pipeline.collect(schedule, exchanges=exchanges)
         Doubts(plan, journal, Baseline()).judge()
-        findings = Findings(journal)
+        findings = JournalReader(journal)
         with closing(Records(plan, journal, is_sample=True)) as staged:
             schema = staged.schema()
             records = [record for batch in staged.batches(schema) for record in records_of(batch)]
@@ -107,7 +107,7 @@ def preview(
             schedule.choose(records),
             schema.drift,
             schema.notes,
-            reasons_of(findings.tallies()),
+            reasons_of(findings.reason_counts()),
             estimate,
             exchanges or [],
             ledger,
@@ -116,7 +116,9 @@ def preview(
         )
 
 
-def _estimate(plan: Plan, findings: Findings, schedule: SampleOnly, gate: Gate) -> Estimate | None:
+def _estimate(
+    plan: Plan, findings: JournalReader, schedule: PreviewScheduler, gate: Pacer
+) -> Estimate | None:
     pages, is_complete = Counter(findings.pages_by_host()), schedule.has_read_every_sitemap
     if plan.source.include_urls or plan.source.exclude_urls or plan.source.max_urls:
         is_complete = is_complete and not schedule.unqueued

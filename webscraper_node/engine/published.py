@@ -7,7 +7,7 @@ from functools import cache
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.dataset import Dataset
-from webscraper_node.destinations.files import FileDestination, Target
+from webscraper_node.destinations.publisher import Publisher, Target
 from webscraper_node.errors import RunError
 
 
@@ -29,7 +29,7 @@ def open_dataset(
 ) -> Dataset:
     """The dataset that the node last published: all of it, or only some of its partitions."""
     days = None if partitions is None else {node.for_partition(str(key)).partition for key in partitions}
-    destination = FileDestination(target_of(node), connections or Connections(node.folder))
+    destination = Publisher(target_of(node), connections or Connections(node.folder))
     report = destination.last_published()
     if report is None:
         raise RunError(f"{destination.location} holds no dataset yet; run {node.name} first")

@@ -15,25 +15,25 @@ from webscraper_node.columns.widening import reading_like
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
-from webscraper_node.destinations.files import FileDestination
+from webscraper_node.destinations.publisher import Publisher
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.destinations.store import Delivery
-from webscraper_node.engine.finish import Records, reasons_of
-from webscraper_node.engine.guards import Guards
-from webscraper_node.engine.incremental import Incremental
-from webscraper_node.engine.pipeline import Layer, OnProgress, Pipeline
-from webscraper_node.engine.plan import Plan, plan_of
+from webscraper_node.destinations.stores.store import Delivery
+from webscraper_node.engine.build.plan import Plan, plan_of
+from webscraper_node.engine.collect.resuming import Resuming
+from webscraper_node.engine.collect.scheduler import RunScheduler
+from webscraper_node.engine.finish.records import Records, reasons_of
+from webscraper_node.engine.guards.verdict import Guards
+from webscraper_node.engine.incremental.missing_pages import Incremental
+from webscraper_node.engine.pipeline import Middleware, OnProgress, Pipeline
 from webscraper_node.engine.pre_actions import ignored_errors, run_pre_actions
-from webscraper_node.engine.resuming import Resuming
-from webscraper_node.engine.schedule import EveryTask
 from webscraper_node.errors import ConfigError, RefusedError, RunError, StorageError, WebScraperError
-from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.workspace import Start, Terms, Workspace, open_workspace
-from webscraper_node.plurals import counted
-from webscraper_node.reasons import Outcome
-from webscraper_node.records import Batch
-from webscraper_node.secrets import SECRET
-from webscraper_node.values import Task
+from webscraper_node.journal.reader import JournalReader
+from webscraper_node.journal.workspace import ResumeTerms, Start, Workspace, open_workspace
+from webscraper_node.model.reasons import Outcome
+from webscraper_node.model.records import Batch
+from webscraper_node.model.values import Task
+from webscraper_node.text.plurals import counted
+from webscraper_node.text.secrets import SECRET
 from webscraper_node.version import VERSION
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -44,26 +44,26 @@ def run(
     *,
     start: Start = "auto",
     accept: bool = False,
-    occasion: str | None = None,
+    tick: str | None = None,
     on_progress: OnProgress | None = None,
     connections: Connections | None = None,
 ) -> RunReport:
     """Scrape everything that the node asks for, and publish it.
 
     A run that was cut short is carried on, unless `start` is "fresh"; one that `expect` stopped, only if it is
-    "resume". With an `occasion`, such as a schedule's tick, only work of the same occasion is taken up.
+    "resume". With an `tick`, such as a schedule's tick, only work of the same occasion is taken up.
     `accept` publishes a result that was refused: the saved one, or else a new one.
 
     Raises `ConfigError` before any request is made, or `RunError` if nothing could be published.
     """
-    with opened(node, start, occasion, on_progress, connections, accept=accept) as current:
+    with opened(node, start, tick, on_progress, connections, accept=accept) as current:
         was_committed = current.workspace.is_committed
         current.prepare()
         report = current.complete()
-    if not was_committed or start != "auto" or occasion:
+    if not was_committed or start != "auto" or tick:
         return report
     # That only finished an earlier run, and this one was asked for today's data.
-    with opened(node, "fresh", occasion, on_progress, connections, accept=accept) as current:
+    with opened(node, "fresh", tick, on_progress, connections, accept=accept) as current:
         current.remarks.append(_finished_first(report.run_id))
         current.prepare()
         return current.complete()
@@ -77,7 +77,7 @@ def _finished_first(run_id: str) -> str:
 def opened(
     node: Node,
     start: Start,
-    occasion: str | None,
+    tick: str | None,
     on_progress: OnProgress | None,
     connections: Connections | None,
     step: str = "",
@@ -90,7 +90,7 @@ def opened(
             "(in Python, node.for_partition)"
         )
     connections = connections or Connections(node.folder)
-    terms = Terms(_settings_digest(node), occasion, start, accept)
+    terms = ResumeTerms(_settings_digest(node), tick, start, accept)
     with (
         _collecting_garbage_rarely(),
         connections.secrets.masking_errors(),
@@ -142,7 +142,7 @@ class Run:
         self.plan = plan
         self.workspace = workspace
         self.connections = connections
-        self.destination = FileDestination(plan.target, connections)
+        self.destination = Publisher(plan.target, connections)
         # To accept a result is to publish it without comparing it with the last.
         baseline = Baseline() if accept else self.destination.baseline()
         stack.callback(baseline.close)
@@ -151,7 +151,7 @@ class Run:
         self._accepts = accept or workspace.is_committed
         self._guards = Guards(plan, workspace.journal, self.destination, baseline, self._accepts)
         self._stack = stack
-        self._findings = Findings(workspace.journal)
+        self._findings = JournalReader(workspace.journal)
         self._incremental: Incremental | None = None
         self._schema = Schema()
         self._records: Records | None = None
@@ -168,21 +168,21 @@ class Run:
         """Only a step that has seen the whole source knows which of the last run's pages it missed."""
         self._has_begun = True
         self.pipeline.seed()
-        layers: list[Layer] = []
+        middlewares: list[Middleware] = []
         if self.plan.is_incremental:
             self._incremental = Incremental(self.plan, self.workspace, self.destination)
             self._stack.callback(self._incremental.close)
-            layers.append(self._incremental.revalidating)
+            middlewares.append(self._incremental.revalidating)
         if self.workspace.is_resumed:
             self.pipeline.report("resuming")
-        schedule = EveryTask(
+        schedule = RunScheduler(
             self.workspace.journal,
             self.plan.http.per_host_concurrency,
             stop_at_failure=self.plan.expect.max_failed == 0 and not self._accepts,
             is_paged=bool(self.plan.source.paging),
         )
         unreached = self._unreached if is_whole and self._incremental else None
-        self.pipeline.collect(schedule, (*layers, self._replay.around), unreached=unreached)
+        self.pipeline.collect(schedule, (*middlewares, self._replay.around), unreached=unreached)
 
     def complete(self) -> RunReport:
         self.collect(is_whole=True)
@@ -220,7 +220,10 @@ class Run:
             guards.check_fills(report, counter)
 
         if not guards.check_counts(
-            report, findings.tallies(), incremental.unkept if incremental else 0, records.parameter_columns
+            report,
+            findings.reason_counts(),
+            incremental.unkept if incremental else 0,
+            records.parameter_columns,
         ):
             deque(batches(), maxlen=0)  # raises the refusal, with all its causes
         delivery = Delivery(
@@ -258,7 +261,7 @@ class Run:
         return [f"a secret was masked in the data of {counted(count, 'answer')}"] if count else []
 
     def _report(self) -> RunReport:
-        tallies = self._findings.tallies()
+        reason_counts = self._findings.reason_counts()
         return RunReport(
             run_id=self.workspace.run_id,
             name=self.plan.target.name,
@@ -267,10 +270,12 @@ class Run:
             finished_at=datetime.now(UTC),
             resumed=self.workspace.is_resumed,
             reused=self._replay.reused,
-            **(self._records.report() if self._records else self._findings.substance()._asdict()),
+            **(self._records.report() if self._records else self._findings.record_counts()._asdict()),
             images=len(self._findings.image_names()),
-            counts={each: sum(t.lines for t in tallies if t.outcome == each) for each in get_args(Outcome)},
-            reasons=reasons_of(tallies),
+            counts={
+                each: sum(t.lines for t in reason_counts if t.outcome == each) for each in get_args(Outcome)
+            },
+            reasons=reasons_of(reason_counts),
             columns={name: str(type_) for name, type_ in self._schema.columns.items()},
             drift=self._schema.drift,
             notes=self._schema.notes,

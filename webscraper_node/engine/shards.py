@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from webscraper_node.config.http import Http
 from webscraper_node.config.node import Node
+from webscraper_node.config.sections.http import Http
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.saved_work import ShardFiles
 from webscraper_node.engine.pipeline import OnProgress
 from webscraper_node.engine.run import Run, opened
+from webscraper_node.model.values import Extraction, Problem, SourceEvent, Task
 from webscraper_node.sources.source import Source
-from webscraper_node.urls import host_of, site_of
-from webscraper_node.values import Extraction, Lead, Problem, Task
+from webscraper_node.text.urls import host_of, site_of
 
 
 class Sharding(NamedTuple):
@@ -121,11 +121,11 @@ class _Share:
         self._whole = whole
         self._is_own = is_own
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         return self._own(self._whole.seeds())
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         return self._own(self._whole.follow(task, result))
 
-    def _own(self, leads: Iterable[Lead]) -> Iterator[Lead]:
+    def _own(self, leads: Iterable[SourceEvent]) -> Iterator[SourceEvent]:
         return (lead for lead in leads if not isinstance(lead, Task) or self._is_own(lead))

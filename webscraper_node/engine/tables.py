@@ -3,25 +3,25 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from webscraper_node.column_types import STRING, Columns
-from webscraper_node.columns.fitting import Spelling
-from webscraper_node.columns.inference import Evidence
+from webscraper_node.columns.convert import Spelling
+from webscraper_node.columns.inference import TypeEvidence
 from webscraper_node.columns.spelling import Origin, settle
 from webscraper_node.config.node import Node
-from webscraper_node.config.output import Images
-from webscraper_node.config.preview import Sample
-from webscraper_node.config.rows import TableOutput
+from webscraper_node.config.sections.output import Images
+from webscraper_node.config.sections.preview import Sample
+from webscraper_node.config.sections.row_outputs import TableOutput
 from webscraper_node.connections.catalog import Connections
-from webscraper_node.engine.finish import reasons_of
+from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.engine.collect.preview_scheduler import PreviewScheduler
+from webscraper_node.engine.collect.response_cache import ResponseCache
+from webscraper_node.engine.finish.records import reasons_of
 from webscraper_node.engine.pipeline import Pipeline
-from webscraper_node.engine.plan import plan_of
-from webscraper_node.engine.replay import Replay
-from webscraper_node.engine.sample import SampleOnly
 from webscraper_node.errors import RunError
-from webscraper_node.extract.tables.listing import TableLister
-from webscraper_node.extract.tables.table import as_text
-from webscraper_node.journal.findings import Findings
-from webscraper_node.journal.journal import in_memory
+from webscraper_node.extract.rows.tables.listing import TableLister
+from webscraper_node.extract.rows.tables.table import as_text
+from webscraper_node.journal.queue import in_memory
+from webscraper_node.journal.reader import JournalReader
+from webscraper_node.model.column_types import STRING, Columns
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def list_tables(
     only_picked: bool = False,
     as_displayed: bool = False,
     connections: Connections | None = None,
-    replay: Replay | None = None,
+    replay: ResponseCache | None = None,
 ) -> PageTables:
     """The tables of the node's first page that answers, whatever its output. Raises `RunError` if none does.
 
@@ -70,21 +70,21 @@ def list_tables(
         pipeline = Pipeline(replace(plan_of(node), extractor=lister), journal, connections, replay=replay)
         pipeline.seed()
         pipeline.collect(
-            SampleOnly(journal, Sample(max_records=1), is_crawl=False, is_paged=False, gives_rows=False)
+            PreviewScheduler(journal, Sample(max_records=1), is_crawl=False, is_paged=False, gives_rows=False)
         )
-        findings = Findings(journal)
+        findings = JournalReader(journal)
         for page in findings.records():
             return PageTables(
                 page.url, [_candidate(table, first_rows) for table in page.records[0]["tables"]]
             )
-        reasons = map(str, reasons_of(findings.tallies())[:3])
+        reasons = map(str, reasons_of(findings.reason_counts())[:3])
         raise RunError("\n".join(["No tables could be listed.", *reasons]))
 
 
 def _candidate(listed: list[Any], first_rows: int) -> Candidate:
     number, title, criteria, is_layout, names, rows, notation = listed
     origin = Origin("", notation)
-    evidence = {name: Evidence("text") for name in names}
+    evidence = {name: TypeEvidence("text") for name in names}
     for position, (name, each) in enumerate(evidence.items()):
         values = [row[position] for row in rows]
         each.add(values, origin)

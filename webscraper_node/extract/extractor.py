@@ -2,8 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
-from webscraper_node.column_types import Columns
-from webscraper_node.values import Extraction, Problem, Response, Task
+from webscraper_node.model.column_types import Columns
+from webscraper_node.model.values import Extraction, Problem, Response, Task
 
 
 class OutputContext(NamedTuple):
@@ -27,5 +27,5 @@ class RecordExtractor(Extractor, Protocol):
     def columns(self) -> Columns:
         """Those whose types the format fixes."""
 
-    def screen(self, media_type: str, start: bytes) -> Problem | None:
+    def reject_early(self, media_type: str, start: bytes) -> Problem | None:
         """Why a response that begins so is not worth downloading."""

@@ -5,16 +5,16 @@ import io
 import warnings
 from dataclasses import dataclass
 
-from webscraper_node.excerpts import excerpt
-from webscraper_node.extract.page_images import image_format
-from webscraper_node.values import Extraction, Problem, Response, Task, failed, skipped
+from webscraper_node.extract.html.images import image_format
+from webscraper_node.model.values import Extraction, Problem, Response, Task, failed, skipped
+from webscraper_node.text.excerpts import excerpt
 
 MAX_PIXELS = 100_000_000
 _JPEG_END = b"\xff\xd9"  # it cannot occur inside the picture, and a cut is all that decoding would show
 _READERS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF", "ICO")  # Pillow has others that run programs
 
 
-def screen_image(media_type: str, start: bytes) -> Problem | None:
+def reject_image_early(media_type: str, start: bytes) -> Problem | None:
     if media_type.startswith(("video/", "audio/")):
         return skipped("content_type", f"{excerpt(media_type, 100)} is not an image")
     return None

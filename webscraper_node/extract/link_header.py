@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webscraper_node.urls import resolve
+from webscraper_node.text.urls import resolve
 
 _QUOTED = r'"(?P<quoted>(?:[^"\\]|\\.)*+)"?'
 _PART = re.compile(

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Document, Element
 
-from webscraper_node.excerpts import excerpt
-from webscraper_node.extract.error_json import has_key
+from webscraper_node.extract.checks.error_json import has_key
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.extract.fields import select
-from webscraper_node.extract.json_path import search
-from webscraper_node.extract.json_rows import parsed_json, read_json
+from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.media import is_html, parse_html
 from webscraper_node.extract.link_header import find_link
-from webscraper_node.extract.links import Resolver
-from webscraper_node.extract.media import is_html, parse_html
-from webscraper_node.extract.rows import gist_of
-from webscraper_node.urls import resolve
-from webscraper_node.values import Extraction, Problem, Response, Task, failed
+from webscraper_node.extract.rows.fields import select
+from webscraper_node.extract.rows.json_path import search
+from webscraper_node.extract.rows.json_rows import parsed_json, read_json
+from webscraper_node.extract.rows.records import hash_of
+from webscraper_node.model.values import Extraction, Problem, Response, Task, failed
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import resolve
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
-    from webscraper_node.config.paging import Paging
+    from webscraper_node.config.sections.paging import Paging
 
 _DISABLED = '.disabled, [disabled], [aria-disabled="true"]'
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[,.'\s]\d{3})+(?!\d)|\d{1,18}")
@@ -91,7 +91,11 @@ class WithPaging:
         result = self.inner.extract(task, response)
         if isinstance(result, Problem):
             return result
-        rows_hash = gist_of(f"{result.gist} {rows}") if rows and result.gist is not None else result.gist
+        rows_hash = (
+            hash_of(f"{result.text_hash} {rows}")
+            if rows and result.text_hash is not None
+            else result.text_hash
+        )
         says_last = has_place and next_page is None
         return result._replace(next_page=next_page, says_last=says_last, total=total, rows_hash=rows_hash)
 

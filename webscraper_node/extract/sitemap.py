@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from webscraper_node.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate, xml_charset
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
-from webscraper_node.urls import resolve, without_anchor
-from webscraper_node.values import Extraction, Problem, Response, Task, failed
+from webscraper_node.model.values import Extraction, Problem, Response, Task, failed
+from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate, xml_charset
+from webscraper_node.text.urls import resolve, without_anchor
 
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed")
 _COMMENT_OR_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([\w.-]+)", re.S)

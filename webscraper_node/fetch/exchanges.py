@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from webscraper_node.decoding import decode_text
 from webscraper_node.fetch.fetcher import Fetcher
-from webscraper_node.secrets import HIDDEN, Secrets
-from webscraper_node.secrets.rules import is_secret_name
-from webscraper_node.values import Problem, Request, Response
+from webscraper_node.model.values import Problem, Request, Response
+from webscraper_node.text.decoding import decode_text
+from webscraper_node.text.secrets import HIDDEN, Secrets
+from webscraper_node.text.secrets.rules import is_secret_name
 
 MAX_EXCHANGES = 3
 _SHOWN_CHARACTERS = 4000

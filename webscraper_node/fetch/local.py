@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from urllib.request import DataHandler, FileHandler, OpenerDirector
 
 from webscraper_node.fetch.fetcher import Fetcher
-from webscraper_node.fetch.trust import Trust
-from webscraper_node.urls import WEB_SCHEMES
-from webscraper_node.values import Problem, Request, Response, failed, skipped
+from webscraper_node.fetch.policy.trust import Trust
+from webscraper_node.model.values import Problem, Request, Response, failed, skipped
+from webscraper_node.text.urls import WEB_SCHEMES
 
 
 class OrLocal:

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Callable
 
-from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
-from webscraper_node.fetch.waits import retry_after
-from webscraper_node.urls import WEB_SCHEMES, resolve, site_of, split_route
-from webscraper_node.values import Problem, Request, Response, failed
+from webscraper_node.fetch.http.waits import retry_after
+from webscraper_node.model.values import Problem, Request, Response, failed
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import WEB_SCHEMES, resolve, site_of, split_route
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 MAX_REDIRECTS = 10
@@ -87,3 +87,17 @@ def _next_hop(request: Request, status: int, url: str) -> Request:
 
 def _without_content(headers: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
     return tuple(header for header in headers if not header[0].lower().startswith("content-"))
+
+
+class Refreshing:
+    """It lies below `Redirecting`, which judges the hop as it does any other."""
+
+    def __init__(self, inner: Fetcher, target_of: Callable[[Response], str | None]) -> None:
+        self._inner = inner
+        self._target_of = target_of
+
+    async def fetch(self, request: Request) -> Response | Problem:
+        result = await self._inner.fetch(request)
+        if isinstance(result, Response) and result.body and (target := self._target_of(result)):
+            return result._replace(status=303, headers={"location": target}, body=b"")
+        return result

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from webscraper_node.journal.journal import NAME_SEPARATOR, TASK, Journal, task_of
-from webscraper_node.reasons import Meaning, Outcome, meaning_of
-from webscraper_node.values import Task
+from webscraper_node.journal.queue import NAME_SEPARATOR, TASK, Journal, task_of
+from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
+from webscraper_node.model.values import Task
 
 _PAGES = "tasks JOIN outcomes USING (position) LEFT JOIN kept USING (position) WHERE role = 'page'"
 _WAS_READ = "(outcome = 'scraped' OR reason = 'duplicate')"
@@ -28,7 +28,7 @@ class Answers:
         self._db = journal.db
 
     def any_gave_records(self) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM kept WHERE gist IS NOT NULL LIMIT 1").fetchone())
+        return bool(self._db.execute("SELECT 1 FROM kept WHERE text_hash IS NOT NULL LIMIT 1").fetchone())
 
     def meaning(self, is_wanted: Callable[[Meaning], object]) -> Iterator[Answer]:
         for outcome, reason in self._db.execute("SELECT DISTINCT outcome, reason FROM outcomes").fetchall():

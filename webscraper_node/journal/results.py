@@ -4,18 +4,21 @@ A resumed run, a sharded one and an incremental one all start again from the see
 known already. So each gives exactly the records of an undisturbed run.
 """
 
+import io
+import pickle
 import sqlite3
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from webscraper_node.journal.codec import decode, encode, plain
 from webscraper_node.journal.seen import digest_of
-from webscraper_node.records import Packed, Record, packed, unpacked
-from webscraper_node.secrets import Secrets
-from webscraper_node.values import Extraction, Problem, Response, Rows, Task, Visit
+from webscraper_node.model.nested import map_leaves
+from webscraper_node.model.records import Packed, Record, packed, unpacked
+from webscraper_node.model.values import Extraction, Problem, Response, Rows, Task, TaskResult
+from webscraper_node.text.secrets import Secrets
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -90,7 +93,7 @@ class Results:
         ).fetchone()[0]
         return bool(notes or self.last_id())
 
-    def put(self, visit: Visit, key: bytes | None = None, is_stale: bool = False) -> int:
+    def put(self, visit: TaskResult, key: bytes | None = None, is_stale: bool = False) -> int:
         task, result, response = visit[:3]
         records = None
         if isinstance(result, Problem):
@@ -99,7 +102,7 @@ class Results:
         else:
             assert response is not None
             facts = self._facts_of(task, result, response)
-            ending = "open" if result.remark and _may_go_better(task, result.remark) else "read"
+            ending = "open" if result.problem and _may_go_better(task, result.problem) else "read"
             self._has_progressed |= ending == "read" and not is_stale
             records = packed(result.records).data
             if result.file_name and response.body:
@@ -109,7 +112,7 @@ class Results:
         row = (key or self.key_of(task), "stale" if is_stale else ending, encode(facts), records)
         return self.db.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
 
-    def find(self, task: Task, key: bytes | None = None, up_to: int = 1 << 62) -> Visit | None:
+    def find(self, task: Task, key: bytes | None = None, up_to: int = 1 << 62) -> TaskResult | None:
         """What the task's request gave, among the results up to an id. The visit's task has the lastmod of then."""
         self._index_by_key()
         query = (
@@ -120,7 +123,7 @@ class Results:
         row = self.db.execute(query, (key or self.key_of(task), up_to)).fetchone()
         return self._visit(task, *row) if row else None
 
-    def trail(self, task: Task, id_: int) -> Visit:
+    def result_without_records(self, task: Task, id_: int) -> TaskResult:
         """A result without its records."""
         (facts,) = self.db.execute("SELECT facts FROM results WHERE id = ?", (id_,)).fetchone()
         return self._visit(task, id_, facts, None)
@@ -183,10 +186,10 @@ class Results:
             for name, value in zip(result._fields[1:], result[1:], strict=True)
             if value is not None and value is not False and value not in ((), [])
         }
-        if result.remark:
-            found["remark"] = self._saved_form(result.remark)
-        if result.notice:
-            found["notice"] = list(map(self.secrets.mask_message, result.notice))
+        if result.problem:
+            found["remark"] = self._saved_form(result.problem)
+        if result.note:
+            found["notice"] = list(map(self.secrets.mask_message, result.note))
         headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
         answer = (response.final_url, response.status, headers, response.fetched_at, response.attempts)
         facts = {
@@ -197,10 +200,10 @@ class Results:
         }
         return {name: self.secrets.seal(value) for name, value in facts.items()}
 
-    def _visit(self, task: Task, id_: int, data: bytes, records: bytes | None) -> Visit:
+    def _visit(self, task: Task, id_: int, data: bytes, records: bytes | None) -> TaskResult:
         facts = self.secrets.unseal(decode(data))
         if "problem" in facts:
-            return Visit(task, Problem(**facts["problem"]), None, id_)
+            return TaskResult(task, Problem(**facts["problem"]), None, id_)
         found = facts["found"]
         if "remark" in found:
             found["remark"] = Problem(**found["remark"])
@@ -208,9 +211,47 @@ class Results:
         result = Extraction(Packed(records, facts["count"], decode) if records else (), **found)
         if records is not None:
             task = task._replace(lastmod=facts["lastmod"])
-        return Visit(task, result, Response(final_url, status, headers, b"", fetched_at, attempts), id_)
+        return TaskResult(task, result, Response(final_url, status, headers, b"", fetched_at, attempts), id_)
 
 
 def _may_go_better(task: Task, problem: Problem) -> bool:
     """A server may have acted on any request but a GET. A private host may have been allowed since."""
     return task.request.method == "GET" and (problem.outcome == "failed" or problem.reason == "private_host")
+
+
+_ALLOWED = {
+    (kind.__module__, kind.__name__): kind for kind in (date, datetime, time, timedelta, timezone, Decimal)
+}
+
+
+class _PlainUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (kind := _ALLOWED.get((module, name))) is None:
+            raise pickle.UnpicklingError(f"{module}.{name} is not a plain value")
+        return kind
+
+
+def encode(value: Any) -> bytes:
+    return pickle.dumps(value, protocol=5)
+
+
+def decode(data: bytes) -> Any:
+    return _PlainUnpickler(io.BytesIO(data)).load()
+
+
+def plain(value: Any) -> Any:
+    """A value from a database or a file, as one that can be saved: a UUID, for one, becomes its text."""
+    return map_leaves(value, _plain, str)
+
+
+def _plain(value: Any) -> Any:
+    if value is None or type(value) in (str, int, float, bool, date, Decimal):
+        return value
+    if isinstance(value, tuple):
+        return plain(list(value))
+    if isinstance(value, datetime):
+        moment = datetime.combine(value.date(), value.time(), value.tzinfo)
+        return moment.astimezone(UTC) if moment.tzinfo else moment
+    if isinstance(value, bytes | memoryview):
+        return value.hex()
+    return value.isoformat() if isinstance(value, time) else str(value)

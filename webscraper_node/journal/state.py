@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from webscraper_node.errors import ConfigError
-from webscraper_node.journal.codec import decode, encode
-from webscraper_node.journal.results import Results
-from webscraper_node.secrets import Secrets
-from webscraper_node.values import Request, Task
+from webscraper_node.journal.results import Results, decode, encode
+from webscraper_node.model.values import Request, Task
+from webscraper_node.text.secrets import Secrets
 
 STATE_VERSION = 2  # version 1, whose records are all plain lists, is read as it is
 

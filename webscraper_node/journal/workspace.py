@@ -12,11 +12,11 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from webscraper_node.connections.local import disk_errors
+from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.errors import StorageError
-from webscraper_node.journal.journal import Journal
+from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.results import Results
-from webscraper_node.secrets import Secrets
+from webscraper_node.text.secrets import Secrets
 
 MAX_IDLE = timedelta(hours=24)
 
@@ -25,11 +25,11 @@ Start = Literal["auto", "fresh", "resume"]
 _IN_USE, _RESULTS = "in-use.lock", "results.sqlite"
 
 
-class Terms(NamedTuple):
+class ResumeTerms(NamedTuple):
     """What saved work has to agree with to be taken up."""
 
     settings: str  # a digest
-    occasion: str | None  # a schedule's tick, whose run never takes up another's work
+    tick: str | None  # a schedule's tick, whose run never takes up another's work
     start: Start = "auto"
     accepts: bool = False  # the result that was refused is wanted as it is
 
@@ -65,7 +65,7 @@ def new_run_id(started_at: datetime | None = None, unique: str | None = None) ->
 
 @contextmanager
 def open_workspace(
-    home: Path, terms: Terms, secrets: Secrets, run_id: str | None = None
+    home: Path, terms: ResumeTerms, secrets: Secrets, run_id: str | None = None
 ) -> Iterator[Workspace]:
     """A folder of this run alone. It is removed when the block ends well, and otherwise kept for resuming."""
     with ExitStack() as stack:
@@ -83,7 +83,7 @@ def open_workspace(
             scratch.mkdir()
             results = stack.enter_context(closing(Results(folder / _RESULTS, secrets)))
             results.start_again(retries_failures=not terms.accepts)
-            results.note("terms", {"settings": terms.settings, "occasion": terms.occasion})
+            results.note("terms", {"settings": terms.settings, "occasion": terms.tick})
             results.note("is_held", False)
             journal = stack.enter_context(closing(Journal(scratch / "journal.sqlite", results)))
             started_at = datetime.strptime(folder.name.partition("-")[0], "%Y%m%dT%H%M%S%f%z")
@@ -96,7 +96,7 @@ def open_workspace(
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _take_up(home: Path, terms: Terms, secrets: Secrets) -> Path | None:
+def _take_up(home: Path, terms: ResumeTerms, secrets: Secrets) -> Path | None:
     """The latest folder that no living run holds and that suits the terms. The other abandoned ones go."""
     chosen = None
     for lock in sorted(home.glob(f"*/{_IN_USE}"), reverse=True):
@@ -112,7 +112,7 @@ def _take_up(home: Path, terms: Terms, secrets: Secrets) -> Path | None:
     return chosen
 
 
-def _suits(path: Path, terms: Terms, secrets: Secrets) -> bool:
+def _suits(path: Path, terms: ResumeTerms, secrets: Secrets) -> bool:
     if not path.exists():
         return False
     try:
@@ -122,7 +122,7 @@ def _suits(path: Path, terms: Terms, secrets: Secrets) -> bool:
             is_wanted = terms.start == "resume" or (
                 terms.accepts if results.recall("is_held") else idle < MAX_IDLE
             )
-            agrees = saved.get("settings") == terms.settings and terms.occasion in (
+            agrees = saved.get("settings") == terms.settings and terms.tick in (
                 None,
                 saved.get("occasion"),
             )

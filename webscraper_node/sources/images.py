@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from webscraper_node.model.values import Extraction, Problem, Rejection, SourceEvent, Task
 from webscraper_node.sources.scope import Scope
 from webscraper_node.sources.source import Source
-from webscraper_node.values import Extraction, Lead, Problem, Refusal, Task
 
 
 class WithImages:
@@ -12,13 +12,13 @@ class WithImages:
         self._inner = inner
         self._scope = scope
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         return self._inner.seeds()
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         is_kept = True
         for lead in self._inner.follow(task, result):
-            is_kept = is_kept and not (isinstance(lead, Refusal) and lead.task is task)
+            is_kept = is_kept and not (isinstance(lead, Rejection) and lead.task is task)
             yield lead
         if is_kept and isinstance(result, Extraction):
             yield from self._scope.leads(result.images, "image", task.depth, task.request.url)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 from urllib.parse import quote, unquote_plus
 
-from webscraper_node.columns.fitting import to_json, to_text
-from webscraper_node.config.paging import Paging
-from webscraper_node.urls import with_page
-from webscraper_node.values import Extraction, Page, Request, Task
+from webscraper_node.columns.convert import to_json, to_text
+from webscraper_node.config.sections.paging import Paging
+from webscraper_node.model.values import Extraction, PagePosition, Request, Task
+from webscraper_node.text.urls import with_page
 
 
 class Pager(Protocol):
@@ -22,10 +22,10 @@ class Pager(Protocol):
 
     def first(self, task: Task) -> Request: ...
 
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+    def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         """The request for the page after this one, or None if this one says that it is the last."""
 
-    def advice_on_total(self, page: Page) -> str:
+    def advice_on_total(self, page: PagePosition) -> str:
         """What may be the cause of a wrong number of rows."""
 
 
@@ -42,10 +42,10 @@ class Stepping:
     def first(self, task: Task) -> Request:
         return self._request(task, task.request, self.start)
 
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+    def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         return self._request(task, page.pattern, self.start + page.number * self.step)
 
-    def advice_on_total(self, page: Page) -> str:
+    def advice_on_total(self, page: PagePosition) -> str:
         return (
             f"; source.paging.step is {self.step}, and it must be 1 for page numbers, or the rows on a page for "
             "offsets. The site may give fewer rows on a page than were asked for"
@@ -62,13 +62,13 @@ class FollowingLinks:
     counts: ClassVar[bool] = False
     follows_links: ClassVar[bool] = True
 
-    def advice_on_total(self, page: Page) -> str:
+    def advice_on_total(self, page: PagePosition) -> str:
         return f"; page {page.number} names no further page"
 
     def first(self, task: Task) -> Request:
         return task.request
 
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+    def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         if result.next_page is None:
             return None
         return page.pattern._replace(url=result.next_page.partition("#")[0])
@@ -82,13 +82,13 @@ class PassingCursor:
     follows_links: ClassVar[bool] = False
     may_scroll = True
 
-    def advice_on_total(self, page: Page) -> str:
+    def advice_on_total(self, page: PagePosition) -> str:
         return f"; page {page.number} gives no further cursor"
 
     def first(self, task: Task) -> Request:
         return task.request
 
-    def next(self, task: Task, page: Page, result: Extraction) -> Request | None:
+    def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         request, cursor = page.pattern, result.next_page
         if cursor is None:
             return None

@@ -6,25 +6,25 @@ A chain gives all its pages or none. It ends only where the site says so.
 from collections.abc import Iterator
 from typing import Protocol
 
-from webscraper_node.config.paging import Paging
-from webscraper_node.excerpts import excerpt
-from webscraper_node.plurals import counted
-from webscraper_node.sources.pagers import Pager
-from webscraper_node.sources.source import Source, SourceContext
-from webscraper_node.values import (
+from webscraper_node.config.sections.paging import Paging
+from webscraper_node.model.values import (
     BrokenChain,
     Extraction,
-    Lead,
-    Page,
+    LedgerNote,
+    PagePosition,
     Problem,
-    Refusal,
-    Remark,
+    Rejection,
     Request,
+    SourceEvent,
     Task,
     failed,
     skipped,
     unexpected,
 )
+from webscraper_node.sources.pagers import Pager
+from webscraper_node.sources.source import Source, SourceContext
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.plurals import counted
 
 
 class EarlierPaging(Protocol):
@@ -64,15 +64,15 @@ class Paged:
         self._earlier = earlier
         self._is_trusting = is_trusting
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         for lead in self._inner.seeds():
             yield (
-                lead._replace(request=self._pager.first(lead), page=Page(0, 1, lead.request))
+                lead._replace(request=self._pager.first(lead), page=PagePosition(0, 1, lead.request))
                 if isinstance(lead, Task)
                 else lead
             )
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if task.page is None:
             return iter(())
         page = task.page._replace(chain=task.page.chain or task.order)
@@ -82,16 +82,16 @@ class Paged:
             return self._without_rows(task, page, result)
         if result.total is not None:
             page = page._replace(totals=(min(totals := (*page.totals, result.total)), max(totals)))
-        problem = result.remark or _other_columns(page, result)
-        if not problem and result.gist is None and result.records and not result.notice:
+        problem = result.problem or _other_columns(page, result)
+        if not problem and result.text_hash is None and result.records and not result.note:
             problem = skipped("no_rows", "the page has nothing that the output reads")
         if problem and (page.number > 1 or result.next_page is None):
             return self._without_rows(task, page, problem)
-        if result.gist is not None and (repeat := self._if_repeated(task, page, result)):
+        if result.text_hash is not None and (repeat := self._if_repeated(task, page, result)):
             return repeat
         return self._go_on(task, page, result)
 
-    def _without_rows(self, task: Task, page: Page, problem: Problem) -> Iterator[Lead]:
+    def _without_rows(self, task: Task, page: PagePosition, problem: Problem) -> Iterator[SourceEvent]:
         is_missing = problem.is_gone or problem.says_missing
         if page.number == 1:
             return  # its own line in the ledger says why
@@ -104,7 +104,9 @@ class Paged:
             detail = f"page {page.number - 1} names it as the next, but {problem.detail}"
             yield from _fail(task, page, problem if problem.is_gone else unexpected(detail))
 
-    def _if_repeated(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead] | None:
+    def _if_repeated(
+        self, task: Task, page: PagePosition, result: Extraction
+    ) -> Iterator[SourceEvent] | None:
         said = f"{page.chain} {result.rows_hash}"
         has_new_rows = self._is_new_answer(said)
         has_new_next = self._is_new_answer(f"{said} {result.next_page!r}")
@@ -121,8 +123,8 @@ class Paged:
         )
         return _fail(task, page, unexpected(detail))
 
-    def _go_on(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
-        is_empty = result.gist is None
+    def _go_on(self, task: Task, page: PagePosition, result: Extraction) -> Iterator[SourceEvent]:
+        is_empty = result.text_hash is None
         self._is_new_request(f"{page.chain} {task.request.key}")
         request = None if is_empty and self._pager.counts else self._pager.next(task, page, result)
         if request and self._pager.may_scroll and request.key == task.request._replace(repeat=0).key:
@@ -145,14 +147,14 @@ class Paged:
         else:
             yield _broken(page, unexpected("it gives the cursor of an earlier page"))
 
-    def _ask(self, task: Task, page: Page, request: Request) -> Iterator[Lead]:
+    def _ask(self, task: Task, page: PagePosition, request: Request) -> Iterator[SourceEvent]:
         following, rules = _following(task, page, request), self._rules
         if page.number >= rules.max_pages:
             detail = (
                 f"{rules.max_pages:,} pages were read, and there may be more; see source.paging.max_pages"
             )
             if rules.max_pages_ok:
-                yield Refusal(following, skipped("max_pages", detail))
+                yield Rejection(following, skipped("max_pages", detail))
                 return
             problem: Problem | None = failed("max_pages", f"{detail}, or set source.paging.max_pages_ok=true")
         else:
@@ -161,21 +163,21 @@ class Paged:
             _fail(following, page._replace(number=page.number + 1), problem) if problem else [following]
         )
 
-    def _end_at_repeat(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+    def _end_at_repeat(self, task: Task, page: PagePosition, result: Extraction) -> Iterator[SourceEvent]:
         """A cache may repeat a page in the middle of a list, so the one after it is always asked for."""
         request = None if task.request.repeat else self._pager.next(task, page, result)
         is_new = request and self._scope.first_time(f"chain {page.chain} asked {request.key}")
         return self._end_before(task, page, "repeats an earlier page", False, request if is_new else None)
 
     def _end_before(
-        self, task: Task, page: Page, why: str, is_certain: bool, check: Request | None = None
-    ) -> Iterator[Lead]:
+        self, task: Task, page: PagePosition, why: str, is_certain: bool, check: Request | None = None
+    ) -> Iterator[SourceEvent]:
         """This page is past the end, unless the last run or the answer to `check` shows otherwise."""
         had_records = self._earlier.records_of(task)
         if had_records and not is_certain and self._earlier.ended_otherwise(task, why):
             yield from _fail(task, page, unexpected(f"it gave records in the last run, and now it {why}"))
             return
-        yield Refusal(task, skipped("last_page", f"paging stopped, as page {page.number} {why}"))
+        yield Rejection(task, skipped("last_page", f"paging stopped, as page {page.number} {why}"))
         yield from self._check_total(page)
         if check and not page.totals:
             following = _following(task, page._replace(last_row=""), check)
@@ -186,9 +188,11 @@ class Paged:
             if self._earlier.records_of(following):
                 yield following
 
-    def _end_with(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+    def _end_with(self, task: Task, page: PagePosition, result: Extraction) -> Iterator[SourceEvent]:
         """This page names no next one."""
-        may_lack_its_link = self._pager.follows_links and not result.says_last and result.gist is not None
+        may_lack_its_link = (
+            self._pager.follows_links and not result.says_last and result.text_hash is not None
+        )
         if (
             may_lack_its_link
             and page.number == 1
@@ -197,32 +201,36 @@ class Paged:
         ):
             detail = "the first page has no link to a next one; if there are more pages, check source.paging"
             yield _last(task, result, detail, "no_next_link")
-        elif result.gist is not None:
+        elif result.text_hash is not None:
             yield _last(task, result, f"page {page.number} names no next page")
         yield from self._check_total(page)
         if may_lack_its_link:
             yield from self._check_earlier_next(task, page, result)
 
-    def _check_earlier_next(self, task: Task, page: Page, result: Extraction) -> Iterator[Lead]:
+    def _check_earlier_next(
+        self, task: Task, page: PagePosition, result: Extraction
+    ) -> Iterator[SourceEvent]:
         """A full page that led on in the last run may only have lost its link."""
         is_full = len(result.records) >= self._earlier.records_of(task)
         if is_full and not page.totals and (url := self._earlier.page_after(task)):
             yield _following(task, page._replace(last_row=_last_row(result)), page.pattern._replace(url=url))
 
-    def _after_the_end(self, task: Task, page: Page, result: Extraction | Problem) -> Iterator[Lead]:
+    def _after_the_end(
+        self, task: Task, page: PagePosition, result: Extraction | Problem
+    ) -> Iterator[SourceEvent]:
         """If this page has rows of its own, the end was a false one."""
         if (
             isinstance(result, Extraction)
-            and result.gist is not None
+            and result.text_hash is not None
             and self._is_new_answer(f"{page.chain} {result.rows_hash}")
             and _last_row(result) != page.last_row
         ):
             detail = f"it seemed to be the end, but page {page.number} still has rows; check source.paging"
             yield _broken(page._replace(number=page.number - 1), unexpected(detail))
         else:
-            yield Refusal(task, skipped("last_page", f"page {page.number} is past the end"))
+            yield Rejection(task, skipped("last_page", f"page {page.number} is past the end"))
 
-    def _check_total(self, page: Page) -> Iterator[Lead]:
+    def _check_total(self, page: PagePosition) -> Iterator[SourceEvent]:
         """A list may grow or shrink while it is read, so any count between its totals is right."""
         if not self._rules.total or (page.totals and page.totals[0] <= page.rows <= page.totals[1]):
             return
@@ -236,12 +244,12 @@ class Paged:
         yield BrokenChain(page.chain, failed("paging_failed", detail))
 
 
-def _following(task: Task, page: Page, request: Request) -> Task:
+def _following(task: Task, page: PagePosition, request: Request) -> Task:
     page = page._replace(number=page.number + 1)
     return Task(request, "page", task.depth, task.request.url, task.parameters, page=page)
 
 
-def _other_columns(page: Page, result: Extraction) -> Problem | None:
+def _other_columns(page: PagePosition, result: Extraction) -> Problem | None:
     if page.names and result.names and set(page.names).isdisjoint(result.names):
         if not result.records:
             return skipped("no_table", f"it says {excerpt(', '.join(result.names))!r}")
@@ -256,25 +264,25 @@ def _values(result: Extraction) -> list[str]:
 
 
 def _last_row(result: Extraction) -> str:
-    return _values(result)[-1] if result.names else repr(result.gist)
+    return _values(result)[-1] if result.names else repr(result.text_hash)
 
 
 def _may_be_equal_by_chance(result: Extraction) -> bool:
     return bool(result.names) and len(set(_values(result))) == 1
 
 
-def _last(task: Task, result: Extraction, why: str, reason: str = "last_page") -> Remark:
+def _last(task: Task, result: Extraction, why: str, reason: str = "last_page") -> LedgerNote:
     """A ledger line has one reason, and what was left out of the page matters more."""
-    own, *details = result.notice or [reason]
-    return Remark(task, own if reason == "last_page" else reason, ". ".join([*details, why]))
+    own, *details = result.note or [reason]
+    return LedgerNote(task, own if reason == "last_page" else reason, ". ".join([*details, why]))
 
 
-def _fail(task: Task, page: Page, problem: Problem) -> Iterator[Lead]:
+def _fail(task: Task, page: PagePosition, problem: Problem) -> Iterator[SourceEvent]:
     yield _broken(page, problem)
-    yield Refusal(task, problem)
+    yield Rejection(task, problem)
 
 
-def _broken(page: Page, cause: Problem) -> BrokenChain:
+def _broken(page: PagePosition, cause: Problem) -> BrokenChain:
     return BrokenChain(page.chain, chain_failure(page.number, cause))
 
 

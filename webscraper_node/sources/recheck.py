@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from webscraper_node.model.values import Extraction, Problem, Rejection, SourceEvent, Task, skipped
 from webscraper_node.sources.scope import Scope
 from webscraper_node.sources.source import Source
-from webscraper_node.values import Extraction, Lead, Problem, Refusal, Task, skipped
 
 
 class Recheck:
@@ -15,13 +15,13 @@ class Recheck:
         self._whole = whole
         self._scope = scope
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         for task in self._tasks:
             problem = self._scope.refusal(task, task.request.url, is_start=False)
-            yield Refusal(task, problem) if problem else task
+            yield Rejection(task, problem) if problem else task
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if isinstance(result, Problem) and result.is_gone:
-            yield Refusal(task, skipped("removed", f"it is no longer found, and answers {result.detail}"))
+            yield Rejection(task, skipped("removed", f"it is no longer found, and answers {result.detail}"))
         elif isinstance(result, Extraction):
             yield from self._whole.follow(task, result._replace(links=()))

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from itertools import filterfalse
 
-from webscraper_node.config.source import RecursiveSource
+from webscraper_node.config.sections.source import RecursiveSource
+from webscraper_node.model.values import Extraction, Problem, Rejection, Request, SourceEvent, Task, skipped
+from webscraper_node.sources.inputs.url_list import Entry
 from webscraper_node.sources.scope import Globs
 from webscraper_node.sources.source import SourceContext
-from webscraper_node.sources.url_list import Entry
-from webscraper_node.tracking import has_possible_tracking, without_tracking
-from webscraper_node.values import Extraction, Lead, Problem, Refusal, Request, Task, skipped
+from webscraper_node.text.tracking import has_possible_tracking, without_tracking
 
 KEPT_PAGES = "kept_pages"
 
@@ -27,18 +27,22 @@ class Crawl:
         self._starts_to_follow = 0
         self._off_site: list[Task] = []
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         return self._listing.leads(self._start_at)
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         leads = self._from_page(task, result)
         return leads if task.depth or task.role != "page" else self._from_start(leads)
 
-    def _from_start(self, leads: Iterator[Lead]) -> Iterator[Lead]:
+    def _from_start(self, leads: Iterator[SourceEvent]) -> Iterator[SourceEvent]:
         """A link to another site is judged after the last start page, since any of them may redirect there."""
         self._starts_to_follow -= 1
         for lead in leads:
-            if self._starts_to_follow and isinstance(lead, Refusal) and lead.problem.reason == "other_domain":
+            if (
+                self._starts_to_follow
+                and isinstance(lead, Rejection)
+                and lead.problem.reason == "other_domain"
+            ):
                 self._off_site.append(lead.task)
             else:
                 yield lead
@@ -46,7 +50,7 @@ class Crawl:
             yield from map(self._scope.admit, self._off_site)
             self._off_site.clear()
 
-    def _from_page(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def _from_page(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if isinstance(result, Problem):
             return
         final_url = result.aliases[0]
@@ -55,15 +59,15 @@ class Crawl:
         self._scope.first_time(without_tracking(final_url))  # a later link to it need not be fetched
         if self._keep and not (self._keep.match(task.request.url) or self._keep.match(final_url)):
             is_new = self._followed_first(result.aliases[-1])  # its twin may yet be kept
-            yield Refusal(task, skipped("keep_urls", "followed, but matches nothing in source.keep_urls"))
+            yield Rejection(task, skipped("keep_urls", "followed, but matches nothing in source.keep_urls"))
         elif not (is_new := lands_first(result, self._kept_first)):
             where = f", {final_url}" if final_url != task.request.url else ""
-            yield Refusal(task, skipped("duplicate", f"an earlier URL gave the same page{where}"))
+            yield Rejection(task, skipped("duplicate", f"an earlier URL gave the same page{where}"))
         # A site that starts a new session for each request would have new links for ever.
         links = result.links if is_new else filterfalse(has_possible_tracking, result.links)
         yield from self._scope.leads(links, depth=task.depth + 1, found_on=task.request.url)
 
-    def _start_at(self, entry: Entry) -> Iterator[Lead]:
+    def _start_at(self, entry: Entry) -> Iterator[SourceEvent]:
         self._scope.add_site(entry.text)
         if self._scope.first_time(self._scope.page_of(entry.text)):
             lead = self._scope.admit(Task(Request(entry.text), found_on=entry.place), is_start=True)

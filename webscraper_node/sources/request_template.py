@@ -6,13 +6,13 @@ from datetime import date, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from webscraper_node.columns.fitting import to_json, to_text
-from webscraper_node.config.template import TemplateSource
-from webscraper_node.nested import map_leaves, map_strings
-from webscraper_node.placeholders import Placeholder, placeholders_in, split_template
-from webscraper_node.secrets import Secrets
-from webscraper_node.urls import WEB_SCHEMES, read_typed
-from webscraper_node.values import Problem, Request, failed, skipped
+from webscraper_node.columns.convert import to_json, to_text
+from webscraper_node.config.sections.template import TemplateSource
+from webscraper_node.model.nested import map_leaves, map_strings
+from webscraper_node.model.values import Problem, Request, failed, skipped
+from webscraper_node.text.placeholders import Placeholder, placeholders_in, split_template
+from webscraper_node.text.secrets import Secrets
+from webscraper_node.text.urls import WEB_SCHEMES, read_typed
 
 Values = Mapping[str, Any]
 

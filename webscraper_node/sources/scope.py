@@ -7,8 +7,8 @@ from itertools import repeat
 from urllib.parse import unquote
 
 from webscraper_node.config.traits import SourceTraits
-from webscraper_node.urls import WEB_SCHEMES, normalize, site_of
-from webscraper_node.values import Lead, Problem, Refusal, Request, Role, Task, skipped
+from webscraper_node.model.values import Problem, Rejection, Request, Role, SourceEvent, Task, skipped
+from webscraper_node.text.urls import WEB_SCHEMES, normalize, site_of
 
 MAX_URL_LENGTH = 8192
 MAX_DEPTH = 10_000  # even without a limit, a calendar's "next month" has to end
@@ -56,19 +56,19 @@ class Scope:
         depth: int = 0,
         found_on: str | None = None,
         lastmods: Sequence[str | None] = (),
-    ) -> Iterator[Lead]:
+    ) -> Iterator[SourceEvent]:
         """A task or a refusal for each URL that has not been met before."""
         prefix = "" if role == "page" else f"{role} "
         for url, lastmod in zip(map(self.page_of, urls), lastmods or repeat(None), strict=False):
             if self.first_time(prefix + url):
                 yield self.admit(Task(Request(url), role, depth, found_on, lastmod=lastmod))
 
-    def admit(self, task: Task, is_start: bool = False) -> Lead:
+    def admit(self, task: Task, is_start: bool = False) -> SourceEvent:
         if (url := self.page_of(task.request.url)) != task.request.url:
             task = task._replace(request=task.request._replace(url=url))
         problem = self.malformed(task, url) or self.refusal(task, url, is_start) or self._past_limit(task)
         if problem:
-            return Refusal(task, problem)
+            return Rejection(task, problem)
         self._pages += task.role == "page"
         return task
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from webscraper_node.config.source import SitemapSource
+from webscraper_node.config.sections.source import SitemapSource
+from webscraper_node.model.values import Extraction, Problem, Rejection, SourceEvent, Task, failed, skipped
+from webscraper_node.sources.inputs.url_list import Entry
 from webscraper_node.sources.source import SourceContext
-from webscraper_node.sources.url_list import Entry
-from webscraper_node.urls import origin_of
-from webscraper_node.values import Extraction, Lead, Problem, Refusal, Task, failed, skipped
+from webscraper_node.text.urls import origin_of
 
 MAX_SITEMAP_DEPTH = 5
 
@@ -16,10 +16,10 @@ class SitemapPages:
         self._listing = context.listing()
         self._scope = context.scope
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         return self._listing.leads(self._start_at)
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         url = task.request.url
         if task.role == "robots":
             named = () if isinstance(result, Problem) else result.sitemaps
@@ -28,13 +28,15 @@ class SitemapPages:
             yield from self._scope.leads(result.links, found_on=url, lastmods=result.lastmods)
             for lead in self._scope.leads(result.sitemaps, "sitemap", task.depth + 1, url):
                 if isinstance(lead, Task) and lead.depth > MAX_SITEMAP_DEPTH:
-                    yield Refusal(lead, failed("too_deep", f"sitemaps nested over {MAX_SITEMAP_DEPTH} deep"))
+                    yield Rejection(
+                        lead, failed("too_deep", f"sitemaps nested over {MAX_SITEMAP_DEPTH} deep")
+                    )
                 else:
                     yield lead
         elif isinstance(result, Problem) and result.reason == "not_a_sitemap" and task.depth == 0:
             yield from self._instead_of_sitemap(task)
 
-    def _start_at(self, entry: Entry) -> Iterator[Lead]:
+    def _start_at(self, entry: Entry) -> Iterator[SourceEvent]:
         url = entry.text
         if entry.kind == "page":
             return self._scope.leads([url], found_on=entry.place)
@@ -42,11 +44,11 @@ class SitemapPages:
             return self._scope.leads([f"{origin_of(url)}/robots.txt"], "robots", found_on=entry.place)
         return self._scope.leads([url], "sitemap", found_on=entry.place)
 
-    def _instead_of_sitemap(self, task: Task) -> Iterator[Lead]:
+    def _instead_of_sitemap(self, task: Task) -> Iterator[SourceEvent]:
         url = task.request.url
         if task.found_on:  # the user's file is itself a text sitemap
-            yield Refusal(task, skipped("not_a_sitemap", "read as a page instead"))
+            yield Rejection(task, skipped("not_a_sitemap", "read as a page instead"))
             yield from self._scope.leads([url], found_on=task.found_on)
         elif url.endswith("/"):  # the root of a site that lives in a folder
-            yield Refusal(task, skipped("not_a_sitemap", "looked for sitemap.xml below it instead"))
+            yield Rejection(task, skipped("not_a_sitemap", "looked for sitemap.xml below it instead"))
             yield from self._scope.leads([f"{url}sitemap.xml"], "sitemap", 1, url)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from webscraper_node.fetch.trust import Trust
-from webscraper_node.secrets import Secrets
-from webscraper_node.sources.listing import Listing
+from webscraper_node.fetch.policy.trust import Trust
+from webscraper_node.model.values import Extraction, Problem, Rows, SourceEvent, Task
+from webscraper_node.sources.inputs.listing import Listing
+from webscraper_node.sources.inputs.url_list import Entry
 from webscraper_node.sources.scope import Scope
-from webscraper_node.sources.url_list import Entry
-from webscraper_node.values import Extraction, Lead, Problem, Rows, Task
+from webscraper_node.text.secrets import Secrets
 
 FirstTime = Callable[[str], bool]
 
@@ -29,7 +29,7 @@ class SourceContext(NamedTuple):
 
 
 class Source(Protocol):
-    def seeds(self) -> Iterator[Lead]: ...
+    def seeds(self) -> Iterator[SourceEvent]: ...
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         """Called for the tasks in the order that they were queued, whatever the order of their answers."""

@@ -3,13 +3,22 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from webscraper_node.config.template import TemplateSource
-from webscraper_node.criteria import squashed
+from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.errors import ConfigError
-from webscraper_node.placeholders import PAGE
+from webscraper_node.model.values import (
+    LEFT_OUT,
+    Extraction,
+    Problem,
+    Rejection,
+    Request,
+    SourceEvent,
+    Task,
+    skipped,
+)
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
 from webscraper_node.sources.source import SourceContext
-from webscraper_node.values import LEFT_OUT, Extraction, Lead, Problem, Refusal, Request, Task, skipped
+from webscraper_node.text.criteria import squashed
+from webscraper_node.text.placeholders import PAGE
 
 
 class Templated:
@@ -28,26 +37,26 @@ class Templated:
             context.trust.expect_any_site()
         self._columns: dict[str, str] = {}
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         names, rows = self._rows()
         self._columns = {
             name: _column_for(name, names) for name in self._template.names if name not in self._given
         }
         for row in rows:
             if LEFT_OUT in row:
-                yield Refusal(
+                yield Rejection(
                     Task(Request(self._template.shown_url)), skipped("not_a_parameter", row[LEFT_OUT])
                 )
                 continue
             try:
                 task = Task(self._fill(row, self._given), parameters=row)
             except Unfillable as error:
-                yield Refusal(Task(Request(self._template.shown_url), parameters=row), error.problem)
+                yield Rejection(Task(Request(self._template.shown_url), parameters=row), error.problem)
             else:
                 self._on_url(task.request.url)
                 yield self._scope.admit(task)
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         return iter(())
 
     def request_for_page(self, task: Task, page: int) -> Request:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from webscraper_node.config.source import UrlsSource
+from webscraper_node.config.sections.source import UrlsSource
+from webscraper_node.model.values import Extraction, Problem, SourceEvent, Task
 from webscraper_node.sources.source import SourceContext
-from webscraper_node.values import Extraction, Lead, Problem, Task
 
 
 class ListedPages:
@@ -12,8 +12,8 @@ class ListedPages:
         self._listing = context.listing()
         self._scope = context.scope
 
-    def seeds(self) -> Iterator[Lead]:
+    def seeds(self) -> Iterator[SourceEvent]:
         return self._listing.leads(lambda entry: self._scope.leads([entry.text], found_on=entry.place))
 
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[Lead]:
+    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         return iter(())

@@ -9,17 +9,17 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from webscraper_node.config.base import TAKES_SECRETS, Settings, fields_of
-from webscraper_node.config.http import Http
-from webscraper_node.config.messages import explain
+from webscraper_node.config.files.messages import explain
 from webscraper_node.config.node import Node
-from webscraper_node.config.rows import TableOutput
-from webscraper_node.config.source import UrlsSource
+from webscraper_node.config.sections.http import Http
+from webscraper_node.config.sections.row_outputs import TableOutput
+from webscraper_node.config.sections.source import UrlsSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.errors import ConfigError
-from webscraper_node.excerpts import excerpt
-from webscraper_node.secrets import Secrets
-from webscraper_node.secrets.rules import hide_in_urls
-from webscraper_node.urls import read_typed
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.secrets import Secrets
+from webscraper_node.text.secrets.rules import hide_in_urls
+from webscraper_node.text.urls import read_typed
 
 Model = TypeVar("Model", bound=Settings)
 

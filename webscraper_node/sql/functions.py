@@ -9,15 +9,15 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from webscraper_node.column_types import ColumnType
 from webscraper_node.columns.arrow import arrow_schema
-from webscraper_node.columns.fitting import Spelling, column_fitter, first_misfit
+from webscraper_node.columns.convert import Spelling, column_fitter, first_misfit
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from webscraper_node.engine.cells import Cells, Unavailable, read_cells
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
-from webscraper_node.excerpts import excerpt
-from webscraper_node.fetch.history import History
+from webscraper_node.fetch.policy.pacing import History
+from webscraper_node.model.column_types import ColumnType
 from webscraper_node.sql.arguments import check_shared_settings, translate
+from webscraper_node.text.excerpts import excerpt
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

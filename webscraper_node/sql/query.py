@@ -11,9 +11,9 @@ import duckdb
 
 from webscraper_node.columns.numbers import DECIMAL_DIGITS
 from webscraper_node.errors import ConfigError, RunError
-from webscraper_node.extract.tables.table import distinct_names
-from webscraper_node.nested import map_leaves
-from webscraper_node.records import Record
+from webscraper_node.extract.rows.tables.table import distinct_names
+from webscraper_node.model.nested import map_leaves
+from webscraper_node.model.records import Record
 from webscraper_node.sql.functions import Functions
 
 _MISTAKES = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)

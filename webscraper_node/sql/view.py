@@ -1,9 +1,9 @@
 """A table as a view over WebGetTable, with named and typed columns."""
 
-from webscraper_node.columns.fitting import Spelling
+from webscraper_node.columns.convert import Spelling
 from webscraper_node.engine.tables import Candidate
 from webscraper_node.sql.functions import reader_name
-from webscraper_node.sql_text import literal, quoted
+from webscraper_node.text.sql import literal, quoted
 
 
 def create_view(name: str, table: Candidate, parse_url: str, config: str | None) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from webscraper_node.config.base import Bare, SettingPath
 from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.shapes import Shape
-from webscraper_node.nested import map_leaves
-from webscraper_node.secrets.rules import masked_settings
+from webscraper_node.model.nested import map_leaves
+from webscraper_node.text.secrets.rules import masked_settings
 
 
 class Draft:

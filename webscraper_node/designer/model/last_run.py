@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
-from webscraper_node.connections.folder import Folder
+from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.published import open_dataset
-from webscraper_node.records import Record
+from webscraper_node.model.records import Record
 
 
 class LastRun:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from webscraper_node.secrets import HIDDEN
-from webscraper_node.secrets.rules import hide_in_urls, restore_in_urls
+from webscraper_node.text.secrets import HIDDEN
+from webscraper_node.text.secrets.rules import hide_in_urls, restore_in_urls
 
 
 def unmasked(new: Any, old: Any) -> Any:

@@ -5,18 +5,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from webscraper_node.config.env_file import load_env_file
-from webscraper_node.config.loading import refuse_twins
-from webscraper_node.config.messages import Mistake, explain
+from webscraper_node.config.files.env_file import load_env_file
+from webscraper_node.config.files.loading import refuse_twins
+from webscraper_node.config.files.messages import Mistake, explain
+from webscraper_node.config.files.yaml_file import parse_yaml, read_text
+from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
-from webscraper_node.config.yaml_file import parse_yaml, read_text
-from webscraper_node.config.yaml_text import rewritten
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.draft import Draft
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
 from webscraper_node.errors import ConfigError
-from webscraper_node.secrets.rules import masked_settings, typed_secrets
+from webscraper_node.text.secrets.rules import masked_settings, typed_secrets
 
 
 class ChangedOnDisk(ConfigError):

@@ -8,10 +8,10 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from webscraper_node.extract.fields import select
-from webscraper_node.extract.links import Resolver
-from webscraper_node.extract.media import parse_html
-from webscraper_node.values import Response
+from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.media import parse_html
+from webscraper_node.extract.rows.fields import select
+from webscraper_node.model.values import Response
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:"
 _ACTIVE = "script, iframe, frame, object, embed, base, meta, source, link:not([rel~=stylesheet i])"
@@ -23,7 +23,7 @@ _FICKLE = re.compile(
 _MAX_STYLESHEETS, _MAX_IMAGES = 12, 40
 
 
-class Page:
+class ShownPage:
     """Elements are known by their number in the page, which the copy carries as `data-n`."""
 
     def __init__(self, response: Response) -> None:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from webscraper_node.config.connections import ConnectionsFile
-from webscraper_node.config.env_file import load_env_file
+from webscraper_node.config.files.connections import ConnectionsFile
+from webscraper_node.config.files.env_file import load_env_file
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.errors import StorageError
 

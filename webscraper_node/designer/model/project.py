@@ -4,16 +4,16 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from webscraper_node.config.connections import CONNECTIONS_FILES
-from webscraper_node.config.env_file import load_env_file
-from webscraper_node.config.loading import find_connections_file, find_node_files, survey_project
+from webscraper_node.config.files.connections import CONNECTIONS_FILES
+from webscraper_node.config.files.env_file import load_env_file
+from webscraper_node.config.files.loading import find_connections_file, find_node_files, survey_project
+from webscraper_node.config.files.yaml_file import parse_yaml, read_text
+from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
-from webscraper_node.config.yaml_file import parse_yaml, read_text
-from webscraper_node.config.yaml_text import rewritten
-from webscraper_node.connections.local import disk_errors
+from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.designer.model.naming import first_free
 from webscraper_node.errors import ConfigError
-from webscraper_node.user_files import replace_file
+from webscraper_node.text.user_files import replace_file
 
 # Nothing that Dagster or the designer would go on to load as code or as settings.
 UPLOADS = (

@@ -6,9 +6,9 @@ from typing import Any
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
+from webscraper_node.engine.collect.response_cache import ResponseCache
 from webscraper_node.engine.pipeline import Progress
 from webscraper_node.engine.preview import Preview, preview
-from webscraper_node.engine.replay import Replay
 
 
 class Cancelled(Exception):
@@ -32,7 +32,7 @@ class Sampling:
     """Everything since the user last asked for a preview."""
 
     def __init__(self, node: Node) -> None:
-        self.replay = Replay()
+        self.replay = ResponseCache()
         self._requests = _requests(node)
         self._seed = random.randrange(2**31)  # so that a redrawn random sample is of the same pages
 

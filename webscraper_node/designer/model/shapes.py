@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
-from webscraper_node.config.documents import form_layouts, setting_schemas
+from webscraper_node.config.export.documents import form_layouts, setting_schemas
 
 Document = dict[str, Any]
 Kind = Literal["text", "number", "boolean", "choice", "words", "list", "map", "group", "union", "any"]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from webscraper_node.designer.model.project import Project
 from webscraper_node.errors import ConfigError
-from webscraper_node.urls import read_typed
+from webscraper_node.text.urls import read_typed
 
 _SAMPLE = "sample-shop.html"
 _SAMPLE_SOURCE = {"urls": [f"file:{_SAMPLE}"]}

@@ -7,11 +7,11 @@ from typing import Any
 
 from nicegui import ui
 
-from webscraper_node.config.messages import Mistake
+from webscraper_node.config.files.messages import Mistake
 from webscraper_node.designer.model.draft import Draft, Place
 from webscraper_node.designer.views import inputs
 from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named
-from webscraper_node.selectors import is_xpath
+from webscraper_node.text.selectors import is_xpath
 
 Widget = Callable[[Place, str], None]
 

@@ -30,7 +30,7 @@ from webscraper_node.designer.views.parts import (
 )
 from webscraper_node.designer.views.top_bar import top_bar
 from webscraper_node.errors import WebScraperError
-from webscraper_node.plurals import counted
+from webscraper_node.text.plurals import counted
 
 
 class Home:

@@ -6,7 +6,7 @@ from typing import Any
 from nicegui import run, ui
 
 from webscraper_node.designer.views.parts import FIELD, box, errors_shown, named
-from webscraper_node.plurals import counted
+from webscraper_node.text.plurals import counted
 
 Lines = Callable[[], Iterable[Mapping[str, Any]]]
 

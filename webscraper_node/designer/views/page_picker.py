@@ -9,17 +9,17 @@ from turbohtml import Element
 from webscraper_node.config.base import COMMA_SEPARATED
 from webscraper_node.designer.model.naming import first_free
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.pointing import Page, column_name
+from webscraper_node.designer.model.pointing import ShownPage, column_name
 from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named
 from webscraper_node.designer.views.previewing import Change
-from webscraper_node.plurals import counted
-from webscraper_node.selectors import is_xpath
+from webscraper_node.text.plurals import counted
+from webscraper_node.text.selectors import is_xpath
 
 _MAX_MARKS = 5000
 
 
 class PagePicker:
-    def __init__(self, file: NodeFile, change: Change, page: Page, inert_copy: str) -> None:
+    def __init__(self, file: NodeFile, change: Change, page: ShownPage, inert_copy: str) -> None:
         self._draft = file.draft
         self._change = change
         self._page = page

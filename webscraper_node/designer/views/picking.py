@@ -4,7 +4,7 @@ from nicegui import background_tasks, run, ui
 
 from webscraper_node.config.node import Node
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.pointing import Page
+from webscraper_node.designer.model.pointing import ShownPage
 from webscraper_node.designer.views.inputs import select
 from webscraper_node.designer.views.page_picker import PagePicker
 from webscraper_node.designer.views.parts import box, button, empty, errors_shown, named, waiting
@@ -12,8 +12,8 @@ from webscraper_node.designer.views.previewing import Change, Previewing
 from webscraper_node.designer.views.table_picker import TablePicker
 from webscraper_node.engine.page_assets import fetch_assets
 from webscraper_node.engine.tables import list_tables
-from webscraper_node.extract.media import is_html
-from webscraper_node.values import Response
+from webscraper_node.extract.html.media import is_html
+from webscraper_node.model.values import Response
 
 _WHAT_IS_PICKED = {
     "table": "table",
@@ -117,10 +117,10 @@ class Picking:
         stage = box("stack fill")
         await show(0)
 
-    def _prepared(self, node: Node, response: Response) -> tuple[Page, str]:
+    def _prepared(self, node: Node, response: Response) -> tuple[ShownPage, str]:
         # Latin-1 maps bytes to characters one for one, so a secret that the page echoes is masked in place.
         body = self._previewing.secrets.mask(response.body.decode("latin-1")).encode("latin-1")
-        page = Page(response._replace(body=body))
+        page = ShownPage(response._replace(body=body))
         missing = [url for url in page.assets() if url not in self._assets]
         self._assets |= fetch_assets(node, response.final_url, missing)
         return page, page.inert_copy(self._assets)

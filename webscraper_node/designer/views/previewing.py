@@ -15,8 +15,8 @@ from webscraper_node.designer.views.records import show_records
 from webscraper_node.designer.views.schema import show_schema
 from webscraper_node.engine.preview import Preview
 from webscraper_node.errors import WebScraperError
-from webscraper_node.plurals import counted
-from webscraper_node.secrets import Secrets
+from webscraper_node.text.plurals import counted
+from webscraper_node.text.secrets import Secrets
 
 Change = Callable[[dict[str, Any]], None]
 

@@ -13,10 +13,10 @@ from typing import Any
 from markdown_it import MarkdownIt
 from nicegui import ui
 
-from webscraper_node.columns.fitting import to_text
+from webscraper_node.columns.convert import to_text
 from webscraper_node.designer.views.parts import box, heading, named, pill
 from webscraper_node.errors import WebScraperError
-from webscraper_node.records import Record
+from webscraper_node.model.records import Record
 
 ReadImage = Callable[[str], bytes | None]
 

@@ -7,9 +7,9 @@ from typing import Any
 from nicegui import events, run, ui
 from pydantic import ValidationError
 
-from webscraper_node.config.connections import ConnectionsFile
-from webscraper_node.config.loading import load_connections
-from webscraper_node.config.messages import Mistake, explain
+from webscraper_node.config.files.connections import ConnectionsFile
+from webscraper_node.config.files.loading import load_connections
+from webscraper_node.config.files.messages import Mistake, explain
 from webscraper_node.designer.model.draft import Draft, Place
 from webscraper_node.designer.model.probe import probe
 from webscraper_node.designer.model.project import UPLOADS, Project

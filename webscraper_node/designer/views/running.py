@@ -23,7 +23,7 @@ from webscraper_node.designer.views.parts import (
 from webscraper_node.designer.views.records import show_records
 from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
 from webscraper_node.errors import ACCEPT_STEP, RunError
-from webscraper_node.plurals import counted
+from webscraper_node.text.plurals import counted
 
 _RECORDS = 100
 _PROGRESS = re.compile(r"([\d,]+) of ([\d,]+) URLs")

@@ -6,12 +6,12 @@ from typing import Any
 
 from nicegui import ui
 
-from webscraper_node.column_types import SCALAR_KINDS
-from webscraper_node.columns.fitting import to_text
+from webscraper_node.columns.convert import to_text
 from webscraper_node.designer.views.inputs import select
 from webscraper_node.designer.views.parts import banner, box, button, icon_button, named
 from webscraper_node.engine.preview import Preview
-from webscraper_node.plurals import counted
+from webscraper_node.model.column_types import SCALAR_KINDS
+from webscraper_node.text.plurals import counted
 
 _SHOWN = 200
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from nicegui import ui
 
-from webscraper_node.config.documents import form_layouts
-from webscraper_node.config.messages import Mistake
+from webscraper_node.config.export.documents import form_layouts
+from webscraper_node.config.files.messages import Mistake
 from webscraper_node.designer.model.draft import Place
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.form import Form
@@ -22,7 +22,7 @@ class Sections:
         placed = [field for section in layout for field in section["fields"]]
         self._form = Form(file.draft, References(file.project, file.folder).widgets, placed)
         self._homeless = box("stack padded")
-        self._sections = [_Section(section, file, self._form) for section in layout]
+        self._sections = [_FormSection(section, file, self._form) for section in layout]
         file.draft.listeners.append(self._update)
         self._update()
 
@@ -65,7 +65,7 @@ class Sections:
         return lambda: draft.root.set(without(draft.settings, mistake.path))
 
 
-class _Section:
+class _FormSection:
     def __init__(self, layout: dict[str, Any], file: NodeFile, form: Form) -> None:
         self.fields: list[str] = layout["fields"]
         self._draft = file.draft

@@ -6,7 +6,7 @@ from webscraper_node.designer.model.draft import Draft
 from webscraper_node.designer.views.parts import box, empty, named, pill
 from webscraper_node.designer.views.previewing import Change
 from webscraper_node.engine.tables import Candidate
-from webscraper_node.plurals import counted
+from webscraper_node.text.plurals import counted
 
 _TABLES, _COLUMNS = 60, 12
 

@@ -5,16 +5,16 @@ from itertools import islice
 from nicegui import run, ui
 
 from webscraper_node.config.node import Node
-from webscraper_node.config.template import TemplateSource
+from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.parts import banner, box, button, empty, errors_shown, heading, pill
 from webscraper_node.designer.views.records import grid
-from webscraper_node.engine.inputs import Inputs
+from webscraper_node.engine.build.inputs import Inputs
 from webscraper_node.engine.preview import preview
 from webscraper_node.fetch.exchanges import MAX_EXCHANGES, Exchange
-from webscraper_node.records import Record
-from webscraper_node.values import LEFT_OUT
+from webscraper_node.model.records import Record
+from webscraper_node.model.values import LEFT_OUT
 
 _ROWS = 20
 

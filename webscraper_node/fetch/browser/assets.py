@@ -5,7 +5,7 @@ from collections import OrderedDict
 from weakref import WeakValueDictionary
 
 from webscraper_node.fetch.fetcher import Fetcher
-from webscraper_node.values import Problem, Request, Response
+from webscraper_node.model.values import Problem, Request, Response
 
 _MAX_BYTES = 32 << 20
 _BYTES_BESIDE_THE_BODY = 4096

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Page
 
-from webscraper_node.config.browser import Browser
+from webscraper_node.config.sections.browser import Browser
 from webscraper_node.errors import WebScraperError
-from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.browser.chromium import Chromium
 from webscraper_node.fetch.browser.tab import Tab
 from webscraper_node.fetch.browser.traffic import Navigate, Network, Traffic
-from webscraper_node.urls import WEB_SCHEMES, origin_of
-from webscraper_node.values import Problem, Response, failed
+from webscraper_node.model.values import Problem, Response, failed
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import WEB_SCHEMES, origin_of
 
 _TRIES = 2  # one page's crash can take the others with it
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from playwright.async_api import Error, Frame, JSHandle
 
-from webscraper_node.urls import WEB_SCHEMES
+from webscraper_node.text.urls import WEB_SCHEMES
 
 SHADOW_ROOTS = """const roots = [];
     const search = (node) => node.querySelectorAll('*').forEach((element) => {

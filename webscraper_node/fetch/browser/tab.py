@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Frame, Locator, Page
 
-from webscraper_node.config.browser import Browser
+from webscraper_node.config.sections.browser import Browser
 from webscraper_node.fetch.browser.recycling import RecyclingLists
 from webscraper_node.fetch.browser.snapshot import SHADOW_ROOTS, has_document, html_of
 from webscraper_node.fetch.browser.traffic import Traffic
-from webscraper_node.selectors import is_xpath
-from webscraper_node.urls import normalize
-from webscraper_node.values import Problem, Response, failed
+from webscraper_node.model.values import Problem, Response, failed
+from webscraper_node.text.selectors import is_xpath
+from webscraper_node.text.urls import normalize
 
 _POLL_S = 0.1
 _QUIET_POLLS = 3  # without a request or a change; counted, as a busy machine answers them as late as all else

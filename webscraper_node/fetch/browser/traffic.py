@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error
 
-from webscraper_node.excerpts import excerpt
 from webscraper_node.fetch.fetcher import Fetcher
+from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.fetch.redirects import MAX_REDIRECTS
-from webscraper_node.fetch.trust import Trust
-from webscraper_node.urls import normalize, site_of
-from webscraper_node.values import Problem, Request, Response, failed, skipped
+from webscraper_node.model.values import Problem, Request, Response, failed, skipped
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import normalize, site_of
 
 _MAX_REQUESTS = 500  # while the page loads, and again for each scroll or click
 _PAGES = ("Document", "Frame")

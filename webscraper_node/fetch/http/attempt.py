@@ -9,15 +9,15 @@ from urllib.parse import quote_from_bytes
 
 import httpx
 
-from webscraper_node.decoding import TooLarge, inflate
 from webscraper_node.errors import ConfigError
-from webscraper_node.excerpts import excerpt
-from webscraper_node.fetch.fetcher import Screen
+from webscraper_node.fetch.fetcher import EarlyRejection
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.http.failures import problem_of
+from webscraper_node.fetch.http.statuses import is_unasked_part, status_problem
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES
-from webscraper_node.fetch.statuses import is_unasked_part, status_problem
-from webscraper_node.values import Problem, Request, Response, failed, media_type_of
+from webscraper_node.model.values import Problem, Request, Response, failed, media_type_of
+from webscraper_node.text.decoding import TooLarge, inflate
+from webscraper_node.text.excerpts import excerpt
 
 _SINGLE_HEADERS = ("location", "retry-after", "date")  # they hold one value, even when sent twice
 _OFFERED_CODINGS = ("gzip", "x-gzip", "deflate")
@@ -27,10 +27,12 @@ _INFLATED_ON_THE_LOOP = 1 << 15  # more could expand for long enough to time oth
 
 
 class HttpFetcher:
-    def __init__(self, client: Client, screen: Screen | None = None, reads_errors: bool = False) -> None:
+    def __init__(
+        self, client: Client, reject_early: EarlyRejection | None = None, reads_errors: bool = False
+    ) -> None:
         self._reads_errors = reads_errors
         self._client = client
-        self._screen = screen
+        self._reject_early = reject_early
         self._settings = client.settings
         self._limit = client.settings.max_response_bytes
 
@@ -72,7 +74,7 @@ class HttpFetcher:
                 "bad_encoding",
                 f"the body is sent as {excerpt(', '.join(codings), 100)}, which was not asked for",
             )
-        if self._screen and (problem := self._screen(media_type, b"")):
+        if self._reject_early and (problem := self._reject_early(media_type, b"")):
             return problem
         chunks: list[bytes] = []
         size = 0
@@ -80,9 +82,9 @@ class HttpFetcher:
         async for chunk in cast(AsyncIterator[bytes], response.stream):
             if (
                 not chunks
-                and self._screen
+                and self._reject_early
                 and not is_compressed
-                and (problem := self._screen(media_type, chunk))
+                and (problem := self._reject_early(media_type, chunk))
             ):
                 return problem
             chunks.append(chunk)

@@ -8,9 +8,8 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from webscraper_node.config.http import Http
-from webscraper_node.fetch.addresses import public_socket, refuse_private_name
-from webscraper_node.fetch.credentials import basic_token
+from webscraper_node.config.sections.http import Http
+from webscraper_node.fetch.auth.credentials import basic_token
 from webscraper_node.fetch.http.cookies import CookieJar
 from webscraper_node.fetch.http.internals import (
     Connector,
@@ -19,11 +18,11 @@ from webscraper_node.fetch.http.internals import (
     is_reused,
     never_repeat,
 )
-from webscraper_node.fetch.proxies import Proxies
-from webscraper_node.fetch.tls import Truststore
-from webscraper_node.fetch.trust import Trust
-from webscraper_node.urls import host_of, hostname_of
-from webscraper_node.values import Request
+from webscraper_node.fetch.http.proxies import Proxies
+from webscraper_node.fetch.http.tls import Truststore
+from webscraper_node.fetch.policy.trust import Trust, public_socket, refuse_private_name
+from webscraper_node.model.values import Request
+from webscraper_node.text.urls import host_of, hostname_of
 
 _MAX_HEADER_BYTES = 65536  # real sites send security policies beyond aiohttp's 8 KB
 _MAX_HEADERS = 256

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import aiohttp
 
-from webscraper_node.urls import host_of, hostname_of
+from webscraper_node.text.urls import host_of, hostname_of
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList

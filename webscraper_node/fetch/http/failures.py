@@ -10,12 +10,12 @@ from typing import Any
 import aiohttp
 import httpx
 
-from webscraper_node.config.http import Http
-from webscraper_node.decoding import TooLarge
-from webscraper_node.fetch.addresses import NOT_PUBLIC
-from webscraper_node.fetch.statuses import proxy_problem
-from webscraper_node.urls import host_of
-from webscraper_node.values import Problem, Request, failed, skipped
+from webscraper_node.config.sections.http import Http
+from webscraper_node.fetch.http.statuses import proxy_problem
+from webscraper_node.fetch.policy.trust import NOT_PUBLIC
+from webscraper_node.model.values import Problem, Request, failed, skipped
+from webscraper_node.text.decoding import TooLarge
+from webscraper_node.text.urls import host_of
 
 
 def problem_of(error: Exception, request: Request, settings: Http) -> Problem:

@@ -1,0 +1,1 @@
+"""The schemas, forms and reference that are generated from the models."""

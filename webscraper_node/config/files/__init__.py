@@ -1,0 +1,1 @@
+"""Reading and writing node files, connections.yaml and .env."""

@@ -1,0 +1,185 @@
+"""Node and connections files, to validated models."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from textwrap import dedent
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from webscraper_node.config.files.connections import CONNECTIONS_FILES, Connection, ConnectionsFile
+from webscraper_node.config.files.messages import Mistake, explain
+from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml, read_text, read_yaml
+from webscraper_node.config.node import Node
+from webscraper_node.errors import ConfigError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+SKIP_BROKEN_NODES = "WEBSCRAPER_SKIP_BROKEN_NODES"
+"""The designer sets this variable for its Dagster, so that one broken file does not stop the other nodes."""
+
+_MAX_MISTAKES_SHOWN = 20
+_PROJECT_MARKS = (*CONNECTIONS_FILES, "definitions.py", "pyproject.toml")
+_NOT_A_PROJECTS_OWN = ("pyvenv.cfg", "run.json")  # they mark a virtual environment and a run's output
+
+
+def load_node(path: str | Path, overrides: Mapping[str, Any] | None = None) -> Node:
+    """Read a node file. `overrides` maps dotted keys, such as `http.retries`, to values that win over it."""
+    path = Path(path)
+    return parse_node(read_yaml(path), path.parent, overrides)
+
+
+def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any] | None = None) -> Node:
+    data, overrides = document.data, overrides or {}
+    if not isinstance(data, dict):
+        raise ConfigError(f"{document.label}:1 is not a node; it needs at least `name:` and `source:`")
+    extra = data.get("extra") or {}
+    if overrides and isinstance(extra, dict):
+        data = data | {"extra": {key: extra[key] for key in extra if key not in overrides} | dict(overrides)}
+    return _validate(Node, data, document, overrides).at(folder)
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """`key=value` texts as overrides. A value in brackets or braces is YAML; any other is taken as typed."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals or not re.fullmatch(r"[^:]+", key):
+            name = re.split(r"[\s:=]", key)[0]  # the rest may be a password
+            raise ConfigError(f"--set {name}: write it as key=value, such as http.retries=5")
+        is_yaml = value.startswith(("[", "{", '"', "'")) or value in ("", "null", "~")
+        overrides[key] = parse_yaml(value, f"--set {key}").data if is_yaml else value
+    return overrides
+
+
+def find_connections_file(folder: Path) -> Path | None:
+    """The nearest connections.yaml at or above `folder`."""
+    folder = folder.resolve()
+    paths = (parent / name for parent in (folder, *folder.parents) for name in CONNECTIONS_FILES)
+    return next(filter(Path.is_file, paths), None)
+
+
+def load_connections(folder: Path) -> dict[str, Connection]:
+    if (path := find_connections_file(folder)) is None:
+        return {}
+    document = read_yaml(path)
+    if not isinstance(document.data, dict | None):
+        raise ConfigError(f"{path}:1 names no connection; write each like `lake: {{type: s3}}`")
+    return _validate(ConnectionsFile, document.data or {}, document, {}).root
+
+
+def load_project(folder: Path) -> list[Node]:
+    """Every node in a folder and below it. The mistakes of all the files are reported together."""
+    nodes, mistakes = survey_project(folder)
+    if mistakes or not nodes:
+        raise ConfigError(
+            "\n".join(mistakes.values()) or f"{folder} holds no node file; write one with: webscraper init"
+        )
+    return list(nodes.values())
+
+
+def survey_project(folder: Path) -> tuple[dict[Path, Node], dict[Path, str]]:
+    """The sound nodes of a project, and what is wrong with each other node file."""
+    nodes: dict[Path, Node] = {}
+    mistakes: dict[Path, str] = {}
+    for path in find_node_files(folder):
+        try:
+            node = load_node(path)
+            refuse_twins(path, node, nodes)
+        except ConfigError as error:
+            mistakes[path] = str(error)
+        else:
+            nodes[path] = node
+    return nodes, mistakes
+
+
+def refuse_twins(path: Path, node: Node, others: Mapping[Path, Node]) -> None:
+    for other_path, other in others.items():
+        if other.asset_path == node.asset_path:
+            raise ConfigError(f"{path} name: {node.name} is also the name of {other_path}; rename one")
+        if other.destination_path == node.destination_path:
+            raise ConfigError(f"{path} destination.path: {other_path} writes there too; change one")
+
+
+def project_folder(folder: Path) -> Path:
+    """The nearest folder at or above this one that has a project's files, or else this one."""
+    folder = folder.resolve()
+    upwards = (folder, *folder.parents)
+    return next((f for f in upwards if any((f / mark).exists() for mark in _PROJECT_MARKS)), folder)
+
+
+def find_node(name: str, beside: Node) -> Node:
+    """Another node of the same project, by its name or by the path of its file."""
+    if name.lower().endswith((".yaml", ".yml")):
+        return load_node(beside.path_to(name))
+    folder = beside.folder.resolve()
+    root = project_folder(folder)
+    for searched in dict.fromkeys((folder, root)):
+        for path in find_node_files(searched):
+            # Only the likely files are loaded, so that a broken node elsewhere stops no other.
+            is_likely = re.search(rf"""name["']?\s*:\s*["']?{re.escape(name)}(?![\w-])""", read_text(path))
+            if is_likely and (node := load_node(path)).name == name:
+                return node
+    raise ConfigError(
+        f"source: no node file in {root} is named {name}; check the name, or give the file's path"
+    )
+
+
+def find_node_files(folder: Path) -> list[Path]:
+    """The node files of a project: its YAML files and those below it, but for other tools' files."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise ConfigError(f"{folder}: {error.strerror}; give the folder that holds the node files") from None
+    found = []
+    for path in paths:
+        if path.name.startswith(".") or path.name == "node_modules":
+            continue
+        if path.is_dir():
+            is_open = not path.is_symlink() and os.access(path, os.R_OK | os.X_OK)
+            if is_open and not any((path / mark).exists() for mark in _NOT_A_PROJECTS_OWN):
+                found += find_node_files(path)
+        elif path.suffix.lower() in (".yaml", ".yml") and _is_node_file(path):
+            found.append(path)
+    return found
+
+
+def _is_node_file(path: Path) -> bool:
+    """Judged by its text and not by parsing it, so that a broken node is reported, never passed over."""
+    if path.name in (*CONNECTIONS_FILES, "defs.yaml"):
+        return False
+    lines = [line for line in read_text(path).splitlines() if not re.match(r"\s*(#|---|$)", line)]
+    text = dedent("\n".join(lines))
+    start = r"[\s{,]" if text.startswith("{") else "^"
+
+    def has(key: str, before: str) -> bool:
+        return bool(re.search(rf"""{before}["']?{key}["']?\s*:""", text, re.IGNORECASE | re.MULTILINE))
+
+    return has("source", start) or (has("name", start) and has("urls", r"\b"))
+
+
+def _validate(model: type[Model], data: Any, document: YamlDocument, overrides: Mapping[str, Any]) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        lines = [
+            f"{_origin(mistake, document, overrides)} {mistake.setting}: {mistake.message}"
+            for mistake in explain(error, model)[:_MAX_MISTAKES_SHOWN]
+        ]
+        raise ConfigError("\n".join(lines)) from None
+
+
+def _origin(mistake: Mistake, document: YamlDocument, overrides: Mapping[str, Any]) -> str:
+    """Where the setting was typed: on the command line, under `extra`, or in its own place."""
+    paths = [mistake.path[:length] for length in range(len(mistake.path), -1, -1)]
+    dotted = [".".join(map(str, path)) for path in paths]
+    if mistake.path not in document.lines:  # a section that only a dotted key brought into being
+        keys = (*overrides, *(place[1] for place in document.lines if place[:-1] == ("extra",)))
+        dotted += [key for key in map(str, keys) if key.startswith(f"{dotted[0]}.")]
+    if any(key in overrides for key in dotted):
+        return "--set"
+    places = [*(("extra", key) for key in dotted), *paths]
+    line = next((document.lines[place] for place in places if place in document.lines), None)
+    return f"{document.label}:{line}" if line else document.label

@@ -1,0 +1,30 @@
+"""Saving `columns` into a node file."""
+
+from pathlib import Path
+
+from webscraper_node.config.files.yaml_file import parse_yaml, read_text
+from webscraper_node.config.files.yaml_text import rewritten, spliced
+from webscraper_node.errors import ConfigError
+from webscraper_node.model.column_types import Columns
+from webscraper_node.text.user_files import replace_file
+
+
+def columns_block(columns: Columns) -> str:
+    return rewritten("", {"columns": {name: str(type_) for name, type_ in columns.items()}})
+
+
+def pin_columns(path: Path, columns: Columns) -> None:
+    original = read_text(path)
+    settings = parse_yaml(original, str(path)).data
+    pinned = dict(settings.get("columns") or {})
+    for name, type_ in columns.items():
+        old = pinned.get(name)
+        pinned[name] = old | {"type": str(type_)} if isinstance(old, dict) else str(type_)
+    if (text := spliced(original, settings | {"columns": pinned})) is None:
+        raise ConfigError(
+            f"{path}: the columns cannot be saved into this file; paste in:\n{columns_block(columns)}"
+        )
+    try:
+        replace_file(path, text.encode())
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot be written ({error.strerror})") from None

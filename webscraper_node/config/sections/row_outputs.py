@@ -1,0 +1,136 @@
+"""The outputs whose record is a row or a response: table, fields, json and payload."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from webscraper_node.config.base import FORMAT, Settings
+from webscraper_node.config.traits import OutputTraits
+from webscraper_node.text.criteria import compile_regex, parse_criteria
+from webscraper_node.text.selectors import check_css, check_selector, check_xpath, is_xpath
+
+
+def check_json_path(expression: str) -> str:
+    import jmespath
+
+    try:
+        jmespath.compile(expression)
+    except ValueError:
+        raise ValueError(
+            f"{expression!r} is not a JMESPath expression; write it like data.items, without $, "
+            "and put double quotes round a key with odd characters"
+        ) from None
+    return expression
+
+
+def _check_regex(pattern: str) -> str:
+    return compile_regex(pattern).pattern
+
+
+def _check_criteria(text: str) -> str:
+    parse_criteria(text)
+    return text
+
+
+JsonPath = Annotated[str, AfterValidator(check_json_path)]
+Selector = Annotated[str, AfterValidator(check_selector)]
+Regex = Annotated[str, AfterValidator(_check_regex)]
+
+
+_ERROR = Field(
+    title="Error",
+    description="A JMESPath to the API's own error, as in `errors`. An answer fails if it gives anything.",
+)
+
+
+class TableOutput(Settings, title="Table"):
+    format: Annotated[Literal["table"], FORMAT]
+    criteria: Annotated[str, AfterValidator(_check_criteria)] = Field(
+        "",
+        title="Criteria",
+        description="Which table, as in `columnname=Price && skiprowcount=1`; by default the first.",
+    )
+    layout: Literal["rows", "cells"] = Field(
+        "rows", title="Layout", description="Named, typed columns, or one record for each cell."
+    )
+    footers: bool = Field(False, title="Footers", description="Take footer rows, such as totals, too.")
+
+    def traits(self) -> OutputTraits:
+        whole_rows = "table" if parse_criteria(self.criteria).excluded else None
+        record: Literal["row", "cell"] = "cell" if self.layout == "cells" else "row"
+        return OutputTraits("extract.rows.tables.extractor:build", record, whole_rows=whole_rows)
+
+
+class PageField(Settings, title="Field"):
+    css: Annotated[str, AfterValidator(check_css)] | None = Field(
+        None, title="CSS selector", description="Without any selector, the row's own element is meant."
+    )
+    xpath: Annotated[str, AfterValidator(check_xpath)] | None = Field(
+        None, title="XPath", description="With `rows`, one that starts with `//` looks inside the row."
+    )
+    json_ld: JsonPath | None = Field(
+        None, title="JSON-LD path", description="A value of the page's JSON-LD, as in `Product.offers.price`."
+    )
+    attribute: str | None = Field(
+        None,
+        title="Attribute",
+        description="Take this attribute instead of the text. URLs come out absolute.",
+    )
+    all: bool = Field(False, title="All matches", description="A list of every match, instead of the first.")
+    regex: Regex | None = Field(
+        None, title="Regular expression", description="Keep only its first group, or else its whole match."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_selector(self) -> Self:
+        if sum(selector is not None for selector in (self.css, self.xpath, self.json_ld)) > 1:
+            raise ValueError("has more than one of css, xpath and json_ld; keep one")
+        if self.json_ld and self.attribute:
+            raise ValueError("attribute does not apply to json_ld; remove it")
+        return self
+
+
+def _from_selector_alone(value: Any) -> Any:
+    return {"xpath" if is_xpath(value) else "css": value} if isinstance(value, str) else value
+
+
+class FieldsOutput(Settings, title="Fields"):
+    format: Annotated[Literal["fields"], FORMAT]
+    rows: Selector | None = Field(
+        None,
+        title="Rows",
+        description="A CSS or XPath selector; each match is a row. Without it, each page is.",
+    )
+    fields: dict[
+        str,
+        Annotated[PageField, BeforeValidator(_from_selector_alone, json_schema_input_type=str | PageField)],
+    ] = Field(min_length=1, title="Fields", description="For each column, a selector or its settings.")
+
+    def traits(self) -> OutputTraits:
+        whole_rows = self.rows or "main, body:not(:has(main))"
+        return OutputTraits("extract.rows.fields:build", "row", row_selector=self.rows, whole_rows=whole_rows)
+
+
+class JsonOutput(Settings, title="JSON"):
+    format: Annotated[Literal["json"], FORMAT]
+    rows: JsonPath | None = Field(
+        None,
+        title="Rows",
+        description="A JMESPath to the rows, as in `data.items`; by default the whole answer.",
+    )
+    error: Annotated[JsonPath | None, _ERROR] = None
+
+    def traits(self) -> OutputTraits:
+        is_whole = re.fullmatch(r"[\w.]*", self.rows or "")
+        return OutputTraits(
+            "extract.rows.json_rows:build", "row", "json", whole_rows=None if is_whole else self.rows
+        )
+
+
+class PayloadOutput(Settings, title="Payload"):
+    format: Annotated[Literal["payload"], FORMAT]
+    error: Annotated[JsonPath | None, _ERROR] = None
+
+    def traits(self) -> OutputTraits:
+        return OutputTraits("extract.rows.payload:build", "response", "json")

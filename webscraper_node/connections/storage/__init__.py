@@ -1,0 +1,1 @@
+"""Folders, on this machine or on S3."""

@@ -1,0 +1,289 @@
+"""A destination folder, and the order of writes that keeps it whole whenever the process dies."""
+
+import re
+import shutil
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from webscraper_node.config.sections.destination import Destination
+from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.baseline import Baseline
+from webscraper_node.destinations.dataset import Dataset, data_file
+from webscraper_node.destinations.ledger import LEDGER, read_ledger, write_ledger
+from webscraper_node.destinations.report import FORMAT_VERSION, RUN_ID, RunReport
+from webscraper_node.destinations.saved_work import read_compressed, write_compressed
+from webscraper_node.destinations.stores.manifest import Manifest
+from webscraper_node.destinations.stores.one_file import OneFile
+from webscraper_node.destinations.stores.packages import Packages
+from webscraper_node.destinations.stores.store import Delivery, Store, taken
+from webscraper_node.errors import StorageError
+from webscraper_node.model.column_types import Columns
+from webscraper_node.model.records import Settled
+from webscraper_node.model.values import LedgerLine
+
+KEPT_RUNS = 20
+
+_KEPT_BASELINES = 10
+_REPORT, _IMAGE_LIST = "run.json", "images.txt"
+_STATE = "state.sqlite.zst"
+_RUN_FILE = re.compile(rf"runs/({RUN_ID})/(?:urls\.jsonl|run\.json|images\.txt)")
+_IMAGE_FILE = re.compile(r"images/[0-9a-f]{64}\.\w+")
+
+
+class Target(NamedTuple):
+    """Who publishes, and where."""
+
+    name: str
+    settings: Destination
+    path: str
+    partition: date | None
+    is_partitioned: bool
+    fingerprint: Callable[..., str]
+    shown_settings: Callable[[], dict[str, Any]]
+
+    @property
+    def adds_a_package(self) -> bool:
+        """And so replaces nothing."""
+        return self.settings.mode == "append" and not self.partition
+
+
+class Publisher:
+    """The ledger, the reports, the images and the state. The records are the store's."""
+
+    def __init__(self, target: Target, connections: Connections) -> None:
+        self.folder = connections.folder(target.path, target.settings.connection)
+        self._target = target
+        self._name = target.name
+        self._settings = target.settings
+        self._partition = target.partition
+        self._connections = connections
+        self._store = self._store_for(target.settings, target.is_partitioned)
+        # Each partition has a report, a ledger and a state of its own.
+        self._home = f"partitions/{target.partition}/" if target.partition else ""
+
+    @property
+    def location(self) -> str:
+        return self.folder.location()
+
+    def ledger_location(self, run_id: str) -> str:
+        return self.folder.location(f"runs/{run_id}/{LEDGER}")
+
+    def last_published(self) -> RunReport | None:
+        """Also refuses a folder whose files this node would overwrite without having written them."""
+        if self.folder.exists(_REPORT):
+            return self._own_report(_REPORT)
+        # A first run that died after its commit left its data, and its report only under runs/.
+        runs = (self._own_report(name) for name in self._run_files() if name.endswith(_REPORT))
+        if not any(report.status != "failed" for report in runs):
+            for name in (data_file(self._settings.format), LEDGER):
+                if self.folder.exists(name):
+                    raise taken(self.folder, f"{name}, which this node did not write")
+        return None
+
+    def last_here(self) -> RunReport | None:
+        """The last run that published, of this partition if there is one."""
+        return self._report_at(self._home + _REPORT) if self._partition else self.last_published()
+
+    def baseline(self) -> Baseline:
+        """The last run with the same settings. If there is none, a run with the same output still shows what each URL gives."""
+        secrets, last = self._connections.secrets, self.last_here()
+        if last is None:
+            other = self.last_published() if self._partition else None
+            return Baseline(neighbour=other if other and self._reads_like(other) else None)
+        fingerprint, ledger = self._target.fingerprint(), partial(read_ledger, self.folder, self._home)
+        if last.fingerprint == fingerprint:
+            return Baseline(last, ledger, secrets)
+        run = f"runs/{last.baselines.get(fingerprint)}/"
+        if same := self._report_at(run + _REPORT):
+            return Baseline(same, partial(read_ledger, self.folder, run), secrets)
+        return Baseline(None, ledger, secrets) if self._reads_like(last) else Baseline()
+
+    def _reads_like(self, report: RunReport) -> bool:
+        settings = self._target.shown_settings()
+        output = settings["output"]
+        is_same = all(report.node["output"].get(name, value) == value for name, value in output.items())
+        return is_same and report.node["columns"].keys() == settings["columns"].keys()
+
+    def check(self) -> None:
+        """Fail before the crawl, not after it, if the destination cannot be used."""
+        with self.folder.lock():
+            self._store.check(self.last_published())
+
+    def rehearse(self) -> None:
+        self._store.rehearse(self.last_published())
+
+    def earlier_spellings(self) -> Settled:
+        manifest = Manifest.read(self.folder)
+        return manifest.spellings if manifest else {}
+
+    def earlier_columns(self) -> Columns:
+        return self._store.earlier_columns(self.last_published())
+
+    @property
+    def state_location(self) -> str:
+        return self.folder.location(self._home + _STATE)
+
+    def read_state(self, path: Path) -> None:
+        """Copy the last incremental run's state to `path`, if there was one."""
+        if self.folder.exists(self._home + _STATE):
+            read_compressed(self.folder, self._home + _STATE, path)
+
+    def stored_images(self) -> set[str]:
+        return set(self.folder.names("images"))
+
+    def publish(self, delivery: Delivery, report: RunReport, on_commit: Callable[[], None]) -> RunReport:
+        """Gives the report as stored: that of the first time if this run has committed before, or of a newer run."""
+        run = f"runs/{report.run_id}"
+        with self.folder.lock():
+            previous = self.last_published()
+            if previous and previous.run_id == report.run_id:
+                return previous
+            self._store.check(previous)
+            attempt = self._report_at(f"{run}/{_REPORT}")
+            if attempt and attempt.status == "published":
+                report = attempt
+            else:
+                last = self.last_here()
+                if newer := self._overtaken_by(report, last):
+                    newer.remarks.append(
+                        f"the run {report.run_id} published nothing, as this one started later and ended first"
+                    )
+                    return newer
+                report.baselines = _baselines(report, last)
+                is_repeat = report.resumed or attempt is not None
+                # The end of this block is the commit point.
+                with self._store.writing(delivery, report, previous, is_repeat):
+                    self._write_run(report.model_copy(update={"status": "publishing"}), delivery.ledger)
+                    self._write_images(run, delivery)
+                on_commit()
+                report.finished_at = datetime.now(UTC)
+                self._write_report(f"{run}/{_REPORT}", report)
+            for home in dict.fromkeys((self._home, "")):
+                last = self._report_at(home + _REPORT) if home else previous
+                if report is not attempt or last is None or last.finished_at < report.finished_at:
+                    self._announce(home, delivery, report, last)
+            with suppress(StorageError):  # the data is out; the next run tidies up
+                if report is not attempt and self._settings.mode != "append" and not self._partition:
+                    self._remove_unused_images(run, delivery.image_names)
+                self._remove_old_runs(report)
+        return report
+
+    def _overtaken_by(self, report: RunReport, last: RunReport | None) -> RunReport | None:
+        """A run that died after its commit is only under runs/."""
+        if self._target.adds_a_package:
+            return None
+        later = (
+            name
+            for name in self._run_files()
+            if name.endswith(_REPORT) and name.split("/")[1] > report.run_id
+        )
+        for other in (last, *map(self._own_report, later)):
+            if (
+                other
+                and other.status != "failed"
+                and other.partition == report.partition
+                and report.started_at < other.started_at <= datetime.now(UTC)
+            ):
+                return other
+        return None
+
+    def _announce(self, home: str, delivery: Delivery, report: RunReport, last: RunReport | None) -> None:
+        with (
+            self.folder.open(f"runs/{report.run_id}/{LEDGER}") as ledger,
+            self.folder.create(home + LEDGER) as copy,
+        ):
+            shutil.copyfileobj(ledger, copy)
+        if home == self._home and delivery.state:
+            write_compressed(self.folder, home + _STATE, delivery.state)
+        elif home == self._home and last and last.changes is not None:
+            self.folder.delete([home + _STATE])
+        if last and not home:
+            self.folder.delete(self._store.leftovers(last))
+        self._write_report(home + _REPORT, report)
+
+    def record_failure(self, report: RunReport, ledger: Iterable[LedgerLine]) -> None:
+        with self.folder.lock():
+            attempt = self._report_at(f"runs/{report.run_id}/{_REPORT}")
+            if attempt is None or attempt.status != "published":
+                self._write_run(report, ledger)
+            self._remove_old_runs(self.last_published())
+
+    def dataset(self, report: RunReport, partitions: Collection[date] | None = None) -> Dataset:
+        """As that run stored it, whatever the node says now."""
+        store = self._store_for(
+            Destination.model_validate(report.node["destination"]), bool(report.partition)
+        )
+        return store.dataset(report, partitions if report.partition else None)
+
+    def _store_for(self, settings: Destination, is_partitioned: bool) -> Store:
+        if settings.table:
+            from webscraper_node.destinations.stores.sql.table import SqlTable
+
+            return SqlTable(
+                self.folder, self._connections, settings.table, settings, self._name, is_partitioned
+            )
+        if settings.mode == "append" or is_partitioned:
+            return Packages(self.folder, settings.format, is_partitioned)
+        return OneFile(self.folder, settings.format)
+
+    def _report_at(self, name: str) -> RunReport | None:
+        return self._own_report(name) if self.folder.exists(name) else None
+
+    def _own_report(self, name: str) -> RunReport:
+        with self.folder.open(name) as file:
+            try:
+                report = RunReport.model_validate_json(file.read())
+            except ValidationError:
+                raise taken(self.folder, f"a {name} that this release cannot read") from None
+        if report.format_version > FORMAT_VERSION:
+            raise taken(self.folder, "a dataset of a later release of webscraper-node")
+        if report.name != self._name:
+            raise taken(self.folder, f"the dataset of the node {report.name}")
+        return report
+
+    def _write_run(self, report: RunReport, ledger: Iterable[LedgerLine]) -> None:
+        write_ledger(self.folder, f"runs/{report.run_id}/", ledger)
+        self._write_report(f"runs/{report.run_id}/{_REPORT}", report)
+
+    def _write_report(self, name: str, report: RunReport) -> None:
+        with self.folder.create(name) as file:
+            file.write(f"{report.model_dump_json(indent=2)}\n".encode())
+
+    def _write_images(self, run: str, delivery: Delivery) -> None:
+        """The list goes first: it is how a later run knows which images are this node's to delete."""
+        if delivery.image_names:
+            with self.folder.create(f"{run}/{_IMAGE_LIST}") as file:
+                file.write("\n".join(delivery.image_names).encode())
+            present = self.stored_images()
+            self.folder.write_all(
+                (n, delivery.read_image(n)) for n in delivery.image_names if n not in present
+            )
+
+    def _remove_unused_images(self, run: str, in_use: Sequence[str]) -> None:
+        for name in self._run_files():
+            if name.endswith(_IMAGE_LIST) and not name.startswith(run):
+                with self.folder.open(name) as file:
+                    written = set(_IMAGE_FILE.findall(file.read().decode()))
+                self.folder.delete(written.difference(in_use))
+                self.folder.delete([name])
+
+    def _remove_old_runs(self, last: RunReport | None) -> None:
+        names = self._run_files()
+        recent = sorted({name.split("/")[1] for name in names})[-KEPT_RUNS:]
+        recent += [last.run_id, *last.baselines.values()] if last else []
+        self.folder.delete(n for n in names if n.split("/")[1] not in recent and not n.endswith(_IMAGE_LIST))
+
+    def _run_files(self) -> list[str]:
+        return [name for name in self.folder.names("runs") if _RUN_FILE.fullmatch(name)]
+
+
+def _baselines(report: RunReport, last: RunReport | None) -> dict[str, str]:
+    earlier = last.baselines or {last.fingerprint: last.run_id} if last else {}
+    latest = sorted((earlier | {report.fingerprint: report.run_id}).items(), key=lambda each: each[1])
+    return dict(latest[-_KEPT_BASELINES:])

@@ -1,0 +1,1 @@
+"""What holds the records: one file, packages, or a SQL table."""

@@ -1,0 +1,344 @@
+"""A table as a destination's store. Each run is one transaction, and the table itself is never replaced."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from webscraper_node.columns.convert import fitter, to_json
+from webscraper_node.columns.numbers import NUMBERS
+from webscraper_node.columns.widening import shared_columns
+from webscraper_node.config.sections.destination import Destination, Table
+from webscraper_node.connections.catalog import Connections
+from webscraper_node.connections.storage.folder import Folder
+from webscraper_node.destinations.dataset import Dataset, data_file
+from webscraper_node.destinations.ledger import LEDGER, read_ledger
+from webscraper_node.destinations.report import RunReport
+from webscraper_node.destinations.stores.manifest import Manifest, refuse_other_packages
+from webscraper_node.destinations.stores.sql.dialect import Cells, Dialect, kind_of
+from webscraper_node.destinations.stores.sql.duckdb import DuckDb
+from webscraper_node.destinations.stores.sql.merge import merge
+from webscraper_node.destinations.stores.sql.names import table_names
+from webscraper_node.destinations.stores.sql.ownership import (
+    OWNER,
+    UNMARKED,
+    how_to_delete,
+    mark_earlier_rows,
+    refuse_namesake,
+    rows_of,
+)
+from webscraper_node.destinations.stores.sql.postgresql import PostgreSql
+from webscraper_node.destinations.stores.sql.sqlite import Sqlite
+from webscraper_node.destinations.stores.store import Delivery
+from webscraper_node.errors import ConfigError, RunError
+from webscraper_node.model.column_types import SCALAR_KINDS, STRING, Columns, ColumnType
+from webscraper_node.model.records import Batch
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.sql import matching, quoted
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_DIALECTS: dict[str, type[Dialect]] = {"postgresql": PostgreSql, "duckdb": DuckDb, "sqlite": Sqlite}
+_READ_ROWS = 4096
+
+
+class SqlTable:
+    def __init__(
+        self,
+        folder: Folder,
+        connections: Connections,
+        table: Table,
+        settings: Destination,
+        node: str,
+        is_partitioned: bool,
+    ) -> None:
+        if (kind := connections.database_kind(table.connection)) and kind not in _DIALECTS:
+            raise ConfigError(
+                f"destination.table.connection: {table.connection} is {kind}, and a table can be only in "
+                "postgresql://, duckdb:// or sqlite://; name one of those, or remove destination.table and "
+                "load the files in data/ from a downstream asset"
+            )
+        self._folder = folder
+        self._database = connections.database(table.connection)
+        self._table = table
+        self._settings = settings
+        self._node = node
+        self._is_partitioned = is_partitioned
+        self._mask = connections.secrets.mask
+
+    def check(self, previous: RunReport | None) -> None:
+        refuse_other_packages(self._folder)
+
+    def rehearse(self, previous: RunReport | None) -> None:
+        with self._transaction() as table:
+            if not (existing := {name.lower() for name in table.declared()}):
+                table.create({"url": STRING})
+                return
+            is_for_scraped_data = existing & {"url", "_url", OWNER} or self._manifest().columns
+            if self._settings.mode != "append" and not is_for_scraped_data and table.has_rows():
+                raise ConfigError(
+                    f"destination.table.name: {self._table.name} has rows that no node wrote, and no column url; "
+                    "name another table, or empty this one first"
+                )
+            self._refuse_to_drop_history(table, previous)
+
+    def _refuse_to_drop_history(self, table: Dialect, previous: RunReport | None) -> None:
+        """What an earlier mode kept, and this one would delete."""
+        if self._settings.mode == "append" or self._is_partitioned:
+            return
+        existing, manifest = table.declared(), self._manifest()
+        kept = {"_package_id": "`mode: append`", "_partition": "`partitions`"}
+        if self._settings.mode == "replace" and previous and previous.node["destination"]["mode"] == "merge":
+            ours = {OWNER, *_known_names(manifest).values()}
+            kept |= {name: "`mode: merge`" for name in existing if name not in ours and name not in kept}
+        with_unmarked = self._has_unmarked_rows(manifest, previous)
+        own = rows_of(self._node, existing, with_unmarked)
+        for column, setting in kept.items():
+            if column in existing and table.has_rows(f"{own} AND {quoted(column)} IS NOT NULL"):
+                what = "the rows of earlier runs" if column.startswith("_pa") else f"your values in {column}"
+                raise ConfigError(
+                    f"destination.mode: {self._settings.mode} would delete {what}, which {self._table} still has. "
+                    f"Put {setting} back, or name another table. If those rows may go, "
+                    + how_to_delete(table, self._node, with_unmarked)
+                )
+
+    def earlier_columns(self, previous: RunReport | None) -> Columns:
+        with self._transaction() as table:
+            manifest, kinds = self._checked_manifest(table), table.kinds()
+            names = _known_names(manifest)
+            names |= {name: name for name in kinds if name not in {*names, *names.values()}}
+            return _earlier(table, manifest, names)
+
+    @contextmanager
+    def writing(
+        self, delivery: Delivery, report: RunReport, previous: RunReport | None, is_repeat: bool
+    ) -> Iterator[None]:
+        key = self._settings.key if self._settings.mode == "merge" and report.records else []
+        if missing := [name for name in key if name not in delivery.columns]:
+            raise RunError(
+                f"destination.key: there is no column {missing[0]}; use some of {', '.join(delivery.columns)}"
+            )
+        with self._transaction() as table:
+            manifest = self._checked_manifest(table)
+            self._refuse_to_drop_history(table, previous)
+            names = self._fit_table(table, manifest, delivery, report)
+            self._take_ownership(table, manifest, delivery, report, previous)
+            shared = manifest.types
+            # JSON needs no widening, and would only gain keys that the site did not send.
+            types = shared | {n: t for n, t in delivery.columns.items() if t.fields and shared[n].fields}
+            columns = {names[name]: type_ for name, type_ in types.items()} | {OWNER: STRING}
+            cells = (
+                [*part, [self._node] * len(part[0])]
+                for part in _cells(manifest.batches(delivery, types), types)
+            )
+            untyped = manifest.untyped
+            scope = {OWNER: self._node}
+            if report.partition:
+                scope["_partition"] = str(report.partition)
+            elif self._settings.mode == "append":
+                scope["_package_id"] = report.run_id
+            if key:
+                merge(table, columns, cells, [names[name] for name in key], scope)
+            else:
+                # Looking for a package that cannot be there would read the whole table at every poll.
+                if is_repeat or "_package_id" not in scope:
+                    table.execute(f"DELETE FROM {table.name} WHERE {matching(scope)}")
+                table.load(table.name, columns, cells)
+            report.remarks += table.remarks
+            manifest.first_filled = [name for name in untyped if name not in manifest.untyped]
+            manifest.write(self._folder)
+            yield
+            table.execute("COMMIT")
+
+    def leftovers(self, previous: RunReport) -> list[str]:
+        return [] if previous.table else [data_file(previous.format)]
+
+    def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset:
+        manifest = self._manifest()
+        columns, names = manifest.types, _known_names(manifest)
+
+        def read() -> Iterator["pa.RecordBatch"]:
+            from webscraper_node.columns.arrow import typed_batch
+
+            with self._database.driver(to_read=True) as connection:
+                table = _DIALECTS[self._database.kind](connection, self._table)
+                table.execute("BEGIN")
+                if not (existing := table.declared()):
+                    raise RunError(f"the table {self._table} is gone; run {report.name} again")
+                present = {name: type_ for name, type_ in columns.items() if names[name] in existing}
+                days = ", ".join([*(f"'{day}'" for day in partitions or ()), "NULL"])
+                where = rows_of(self._node, existing, self._has_unmarked_rows(manifest, report))
+                where += "" if partitions is None else f" AND _partition IN ({days})"
+                rows = _select(table, {names[name]: type_ for name, type_ in present.items()}, where)
+                while part := list(islice(rows, _READ_ROWS)):
+                    yield typed_batch([dict(zip(present, row, strict=True)) for row in part], columns)
+
+        return Dataset(self._folder, str(self._table), columns, read)
+
+    def _has_unmarked_rows(self, manifest: Manifest, last: RunReport | None) -> bool:
+        return manifest.has_unmarked_rows or bool(last and last.table == str(self._table) and not last.owner)
+
+    def _take_ownership(
+        self,
+        table: Dialect,
+        manifest: Manifest,
+        delivery: Delivery,
+        report: RunReport,
+        previous: RunReport | None,
+    ) -> None:
+        """Adds the column that names a row's node, and marks the rows that the node wrote before there was one."""
+        report.owner = self._node
+        if OWNER not in table.declared():
+            table.add(OWNER, STRING)
+        has_written = previous is not None and previous.table == str(self._table)
+        if previous and has_written and previous.owner:
+            return
+        last = previous if previous and has_written else report
+        url, stamp = (_column_for(manifest, last, name) for name in ("url", "fetched_at"))
+        if not has_written:
+            if url and (self._settings.mode != "append" or self._is_partitioned):
+                refuse_namesake(table, self._node, url, delivery.hosts())
+                if stamp and table.has_rows(f"{UNMARKED} AND {quoted(stamp)} IS NOT NULL"):
+                    report.remarks.append(
+                        f"{self._table} has scraped rows that name no node in {OWNER}. They stay; "
+                        "if they are this node's old rows, delete them"
+                    )
+        elif last.node["destination"]["mode"] == "append" and not last.partition:
+            manifest.has_unmarked_rows = True  # no run deletes them, so it need not be known whose they are
+        elif url:
+            homes = [
+                "",
+                *(
+                    name.removesuffix(LEDGER)
+                    for name in self._folder.names("partitions")
+                    if name.endswith(LEDGER)
+                ),
+            ]
+            ledger = (line for home in homes for line in read_ledger(self._folder, home))
+            mark_earlier_rows(table, self._node, url, stamp, ledger, self._mask)
+
+    def _fit_table(
+        self, table: Dialect, manifest: Manifest, delivery: Delivery, report: RunReport
+    ) -> dict[str, str]:
+        """Create the table, or add and widen columns. Gives the table's name for each column."""
+        kinds = table.kinds()
+        known = {name: stored for name, stored in _known_names(manifest).items() if stored in kinds}
+        # A column that the node now spells in another letter case goes on in its old place.
+        respelled = {name.casefold() for name in delivery.columns if name not in known}
+        known = {n: s for n, s in known.items() if n in delivery.columns or n.casefold() not in respelled}
+        names = table_names(delivery.columns, known, kinds, table)
+        # Another node may have given a column its first values.
+        manifest.untyped = [
+            name
+            for name in manifest.untyped
+            if name not in known
+            or kinds[known[name]] == kind_of(delivery.columns.get(name, manifest.types[name]))
+            or not table.has_rows(f"{quoted(known[name])} IS NOT NULL")
+        ]
+        earlier = _earlier(table, manifest, names)
+
+        def earlier_values(name: str) -> Iterator[Any]:
+            fit = fitter(earlier[name])
+            return (fit(value) for (value,) in _select(table, {names[name]: earlier[name]}))
+
+        shared = shared_columns(earlier, delivery.columns, earlier_values, delivery.values)
+        shared |= {
+            name: type_ for name, type_ in manifest.types.items() if name in known and name not in shared
+        }
+        if not kinds:
+            table.create({names[name]: type_ for name, type_ in shared.items()})
+        for name, type_ in shared.items() if kinds else ():
+            kind = kinds.get(names[name])
+            if names[name] not in kinds:
+                table.add(names[name], type_)
+            elif name in earlier or name in manifest.untyped:
+                is_held = kind in (None, kind_of(type_)) or (kind == "number" and type_.kind in NUMBERS)
+                if not is_held:
+                    table.alter(names[name], earlier.get(name, STRING), type_)
+        users = {
+            name: type_
+            for name, type_ in shared.items()
+            if names[name] in kinds and name not in manifest.untyped
+        }
+        manifest.spellings |= delivery.spellings
+        manifest.adopt(shared, users | earlier, report)
+        manifest.table_names = {name: stored for name, stored in names.items() if name != stored}
+        report.remarks += [
+            f"{excerpt(repr(name), 80)} is the table's column {stored}"
+            for name, stored in manifest.table_names.items()
+            if stored not in kinds
+        ]
+        return names
+
+    def _manifest(self) -> Manifest:
+        manifest, holder = Manifest.read(self._folder), f"the table {self._table}"
+        return manifest if manifest and manifest.holder == holder else Manifest(holder=holder, is_table=True)
+
+    def _checked_manifest(self, table: Dialect) -> Manifest:
+        """The commit that was to give a column its first values may have failed."""
+        manifest, existing = self._manifest(), table.declared()
+        for name, stored in _known_names(manifest).items():
+            if (
+                name in manifest.first_filled
+                and stored in existing
+                and not table.has_rows(f"{quoted(stored)} IS NOT NULL")
+            ):
+                manifest.untyped.append(name)
+        return manifest
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Dialect]:
+        """Unless the block commits, closing the connection undoes it."""
+        with self._database.driver() as connection:
+            table = _DIALECTS[self._database.kind](connection, self._table)
+            table.begin()
+            yield table
+
+
+def _known_names(manifest: Manifest) -> dict[str, str]:
+    return {name: manifest.table_names.get(name, name) for name in manifest.columns}
+
+
+def _column_for(manifest: Manifest, report: RunReport, own: str) -> str | None:
+    """The table's name for one of the columns that every format has, which a pin may have renamed."""
+    renamed = {pin.get("from") or name: name for name, pin in report.node["columns"].items()}
+    names = (renamed.get(source, source) for source in (f"_{own}", own))
+    return next((_known_names(manifest)[name] for name in names if name in manifest.columns), None)
+
+
+def _earlier(table: Dialect, manifest: Manifest, names: dict[str, str]) -> Columns:
+    """The types that the table holds these columns in. Only the manifest knows what is inside JSON."""
+    kinds, noted, earlier = table.kinds(), manifest.types, {}
+    for name, stored in names.items():
+        kind, type_ = kinds.get(stored), noted.get(name)
+        if name in manifest.untyped:
+            continue
+        if kind in SCALAR_KINDS:
+            earlier[name] = ColumnType(kind)
+        elif type_ and ((kind == "json" and type_.fields) or (kind == "number" and type_.kind in NUMBERS)):
+            earlier[name] = type_
+    return earlier
+
+
+def _cells(batches: Iterable[Batch], types: Columns) -> Iterator[Cells]:
+    for batch in batches:
+        yield [
+            [None if value is None else to_json(value) for value in batch[name]]
+            if type_.fields
+            else batch[name]
+            for name, type_ in types.items()
+        ]
+
+
+def _select(table: Dialect, columns: Columns, where: str = "true") -> Iterator[Sequence[Any]]:
+    """JSON is read as text, as a driver would round its decimals."""
+    nested = [index for index, type_ in enumerate(columns.values()) if type_.fields]
+    selected = (f"CAST({quoted(name)} AS TEXT)" if t.fields else quoted(name) for name, t in columns.items())
+    for row in map(list, table.stream(f"SELECT {', '.join(selected)} FROM {table.name} WHERE {where}")):
+        for index in nested:
+            row[index] = row[index] and json.loads(row[index], parse_float=Decimal)
+        yield row

@@ -1,0 +1,81 @@
+"""What a node asks for, worked out once. The engine is given this, and not the node."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from webscraper_node.config.node import Node
+from webscraper_node.config.sections.browser import Browser
+from webscraper_node.config.sections.columns import Column
+from webscraper_node.config.sections.destination import Destination
+from webscraper_node.config.sections.expect import Expect
+from webscraper_node.config.sections.http import Http
+from webscraper_node.config.sections.pre_actions import PreAction
+from webscraper_node.config.traits import OutputTraits, SourceTraits
+from webscraper_node.destinations.publisher import Target
+from webscraper_node.engine.build.inputs import Inputs
+from webscraper_node.engine.published import target_of
+from webscraper_node.extract.extractor import OutputContext, RecordExtractor
+from webscraper_node.extract.html.images import image_format
+from webscraper_node.sources.source import Source, SourceContext
+from webscraper_node.text.secrets.rules import Typed, typed_secrets
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: SourceTraits
+    output: OutputTraits
+    new_source: Callable[[SourceContext], Source]
+    inputs: Inputs
+    extractor: RecordExtractor
+    context: OutputContext
+    pins: Mapping[str, Column]
+    http: Http  # with absolute paths, as `browser` has
+    browser: Browser
+    expect: Expect
+    pre_actions: Sequence[PreAction]
+    target: Target
+    is_incremental: bool
+    typed_secrets: Sequence[Typed]
+
+    @property
+    def destination(self) -> Destination:
+        return self.target.settings
+
+    @property
+    def partition(self) -> date | None:
+        return self.target.partition
+
+
+def plan_of(node: Node) -> Plan:
+    def with_path(settings: Any, name: str) -> Any:
+        path = getattr(settings, name)
+        return settings.model_copy(update={name: str(node.path_to(path))}) if path else settings
+
+    source, output = node.source.traits(), node.output.traits()
+    context = OutputContext(
+        source.follows_links,
+        node.images.include,
+        frozenset(map(image_format, node.images.formats)),
+        node.http.max_response_bytes,
+        doubts_answers="unexpected_answer" not in node.browser.accept,
+    )
+    return Plan(
+        source,
+        output,
+        partial(resolve_name(f"webscraper_node.{source.builder}"), node.source),
+        Inputs(node, source.input),
+        resolve_name(f"webscraper_node.{output.builder}")(node.output, context),
+        context,
+        node.columns,
+        with_path(node.http, "ca_bundle"),
+        with_path(node.browser, "executable"),
+        node.expect,
+        node.pre_actions,
+        target_of(node),
+        node.incremental,
+        list(typed_secrets(node.settings())),
+    )

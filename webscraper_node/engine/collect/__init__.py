@@ -1,0 +1,1 @@
+"""The loop that fetches and extracts, with its schedulers and its workers."""

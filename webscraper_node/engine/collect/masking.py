@@ -1,0 +1,53 @@
+"""Masking secrets in records, as soon as they are extracted and before anything is saved."""
+
+import hashlib
+import json
+from typing import Any
+
+from webscraper_node.engine.collect.loop import Handler
+from webscraper_node.model.records import Record, packed
+from webscraper_node.model.values import Extraction, Task, TaskResult
+from webscraper_node.text.secrets import Secrets
+
+_ADDRESSES = ("_url", "url", "final_url")  # we put the secret there, so masking it changes no data
+
+
+def masking(inner: Handler, secrets: Secrets) -> Handler:
+    async def visit(task: Task) -> TaskResult:
+        visited = await inner(task)
+        if secrets.has_any and isinstance(visited.result, Extraction):
+            return visited._replace(result=_masked(visited.result, secrets))
+        return visited
+
+    return visit
+
+
+def _masked(result: Extraction, secrets: Secrets) -> Extraction:
+    records = packed(result.records)
+    if not secrets.may_be_in(records.data.decode(errors="ignore")):
+        return result
+    has_changed = False
+
+    def masked(values: Any) -> Any:
+        nonlocal has_changed
+        if isinstance(values, list):
+            return list(map(masked, values))
+        changed = secrets.mask(values)
+        if _data_of(changed) != _data_of(values):
+            has_changed = True
+            if "content_hash" in values and values["content_hash"] == _content_hash(values):
+                changed["content_hash"] = _content_hash(changed)
+        return changed
+
+    records = records.with_values(masked)
+    return result._replace(records=records, is_masked=has_changed)
+
+
+def _data_of(record: Record) -> Record:
+    return {name: value for name, value in record.items() if name not in _ADDRESSES}
+
+
+def _content_hash(record: Record) -> str:
+    content = record.get("content")
+    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,64 @@
+"""A run's schedule: every task, each host at its own pace."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from webscraper_node.journal.queue import Journal
+from webscraper_node.model.values import Task, TaskResult
+from webscraper_node.text.urls import host_of
+
+_MAX_OPEN = 2048  # started tasks, most of which only wait for their host and hold no body
+_WAITING_FOR_WORKERS = 80
+_FOLLOWED_AT_ONCE = 64
+
+
+class RunScheduler:
+    def __init__(
+        self, journal: Journal, per_host_concurrency: int, stop_at_failure: bool, is_paged: bool = False
+    ) -> None:
+        """Chains of pages do not depend on one another, so each goes on as soon as its page has ended."""
+        self._is_paged = is_paged
+        self._ended: list[TaskResult] = []
+        self._journal = journal
+        self._window = 2 * per_host_concurrency + _WAITING_FOR_WORKERS
+        self._stop_at_failure = stop_at_failure
+        self._open: Counter[str] = Counter()
+        self._open_total = 0
+        self._followed = 0
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._stop_at_failure and self._journal.failures > 0
+
+    def ready(self) -> Iterator[Task]:
+        """Each host gets an equal share of the open tasks, so slow ones cannot crowd out the rest."""
+        waiting = self._journal.waiting
+        share = max(1, min(self._window, _MAX_OPEN // max(1, len(waiting))))
+        for host in list(islice(waiting, _MAX_OPEN)):
+            room = min(share - self._open[host], 2 * _MAX_OPEN - self._open_total)
+            if room > 0:
+                tasks = self._journal.claim(host, room)
+                self._open[host] += len(tasks)
+                self._open_total += len(tasks)
+                yield from tasks
+
+    def ended(self, visit: TaskResult) -> None:
+        if self._is_paged and visit.task.page:
+            self._ended.append(visit)
+        host = host_of(visit.task.request.url)
+        self._open_total -= 1
+        self._open[host] -= 1
+        if not self._open[host]:
+            del self._open[host]
+
+    def settled(self) -> Iterable[TaskResult]:
+        ended, self._ended = self._ended, []
+        return ended if self._is_paged else self._in_queue_order()
+
+    def _in_queue_order(self) -> Iterator[TaskResult]:
+        while True:
+            visits, self._followed = self._journal.results_in_order(self._followed, _FOLLOWED_AT_ONCE)
+            yield from visits
+            if len(visits) < _FOLLOWED_AT_ONCE:
+                return

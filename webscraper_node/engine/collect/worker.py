@@ -1,0 +1,95 @@
+"""A worker process: it reads batches of responses from its input, and writes what they hold."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from webscraper_node.extract.extractor import Extractor
+from webscraper_node.model.records import packed
+from webscraper_node.model.values import Extraction, Problem, Response, Role, Task, failed
+from webscraper_node.text.excerpts import excerpt
+
+_RECURSION_LIMIT = 10_000  # pages nest up to the parser's 512 levels, and converters recurse on each
+_LENGTH_BYTES = 8
+_BASE_S, _S_PER_MB = 10, 10
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, which a library might swallow."""
+
+
+def allowed_seconds(size: int) -> float:
+    """The processor time that reading a body of this size may take."""
+    return _BASE_S + _S_PER_MB * size / 1e6
+
+
+def send(pipe: IO[bytes], value: object) -> None:
+    """With its length first, so that the reader takes it in one call and not a frame at a time."""
+    data = pickle.dumps(value)
+    pipe.writelines((len(data).to_bytes(_LENGTH_BYTES), data))
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """Raises `EOFError` or `UnpicklingError` if the other side has died."""
+    return pickle.loads(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))))
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not reach the answers
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGVTALRM, _out_of_time)
+    try:
+        extractors: dict[Role, Extractor] = receive(sys.stdin.buffer)
+        gc.freeze()
+        gc.set_threshold(20_000)
+        while True:
+            batch: list[tuple[Task, Response]] = receive(sys.stdin.buffer)
+            send(answers, [_extract(extractors[task.role], task, response) for task, response in batch])
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        os._exit(0)  # the run has ended, or died
+
+
+def _extract(extractor: Extractor, task: Task, response: Response) -> Extraction | Problem:
+    seconds = allowed_seconds(len(response.body))
+    try:
+        with _processor_time(seconds):
+            return extract_here(extractor, task, response)
+    except _OutOfTime:
+        return failed(
+            "extract_timeout", f"reading it took over {seconds:.0f} s; a regex of the node may backtrack"
+        )
+
+
+def extract_here(extractor: Extractor, task: Task, response: Response) -> Extraction | Problem:
+    try:
+        result = extractor.extract(task, response)
+        return result if isinstance(result, Problem) else result._replace(records=packed(result.records))
+    except Exception as error:  # one page costs only itself
+        return failed(
+            "extract_error", f"the page could not be read: {type(error).__name__}: {excerpt(error, 200)}"
+        )
+
+
+@contextmanager
+def _processor_time(seconds: float) -> Iterator[None]:
+    """Stops Python code and regular expressions. For anything else, the pool kills the process."""
+    if sys.platform == "win32":
+        yield
+        return
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _out_of_time(*_: object) -> None:
+    raise _OutOfTime

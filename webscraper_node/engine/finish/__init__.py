@@ -1,0 +1,1 @@
+"""From saved answers to typed records."""

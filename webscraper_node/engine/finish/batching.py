@@ -1,0 +1,122 @@
+"""Putting the records of many responses together, column by column."""
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, repeat
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
+
+from webscraper_node.columns.schema import check_width
+from webscraper_node.model.column_types import Columns
+from webscraper_node.model.records import NOTATION, Batch, ByColumn, Notation, Record, batch_of
+from webscraper_node.model.values import ResponseRecords
+
+_BATCH_BYTES = 8 << 20
+_RECORD_BYTES = 50  # what even an empty record costs
+
+
+class Untyped(NamedTuple):
+    batch: Batch
+    urls: list[str]  # where each record came from
+    notations: list[Notation | None] | None = None
+
+
+class Batcher:
+    """Adds the columns that follow from a response's place in the run, which a saved result cannot know."""
+
+    def __init__(self, declared: Columns, own_names: Iterable[str], stamps: Record) -> None:
+        self._declared = declared
+        self._stamps = stamps
+        self._taken = {name.casefold() for name in (*declared, *own_names)}
+        self.parameter_columns: dict[str, str] = {}
+
+    def batches(self, responses: Iterable[ResponseRecords]) -> Iterator[Untyped]:
+        group: list[ResponseRecords] = []
+        numbers: list[int] = []
+        size = rows_before = 0
+        for staged in responses:
+            rows_before = 0 if staged.position == staged.chain else rows_before
+            numbers += range(rows_before, rows_before := rows_before + len(staged.records))
+            group.append(staged)
+            size += staged.size + _RECORD_BYTES * len(staged.records)
+            if size > _BATCH_BYTES:
+                yield self._joined(group, numbers)
+                group, numbers, size = [], [], 0
+        if group:
+            yield self._joined(group, numbers)
+
+    def _joined(self, group: list[ResponseRecords], numbers: list[int]) -> Untyped:
+        counts = [len(staged.records) for staged in group]
+
+        def spread(values: Iterable[Any]) -> list[Any]:
+            return list(chain.from_iterable(map(repeat, values, counts)))
+
+        parameters = batch_of([staged.parameters or {} for staged in group])
+        batch = {self._column_for(name): spread(values) for name, values in parameters.items()}
+        batch |= _concatenated([staged.records for staged in group])
+        batch |= {name: [value] * len(numbers) for name, value in self._stamps.items()}
+        if "depth" in self._declared:
+            batch["depth"] = spread(staged.depth for staged in group)
+        if "_row" in self._declared:
+            batch["_row"] = numbers
+        notations = batch.pop(NOTATION, None)
+        return Untyped(batch, spread(staged.url for staged in group), notations)
+
+    def _column_for(self, parameter: str) -> str:
+        if parameter not in self.parameter_columns:
+            column = parameter
+            while column.casefold() in self._taken:
+                column = f"param_{column}"
+            self._taken.add(column.casefold())
+            self.parameter_columns[parameter] = column
+        return self.parameter_columns[parameter]
+
+
+def _concatenated(parts: list[Sequence[Record]]) -> Batch:
+    runs: list[Sequence[Record]] = []
+    for kind, alike in groupby(parts, type):
+        members = list(alike)
+        runs += members if kind is ByColumn else [list(chain.from_iterable(members))]
+    # Before any column is filled out, as rows that each have keys of their own would square the memory.
+    check_width(set().union(*(r.batch if isinstance(r, ByColumn) else set().union(*r) for r in runs)))
+    joined: Batch = {}
+    length = 0
+    for run in runs:
+        for name, values in batch_of(run).items():
+            column = joined.setdefault(name, [])
+            column += repeat(None, length - len(column))
+            column += values
+        length += len(run)
+    for column in joined.values():
+        column += repeat(None, length - len(column))
+    return joined
+
+
+class Spool:
+    """Batches that are read again. All but the last wait on disk."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._file: IO[bytes] | None = None
+        self._offsets: list[int] = []
+        self._last: Untyped | None = None
+
+    def add(self, untyped: Untyped) -> None:
+        if self._last:
+            self._file = self._file or TemporaryFile(dir=self._folder)  # noqa: SIM115
+            self._offsets.append(self._file.tell())
+            pickle.dump(self._last, self._file)
+        self._last = untyped
+
+    def __iter__(self) -> Iterator[Untyped]:
+        for offset in self._offsets:
+            assert self._file
+            self._file.seek(offset)
+            yield pickle.load(self._file)
+        if self._last:
+            yield self._last
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()

@@ -1,0 +1,82 @@
+"""`output.chunk`: a pass that turns each page into a record for each of its chunks."""
+
+import hashlib
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any, ClassVar
+from urllib.parse import unquote
+
+from webscraper_node.config.sections.output import Chunk
+from webscraper_node.engine.finish.step import Step
+from webscraper_node.extract.pages.chunks.splitting import Splitter
+from webscraper_node.extract.pages.outline import OUTLINE, parts_of
+from webscraper_node.journal.reader import RecordCounts
+from webscraper_node.model.column_types import INTEGER, STRING, list_of
+from webscraper_node.model.records import Record
+from webscraper_node.model.values import ResponseRecords
+
+_TARGET = re.compile(r"\]\(<?((?:[^\s()<>\\]|\\.|\([^\s()]*\))+)")
+_ESCAPE = re.compile(r"\\(.)")
+
+
+class Chunks(Step):
+    columns: ClassVar = {"chunk_id": STRING, "chunk_index": INTEGER, "headings": list_of(STRING)}
+
+    def __init__(self, settings: Chunk, is_markdown: bool) -> None:
+        self._splitter = Splitter(settings.size, settings.overlap, is_markdown)
+        self._counts = RecordCounts(0, 0, 0)
+
+    def report(self) -> dict[str, Any]:
+        return self._counts._asdict()
+
+    def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
+        records = non_empty = distinct = 0
+        met: Counter[str] = Counter()
+        with closing(sqlite3.connect("", check_same_thread=False)) as texts:  # spills to a temporary file
+            texts.execute("CREATE TABLE texts (hash INTEGER PRIMARY KEY)")
+            for staged in responses:
+                if staged.position == staged.chain:  # the pages of a chain may share one URL
+                    met.clear()
+                chunks = [chunk for page in staged.records for chunk in self._of_page(page, staged, met)]
+                hashes = [(_text_hash(chunk),) for chunk in chunks if chunk["content"]]
+                records, non_empty = records + len(chunks), non_empty + len(hashes)
+                distinct += texts.executemany("INSERT OR IGNORE INTO texts VALUES (?)", hashes).rowcount
+                yield staged._replace(records=chunks)
+        self._counts = RecordCounts(records, non_empty, distinct)
+
+    def _of_page(self, page: Record, staged: ResponseRecords, met: Counter[str]) -> list[Record]:
+        """An id comes from the text and not from its place, which any edit above it would move."""
+        pieces = self._splitter.split(parts_of(page["content"], page.pop(OUTLINE)))
+        source = repr([page["url"], sorted((staged.parameters or {}).items())])
+        chunks: list[Record] = []
+        for index, (path, text) in enumerate(pieces or [([], "")]):
+            content_hash = _hash(text)
+            met[name := source + content_hash] += 1
+            own = {"chunk_id": _hash(f"{name} {met[name]}")[:32], "chunk_index": index, "headings": path}
+            chunks.append(page | {"content": text, "content_hash": content_hash} | own)
+        if "images" in page:
+            _hand_out(page["images"], chunks)
+        return chunks
+
+
+def _hand_out(images: list[Record], chunks: list[Record]) -> None:
+    """Each goes to the first chunk that shows it, or else to the first of all."""
+    homes: dict[str, Record] = {}
+    for chunk in chunks:
+        chunk["images"] = []
+        for target in _TARGET.findall(chunk["content"]) if images else ():
+            homes.setdefault(unquote(_ESCAPE.sub(r"\1", target)), chunk)
+    for image in images:
+        homes.get(unquote(image["url"]), chunks[0])["images"].append(image)
+
+
+def _text_hash(chunk: Record) -> int:
+    """The same for a login page at every URL, though its links to itself differ."""
+    return hash(chunk["content"].replace(chunk["final_url"], ""))
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

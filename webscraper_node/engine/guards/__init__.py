@@ -1,0 +1,1 @@
+"""Deciding whether answers and results are what they seem."""

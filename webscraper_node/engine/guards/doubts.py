@@ -1,0 +1,164 @@
+"""Answers that only look like success. No page shows that alone: it takes the other pages, or the last run."""
+
+import re
+from collections.abc import Collection
+
+from webscraper_node.destinations.baseline import Baseline
+from webscraper_node.engine.build.plan import Plan
+from webscraper_node.extract.checks.error_json import is_envelope, is_message
+from webscraper_node.extract.checks.error_pages import KEEP_SUCH_ANSWERS
+from webscraper_node.extract.rows.records import RESERVED_NAMES
+from webscraper_node.journal.answers import Answer, Answers
+from webscraper_node.journal.queue import Journal
+from webscraper_node.model.reasons import FORBIDDEN, UNREADABLE, meaning_of
+from webscraper_node.model.values import BrokenChain, LedgerNote, Problem, failed, unexpected
+from webscraper_node.sources.paging import chain_failure
+from webscraper_node.text.criteria import squashed
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import host_of, site_of
+
+_MANY_URLS = 5
+_MANY_THAT_DIFFERED = 3
+_A_MESSAGES_KEYS = 4
+_HOME = re.compile(
+    r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home|start|main)(?:\.\w+)?/?|page/1/?)?", re.I
+)
+_FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,5}$")
+_LAST_TIME = "it gave records in the last run"
+
+
+class Doubts:
+    def __init__(self, plan: Plan, journal: Journal, baseline: Baseline) -> None:
+        self._plan = plan
+        self._journal = journal
+        self._answers = Answers(journal)
+        self._baseline = baseline
+        self._is_crawl = plan.source.follows_links
+        self._is_listed = plan.source.finds_pages_by in ("list", "template")
+        self.records_at_stake = 0  # of the URLs that failed only by comparison with the last run
+
+    def judge(self) -> None:
+        """Turns each doubtful answer into a failure."""
+        if self._plan.context.doubts_answers:
+            self._judge_redirects()
+            self._judge_short_texts()
+            self._judge_layouts()
+            self._judge_the_lacking()
+        self._judge_the_forbidden()
+        self._excuse_single_pages()
+        self._journal.names = dict.fromkeys(name for names in self._answers.layouts() for name in names)
+
+    def fail_host(self, host: str, problem: Problem) -> None:
+        for answer in self._answers.on_host(host):
+            self._fail(answer, problem)
+
+    def _judge_the_lacking(self) -> None:
+        has_good_neighbours = self._is_listed and self._answers.any_gave_records()
+        for answer in self._answers.meaning(lambda meaning: meaning.is_lacking):
+            path = answer.task.request.url.partition("?")[0].split("/", 3)[-1]
+            is_other_file = meaning_of(answer.outcome, answer.reason) == UNREADABLE and (
+                answer.reason != "content_type" or _FILE.search(path)
+            )
+            is_blank_page = answer.reason == "empty_record" and not self._plan.output.picks_parts
+            if has_good_neighbours and not (is_other_file or is_blank_page):
+                self._fail(answer, unexpected(f"other listed URLs gave records, but here {answer.detail}"))
+            elif records := self._baseline.records_of(answer.task):
+                self._fail(answer, unexpected(f"{_LAST_TIME}, but now {answer.detail}"), records)
+
+    def _judge_the_forbidden(self) -> None:
+        for answer in self._answers.meaning(lambda meaning: meaning == FORBIDDEN):
+            if self._baseline.records_of(answer.task):
+                self._fail(answer, failed(answer.reason or "", f"{_LAST_TIME}, but now {answer.detail}"))
+
+    def _judge_redirects(self) -> None:
+        for answer in self._answers.redirected():
+            url, final_url = answer.task.request.url, answer.final_url or ""
+            if (
+                site_of(url) != site_of(final_url)
+                or _is_home(url)
+                or not _is_home(final_url)
+                or "?" in final_url
+            ):
+                continue
+            problem = unexpected(f"it leads to the home page, {final_url}. {KEEP_SUCH_ANSWERS}")
+            earlier = self._baseline.line_of(answer.task)
+            if not self._is_crawl:
+                self._fail(answer, problem)
+            elif (
+                earlier and earlier.records and not _is_home(earlier.final_url or url)
+            ):  # as /logout always does
+                self._fail(answer, problem, earlier.records)
+
+    def _judge_short_texts(self) -> None:
+        earlier = self._baseline.report
+        all_differed = bool(earlier and earlier.distinct_records == earlier.non_empty_records)
+        for group in self._answers.with_one_short_text(_MANY_THAT_DIFFERED):
+            known = [answer for answer in group if self._baseline.records_of(answer.task)]
+            given = [answer for answer in group if answer.records]
+            # In a crawl, a page's links to itself in another order are no sign of anything.
+            places = {
+                each.task.request.url.partition("?")[0] if self._is_crawl else each.task.order
+                for each in given
+            }
+            is_common = len(places) >= _MANY_URLS
+            if is_common or (all_differed and len(known) >= _MANY_THAT_DIFFERED):
+                problem = unexpected(f"{len(group):,} URLs gave the same short page. {KEEP_SUCH_ANSWERS}")
+                for answer in {each.task.order: each for each in (*given * is_common, *known)}.values():
+                    self._fail(answer, problem, 0 if is_common else self._baseline.records_of(answer.task))
+
+    def _judge_layouts(self) -> None:
+        """An answer with none of the usual columns is a message, or some other table."""
+        if not (layouts := self._answers.layouts()):
+            return
+        earlier = self._earlier_columns()
+        data = [names for names in layouts if not is_message(names)]
+        commonest = max(data, key=lambda names: (len(names) * layouts[names], len(names)), default=())
+        usual = earlier or _data_names(commonest)
+        is_one_api = self._plan.source.finds_pages_by == "template"
+        for names in layouts:
+            if not usual or not usual.isdisjoint(map(squashed, names)):
+                continue
+            is_small = len(names) <= _A_MESSAGES_KEYS and bool(earlier or len(names) < len(commonest))
+            problem = unexpected(f"it has none of the usual columns, but {excerpt(', '.join(names), 200)}")
+            for answer in self._answers.with_layout(names):
+                is_beside_data = bool(data) and commonest != names
+                if (
+                    answer.records <= 1
+                    and is_beside_data
+                    and (is_message(names) or (is_one_api and is_small))
+                ):
+                    self._fail(answer, problem)
+                elif earlier and (records := self._baseline.records_of(answer.task)):
+                    self._fail(answer, problem, records)
+
+    def _earlier_columns(self) -> set[str]:
+        report, pins = self._baseline.report, self._plan.pins
+        if not (report and report.records) or self._plan.expect.max_fill_drop == 1:
+            return set()
+        names = (pins[name].from_ or name if name in pins else name for name in report.columns)
+        return _data_names([name for name in names if name not in RESERVED_NAMES])
+
+    def _excuse_single_pages(self) -> None:
+        """Where another list of the host has a second page, the pager works, and this list is just short."""
+        alone = list(self._answers.with_reason("no_next_link"))
+        hosts = self._answers.hosts_with_second_pages() if alone else set()
+        self._journal.add(
+            LedgerNote(answer.task, "last_page", "page 1 names no next page")
+            for answer in alone
+            if host_of(answer.task.request.url) in hosts
+        )
+
+    def _fail(self, answer: Answer, problem: Problem, records_at_stake: int = 0) -> None:
+        self.records_at_stake += records_at_stake
+        if page := answer.task.page:
+            chain = page.chain or answer.task.order
+            self._journal.add([BrokenChain(chain, chain_failure(page.number, problem))])
+        self._journal.withdraw(answer.task.order, problem)
+
+
+def _data_names(names: Collection[str]) -> set[str]:
+    return set(map(squashed, [name for name in names if not is_envelope(name)] or names))
+
+
+def _is_home(url: str) -> bool:
+    return bool(_HOME.fullmatch(url.partition("?")[0].split("/", 3)[-1])) and "#" not in url

@@ -1,0 +1,1 @@
+"""`incremental: true`: asking only for what changed, and saying what did."""

@@ -1,0 +1,65 @@
+"""Checking all that can be checked without a request to the web."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from webscraper_node.config.node import Node
+from webscraper_node.connections.catalog import Connections
+from webscraper_node.destinations.publisher import Publisher
+from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.pre_actions import planned
+from webscraper_node.errors import StorageError
+from webscraper_node.journal.queue import in_memory
+from webscraper_node.journal.reader import JournalReader
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.plurals import counted
+
+_LINES_SHOWN = 20
+
+
+class Validation(NamedTuple):
+    start_urls: int
+    warnings: list[str]
+
+
+def validate(node: Node) -> Validation:
+    """A mistake is raised. What a run would pass over, or cannot reach just now, is a warning."""
+    connections = Connections(node.folder)
+    with connections.secrets.masking_errors():
+        return _validate(node.for_sampling(), connections)
+
+
+def _validate(node: Node, connections: Connections) -> Validation:
+    plan = plan_of(node)
+    planned(node.pre_actions, connections)
+    if node.destination.table:
+        Publisher(plan.target, connections)
+    connections.s3_options(node.destination.connection)
+    with in_memory(connections.secrets) as journal:
+        Pipeline(plan, journal, connections).seed()
+        warnings = [*_passed_over(JournalReader(journal)), *_unreachable(node, connections)]
+        if not journal.queued:
+            warnings.append("the source is empty, so a run would request nothing")
+        return Validation(journal.queued, warnings)
+
+
+def _passed_over(findings: JournalReader) -> Iterator[str]:
+    lines = (line for line in findings.ledger() if line.reason and line.reason != "duplicate")
+    for line in islice(lines, _LINES_SHOWN):
+        yield f"passed over {excerpt(repr(line.parameters or line.url), 200)}: {line.detail}"
+    if more := sum(1 for _ in lines):
+        yield f"passed over {counted(more, 'other')}"
+
+
+def _unreachable(node: Node, connections: Connections) -> Iterator[str]:
+    users = (node.destination.table, *(action for action in node.pre_actions if action.enabled))
+    for name in dict.fromkeys(user.connection for user in users if user):
+        database = connections.database(name)
+        if database.kind not in ("duckdb", "sqlite"):  # whose file the first run makes
+            try:
+                with database.driver(to_read=True):
+                    pass
+            except StorageError as error:
+                yield str(error)

@@ -1,0 +1,1 @@
+"""Answers that come with status 200 and are not the page."""

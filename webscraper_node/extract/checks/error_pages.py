@@ -1,0 +1,92 @@
+"""Short pages that report an error with status 200."""
+
+import re
+from urllib.parse import unquote
+
+from webscraper_node.extract.checks.page_summary import PageSummary
+from webscraper_node.extract.checks.wording import (
+    Complaint,
+    headline_complaint,
+    is_vague_complaint,
+    plain,
+    sentence_complaint,
+)
+from webscraper_node.extract.rows.records import hash_of
+from webscraper_node.model.values import Problem, unexpected
+from webscraper_node.text.excerpts import excerpt
+
+KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
+
+_A_SENTENCE_OR_TWO, _A_NOTICE = 300, 600  # characters
+# A time of day, or a request's id: what a notice shows anew each time.
+_STAMP = re.compile(r"\d\d:\d\d:\d\d(?:\.\d+)?|\b(?=[a-f.-]{0,15}\d)[\da-f.-]{16,}", re.IGNORECASE)
+_EXPLAINS = re.compile(
+    r"\b(?:faqs?|frequently asked|glossary|help cent(?:er|re)|troubleshooting|how to|what (?:is|does)|why (?:do|does|is|am))\b"
+)
+
+
+def error_page(look: PageSummary, url: str) -> Problem | None:
+    """`url` is the one that was asked for."""
+    if look.size > _A_NOTICE or explains(look, url):
+        return None
+    headlines = [look.title, *look.headings[:1]]
+    found = next(filter(None, map(headline_complaint, headlines)), None)
+    if not found and look.blocks:
+        # Under a heading of its own, a page may well say that a part of it is unavailable.
+        if any(map(is_vague_complaint, headlines)):
+            found = sentence_complaint(look.text) or (
+                ("trouble", plain(look.text)) if _is_bare(look) else None
+            )
+        elif look.size <= _A_SENTENCE_OR_TWO and (not look.headings or _is_about_the_site(look)):
+            found = headline_complaint(look.blocks[0].text) or sentence_complaint(look.opening)
+    return _problem(*found, look.summary, url) if found else None
+
+
+def error_text(text: str, url: str) -> Problem | None:
+    """For an answer in plain text. More lines than one may be data."""
+    if len(text) > _A_SENTENCE_OR_TWO or len(text.strip().splitlines()) != 1:
+        return None
+    found = headline_complaint(text) or sentence_complaint(text)
+    return _problem(*found, text.strip(), url) if found else None
+
+
+def explains(look: PageSummary, url: str) -> bool:
+    """A page of questions or terms quotes the words of errors, walls and challenges."""
+    headings = " ".join([look.title, *look.headings, _path_words(url)])
+    return bool(_EXPLAINS.search(plain(headings))) or any(e.tag in ("dt", "summary") for e in look.elements)
+
+
+def short_text_of(look: PageSummary) -> int | None:
+    """Equal for short pages that show the same."""
+    if not 0 < look.size <= _A_NOTICE:
+        return None
+    media = [
+        e.attr("data-src") or e.attr("src") for e in look.elements if e.tag in ("img", "video", "iframe")
+    ]
+    return hash_of(repr([look.title, _STAMP.sub("", look.text), media]))
+
+
+def _is_bare(look: PageSummary) -> bool:
+    """Nothing but a word such as `Error`."""
+    return all(is_vague_complaint(block.text) for block in look.blocks) and not look.text.isdigit()
+
+
+def _is_about_the_site(look: PageSummary) -> bool:
+    return bool(
+        re.search(r"\b(?:we(?: re| are)|(?:site|website|shop|store|server) is)\b", plain(look.opening))
+    )
+
+
+def _problem(complaint: Complaint, words: str, said: str, url: str) -> Problem | None:
+    """A page whose address has those words is about them, as /errors/404 is."""
+    path = _path_words(url).split()
+    if path and (max(words.split(), key=len) in path or (path[-1].isdigit() and path[-1] in words.split())):
+        return None
+    return unexpected(
+        f"the site answered with an error page: {excerpt(said, 120)!r}. {KEEP_SUCH_ANSWERS}",
+        says_missing=complaint == "missing",
+    )
+
+
+def _path_words(url: str) -> str:
+    return plain(re.sub(r"\.\w+$", "", unquote(url.partition("?")[0].split("/", 3)[-1])))

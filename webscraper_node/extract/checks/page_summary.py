@@ -1,0 +1,114 @@
+"""A glance at a page that has little text: what it says itself, apart from the site's menus."""
+
+from dataclasses import dataclass, field
+
+from turbohtml import Document, Element, Text
+
+from webscraper_node.extract.html.visibility import is_hidden
+
+_MUCH_TEXT = 1000  # characters; no shell, challenge or wall says as much
+_MUCH_PLAIN_TEXT = 1200  # nor this much, menus included, with none of the machinery
+_HEADINGS = ("h1", "h2", "h3")
+_MACHINERY = ("script", "form", "input", "iframe", "style")
+
+_UNSEEN = frozenset(("head", "script", "style", "noscript", "template", "svg", "select", "title"))
+_MENUS = frozenset(("nav", "header", "footer", "aside"))
+_MENU_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary"))
+_INLINE = frozenset(("a", "b", "i", "em", "strong", "span", "code", "q", "small", "u", "font", "mark"))
+
+
+@dataclass
+class TextRun:
+    """A run of text, and the element that holds it."""
+
+    element: Element
+    text: str = ""
+
+
+@dataclass
+class PageSummary:
+    title: str
+    blocks: list[TextRun] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)  # those that are shown, menus aside
+    has_menus: bool = False
+    is_whole: bool = True  # false if the page has much more text than this
+
+    @property
+    def size(self) -> int:
+        return sum(len(block.text) for block in self.blocks)
+
+    @property
+    def text(self) -> str:
+        return " ".join(block.text for block in self.blocks)
+
+    @property
+    def headings(self) -> list[str]:
+        return [block.text for block in self.blocks if block.element.tag in _HEADINGS]
+
+    @property
+    def opening(self) -> str:
+        """Up to the end of the first block that is no heading."""
+        first = next(
+            (n for n, b in enumerate(self.blocks) if b.element.tag not in _HEADINGS), len(self.blocks)
+        )
+        return " ".join(block.text for block in self.blocks[: first + 1])
+
+    @property
+    def summary(self) -> str:
+        text = self.text
+        return text if text.startswith(self.title) else f"{self.title}: {text}".removesuffix(": ")
+
+
+def summarize(document: Document) -> PageSummary | None:
+    """None for a page with much text. Most pages show that without a walk through their elements."""
+    size = 0
+    for element in document.iter_elements(("p", "pre")):
+        size += len(element.text.strip())
+        if size > _MUCH_TEXT:
+            return None
+    if not any(map(document.select_one, _MACHINERY)) and len(document.text) > _MUCH_PLAIN_TEXT:
+        return None
+    look = summarize_start(document)
+    return look if look.is_whole else None
+
+
+def summarize_start(document: Document) -> PageSummary:
+    title = next(document.iter_elements("title"), None)
+    look = PageSummary(" ".join(title.text.split()) if title else "")
+    look.is_whole = not document.root or _read(document.root, look)
+    look.blocks = [block for block in look.blocks if block.text]
+    return look
+
+
+def _is_menu(element: Element) -> bool:
+    """One that was left unclosed holds the whole page."""
+    is_marked = element.tag in _MENUS or element.attr("role") in _MENU_ROLES
+    return is_marked and not element.select_one("main, article, [role=main]")
+
+
+def _read(root: Element, look: PageSummary) -> bool:
+    size = 0
+    look.blocks.append(first := TextRun(root))
+    open_elements = [(iter(root), first)]
+    while open_elements:
+        children, block = open_elements[-1]
+        node = next(children, None)
+        if node is None:
+            open_elements.pop()
+        elif isinstance(node, Text):
+            if words := node.text.split():
+                block.text = " ".join([block.text, *words]).lstrip()
+                size += sum(map(len, words)) + len(words)
+                if size > _MUCH_TEXT:
+                    return False
+        elif isinstance(node, Element):
+            if node.tag == "template" and node.attr("shadowrootmode"):
+                open_elements.append((iter(node[0]), block))
+            elif _is_menu(node):
+                look.has_menus = look.has_menus or bool(node.text.strip())
+            elif node.tag not in _UNSEEN and not is_hidden(node):
+                look.elements.append(node)
+                if node.tag not in _INLINE:
+                    look.blocks.append(block := TextRun(node))
+                open_elements.append((iter(node), block))
+    return True

@@ -1,0 +1,45 @@
+"""Where a page that is only a meta refresh leads."""
+
+import re
+from html import escape
+
+import turbohtml
+
+from webscraper_node.extract.checks.page_summary import summarize
+from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.media import is_html, parse_html
+from webscraper_node.model.values import Response
+from webscraper_node.text.urls import WEB_SCHEMES
+
+_MAX_BYTES = 200_000  # this runs between requests, where parsing a large page would hold up all others
+_MAX_CHARACTERS = 400  # "This page has moved", at its longest
+_MAX_DELAY_S = 10  # a longer one is a session's time-out, or a slide show
+_META_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?\s*refresh", re.IGNORECASE)
+_DATA = ("table", "form", "article")
+
+
+def refresh_target(response: Response) -> str | None:
+    body, header = response.body, response.headers.get("refresh")
+    if len(body) > _MAX_BYTES or not (header or _has_meta_refresh(body)) or not is_html(response):
+        return None
+    document = parse_html(response)
+    # The header has the syntax of the tag.
+    stating = turbohtml.parse(f'<meta http-equiv=refresh content="{escape(header)}">') if header else document
+    if not (refresh := stating.meta_refresh()):
+        return None
+    delay_s, reference = refresh
+    resolver = Resolver(document, response.final_url)
+    target = resolver[reference]
+    is_reload = not reference or (delay_s and target == response.final_url)
+    if is_reload or not target.startswith(WEB_SCHEMES):
+        return None
+    look = summarize(document)
+    if not look or look.size > _MAX_CHARACTERS or (delay_s and any(e.tag in _DATA for e in look.elements)):
+        return None
+    links = (resolver[e.attr("href") or ""] for e in look.elements if e.tag == "a")
+    return target if delay_s <= _MAX_DELAY_S or (not look.has_menus and target in links) else None
+
+
+def _has_meta_refresh(body: bytes) -> bool:
+    """A plain search is many times as fast as the pattern."""
+    return (b"efresh" in body or b"EFRESH" in body) and bool(_META_REFRESH.search(body))

@@ -1,0 +1,1 @@
+"""The value that a reader takes from a cell or a field."""

@@ -1,0 +1,1 @@
+"""The formats whose record is a page."""

@@ -1,0 +1,1 @@
+"""Splitting a page's content into chunks."""

@@ -1,0 +1,1 @@
+"""Making a page's tree say what its reader sees."""

@@ -1,0 +1,1 @@
+"""The formats whose record is a row or a response."""

@@ -1,0 +1,178 @@
+"""`format: fields`: named selectors give a row for each page, or for each match of `rows`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import compress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from turbohtml import Document, Element, Node
+
+from webscraper_node.extract.extractor import OutputContext
+from webscraper_node.extract.html.images import source_of
+from webscraper_node.extract.html.json_ld import Thing, things_of, values_at
+from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.media import is_html, parse_html, reject_page_early
+from webscraper_node.extract.html.values.notation import page_notation, with_notation
+from webscraper_node.extract.html.values.reading import value_text
+from webscraper_node.extract.html.values.replaced import without_replaced
+from webscraper_node.extract.html.visibility import remove_invisible
+from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
+from webscraper_node.model.column_types import Columns
+from webscraper_node.model.values import Extraction, Problem, Response, Task
+from webscraper_node.text.selectors import is_xpath
+
+if TYPE_CHECKING:  # a worker starts without Pydantic
+    from webscraper_node.config.sections.row_outputs import FieldsOutput
+
+_URL_ATTRIBUTE = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:href|src|url|original)|action|poster|cite|data")
+_LAST_ATTRIBUTE = re.compile(r"@([\w:-]+)(?:\)\[\w+\]|\))?$")
+_URL_META = re.compile(r"(?:og|twitter):(?:url|image|video|audio)|url|image")
+
+
+class Field(NamedTuple):
+    css: str | None = None
+    xpath: str | None = None
+    json_ld: str | None = None
+    attribute: str | None = None
+    all: bool = False
+    regex: str | None = None
+
+
+def select(scope: Node, selector: str) -> list[Any]:
+    return _by_xpath(scope, selector) if is_xpath(selector) else scope.select(selector)
+
+
+@cache
+def _within_row(expression: str) -> str:
+    return re.sub(r"^(\w*\(*)//", r"\1.//", expression)
+
+
+def _by_xpath(scope: Node, expression: str) -> list[Any]:
+    if isinstance(scope, Element):  # from a row, "//h2" would otherwise be the first of the page every time
+        expression = _within_row(expression)
+    found = scope.xpath(expression)
+    return (
+        found
+        if isinstance(found, list)
+        else [int(found) if isinstance(found, float) and found.is_integer() else found]
+    )
+
+
+@dataclass(frozen=True)
+class FieldsExtractor:
+    rows: str | None
+    fields: Mapping[str, Field]
+
+    reject_early = staticmethod(reject_page_early)
+
+    @property
+    def columns(self) -> Columns:
+        return ROW_COLUMNS
+
+    def extract(self, task: Task, response: Response) -> Extraction | Problem:
+        if problem := reject_page_early(response.media_type, response.body):
+            return problem
+        if not is_html(response):
+            return no_rows("content_type", "fields are read from HTML pages only")
+        document = parse_html(response)
+        resolver = Resolver(document, response.final_url)
+        with_json_ld = any(field.json_ld for field in self.fields.values())
+        things = things_of(document) if with_json_ld else []
+        if any(_last_attribute(field) == "src" for field in self.fields.values()):
+            for image in document.select("img"):  # an XPath gives the attribute without its element
+                image.attrs["src"] = source_of(image)
+        scopes: list[Node] = (
+            [e for e in select(document, self.rows) if isinstance(e, Element)] if self.rows else [document]
+        )
+        if not scopes:
+            return no_rows("no_rows", f"nothing on the page matches output.rows, {self.rows}")
+        # Matches are found before hidden parts are removed, and read after, so that a hidden one can stand in.
+        matches = [_matches(scopes, field, things) for field in self.fields.values()]
+        remove_invisible(document)
+        shown = list(map(_is_shown, scopes))
+        kept = shown if any(shown) else [True] * len(scopes)
+        columns = [
+            map(_Reader(field, resolver).value, compress(found, kept))
+            for field, found in zip(self.fields.values(), matches, strict=True)
+        ]
+        rows = list(map(list, zip(*columns, strict=True)))
+        return with_notation(
+            grid_extraction(list(self.fields), rows, task, response), page_notation(document)
+        )
+
+
+def _matches(scopes: list[Node], field: Field, things: list[Thing]) -> list[list[Any]]:
+    """What the field finds in each scope."""
+    if field.json_ld:
+        return [values_at(field.json_ld, things)] * len(scopes)
+    if field.xpath:
+        return [_by_xpath(scope, field.xpath) for scope in scopes]
+    if (css := field.css) is None:
+        return list(map(_itself, scopes))
+    return [scope.select(css) or [own for own in _itself(scope) if own.matches(css)] for scope in scopes]
+
+
+def _last_attribute(field: Field) -> str:
+    last = _LAST_ATTRIBUTE.search(field.xpath or "")
+    return last[1].lower() if last else ""
+
+
+def _itself(scope: Node) -> list[Element]:
+    element = scope.root if isinstance(scope, Document) else scope
+    return [element] if isinstance(element, Element) else []
+
+
+def _is_shown(match: Any) -> bool:
+    return not isinstance(match, Element) or match.closest("html") is not None
+
+
+class _Reader:
+    """Gives one field's value from its matches."""
+
+    def __init__(self, field: Field, resolver: Resolver) -> None:
+        self._field = field
+        self._resolver = resolver
+        self._regex = re.compile(field.regex) if field.regex else None
+        self._attribute = field.attribute.lower() if field.attribute else None
+        self._attribute_is_url = bool(_URL_ATTRIBUTE.fullmatch(self._attribute or ""))
+        self._xpath_gives_url = bool(_URL_ATTRIBUTE.fullmatch(_last_attribute(field)))
+
+    def value(self, matches: list[Any]) -> Any:
+        if len(matches) > 1:
+            matches = list(filter(_is_shown, matches)) or matches
+            matches = matches if self._field.all else without_replaced(matches)
+        elif matches and not (self._regex or self._field.all):
+            return self._read(matches[0])
+        values = (value for value in map(self._read, matches) if value is not None)
+        if regex := self._regex:
+            group = min(regex.groups, 1)
+            values = (
+                found[group] for value in values for found in regex.finditer(str(value)) if found[group]
+            )
+        return list(values) if self._field.all else next(values, None)
+
+    def _read(self, match: Any) -> Any:
+        """None if it is empty."""
+        if isinstance(match, Element):
+            is_url = self._attribute_is_url
+            if match.tag == "meta":
+                value = match.attr(self._attribute or "content")
+                is_url |= bool(_URL_META.fullmatch(match.attr("property") or match.attr("itemprop") or ""))
+            elif match.tag == "img" and self._attribute in (None, "src"):
+                value, is_url = source_of(match), True
+            else:
+                value = match.attr(self._attribute) if self._attribute else value_text(match)
+        else:
+            value, is_url = match.text if isinstance(match, Node) else match, self._xpath_gives_url
+            if self._field.xpath and isinstance(value, str):
+                value = " ".join(value.split())
+        if not isinstance(value, str):
+            return value
+        text = value.strip()
+        return self._resolver[text] if text and is_url else text or None
+
+
+def build(output: "FieldsOutput", context: OutputContext) -> FieldsExtractor:
+    return FieldsExtractor(output.rows, {name: Field(**dict(each)) for name, each in output.fields.items()})

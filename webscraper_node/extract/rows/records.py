@@ -1,0 +1,47 @@
+"""What the row formats have in common."""
+
+import hashlib
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+from webscraper_node.model.column_types import INTEGER, STRING, TIMESTAMP
+from webscraper_node.model.records import ByColumn, Record
+from webscraper_node.model.values import Extraction, Response, Task, skipped
+
+ROW_COLUMNS = {"_url": STRING, "_row": INTEGER, "_fetched_at": TIMESTAMP}
+RESERVED_NAMES = frozenset((*ROW_COLUMNS, "_package_id", "_partition", "_change", "_changed_at"))
+
+
+def hash_of(wording: str) -> int:
+    return int.from_bytes(hashlib.sha256(wording.encode(errors="replace")).digest()[:8], signed=True)
+
+
+def grid_extraction(names: list[str], rows: list[list[Any]], task: Task, response: Response) -> Extraction:
+    """For rows that all have the same columns. An empty table has its names too."""
+    batch = {name: list(map(itemgetter(at), rows)) for at, name in enumerate(names)}
+    batch["_url"] = [task.request.url] * len(rows)
+    batch["_fetched_at"] = [response.fetched_at] * len(rows)
+    return Extraction(ByColumn(batch), text_hash=_hash_of_rows(rows), names=names)
+
+
+def records_extraction(records: list[Record], task: Task, response: Response) -> Extraction:
+    rows = list(map(list, map(dict.values, records)))
+    layouts = dict.fromkeys(map(tuple, records))
+    names = list(dict.fromkeys(chain.from_iterable(layouts)))
+    if len(layouts) == 1 and len(records) > 1:
+        return grid_extraction(names, rows, task, response)
+    url, fetched_at = task.request.url, response.fetched_at
+    stamped = [{**record, "_url": url, "_fetched_at": fetched_at} for record in records]
+    return Extraction(stamped, text_hash=_hash_of_rows(rows), names=names)
+
+
+def _hash_of_rows(rows: list[list[Any]]) -> int | None:
+    """Saved pages are compared with fresh ones by this, so it has to stay the same in every release."""
+    says_something = any(value not in (None, []) for row in rows for value in row)
+    return hash_of(repr(rows)) if says_something else None
+
+
+def no_rows(reason: str, detail: str) -> Extraction:
+    """The response gave nothing, but its links may still be followed."""
+    return Extraction(problem=skipped(reason, detail))

@@ -1,0 +1,189 @@
+"""The tables that a response holds, and the one that the criteria pick."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from webscraper_node.extract.html.grid import TableTooLarge
+from webscraper_node.extract.html.media import parse_html, read_text
+from webscraper_node.extract.rows.tables.delimited import delimited_table, is_delimited
+from webscraper_node.extract.rows.tables.html import html_tables
+from webscraper_node.extract.rows.tables.roles.arranging import arranged
+from webscraper_node.extract.rows.tables.table import BadTable, FoundTable, Reader, as_text
+from webscraper_node.model.values import Problem, Response, failed, skipped
+from webscraper_node.text.criteria import Criteria, squashed
+from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, inflate
+from webscraper_node.text.excerpts import excerpt
+
+UNREADABLE = (BadTable, TableTooLarge, TooLarge, zlib.error)
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = re.compile(r"\s*<(?:[!?]|[a-z][\w:-]*[\s>/])", re.IGNORECASE)
+_LATE_MARKUP = re.compile(r"[^\n]{0,200}<(?:html|body|table)[\s>]", re.IGNORECASE)
+_OTHER_SHEETS = {  # some are served as .xls, and would pass for HTML or CSV
+    "SYLK": re.compile(r"\AID;P.*\n(?:[BCF];[XY]\d|P;P)"),
+    "DIF": re.compile(r"\ATABLE\s+0,1\s"),
+    "Excel 2003 XML": re.compile(r"\A\s*(?:<\?[^<>]*>\s*)+<(?:ss:)?Workbook\s"),
+    "flat OpenDocument": re.compile(r"\A\s*<\?xml[^<>]*>\s*<office:document\s"),
+}
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]"\d])')
+_NEVER_TABLES = ("image/", "video/", "audio/", "font/", "application/pdf", "text/css", "text/javascript")
+_LISTED_TABLES, _LISTED_COLUMNS = 10, 12
+_ROWS_GLANCED_AT = 5
+_ROWS_OF_A_LARGE_SHEET = 1000
+
+
+class Picked(NamedTuple):
+    number: int
+    table: FoundTable
+    others: Sequence[str] = ()  # the later tables that match too, in words
+
+
+def reject_table_early(media_type: str, start: bytes) -> Problem | None:
+    if media_type.startswith(_NEVER_TABLES) or start.startswith(b"%PDF"):
+        return skipped("content_type", f"{excerpt(media_type, 100)} holds no table")
+    return None
+
+
+def tables_of(response: Response, max_bytes: int, named_sheets: Sequence[str] = ()) -> Iterator[Reader]:
+    """The kind is judged from the content, since servers label CSV as Excel, and HTML as either."""
+    if response.body.startswith(GZIP_MAGIC):
+        response = response._replace(body=inflate(response.body, max_bytes), document=None)
+    if response.body.startswith(_WORKBOOKS):
+        from webscraper_node.extract.rows.tables.workbook import workbook_tables
+
+        yield from workbook_tables(response.body, max_bytes, named_sheets)
+        return
+    start = read_text(response._replace(body=response.body[:4096]))
+    if kind := next((kind for kind, sign in _OTHER_SHEETS.items() if sign.search(start)), None):
+        raise BadTable(f"it is a spreadsheet saved as {kind}, which is not read; save it as xlsx or CSV")
+    if _is_page(response, start):
+        yield from html_tables(parse_html(response))
+    elif "\0" in start:
+        raise BadTable("it is not a spreadsheet, and it holds NUL bytes, which text does not")
+    elif start.strip() and not _JSON.match(start):
+        yield lambda limit: delimited_table(read_text(response))
+
+
+def _is_page(response: Response, start: str) -> bool:
+    """A page may have a server's message above its markup, and a CSV may have markup in its cells."""
+    if _MARKUP.match(start):
+        return True
+    has_markup = _LATE_MARKUP.match(start) or (
+        response.media_type == "text/html" and b"<table" in response.body.lower()
+    )
+    return bool(has_markup) and not is_delimited(read_text(response))
+
+
+def problem_of(error: Exception) -> Problem:
+    if isinstance(error, TooLarge):
+        return failed("too_large", "the file expands far past http.max_response_mb")
+    return failed("too_large" if isinstance(error, TableTooLarge) else "bad_table", str(error))
+
+
+def pick(readers: Iterable[Reader], criteria: Criteria) -> Picked | list[FoundTable]:
+    """The first table that matches, or else all the tables. Of those after it, only the top is read."""
+    passed: list[FoundTable] = []
+    fallback = None
+    numbered = enumerate(readers, 1)
+    for number, read in numbered:
+        table = arranged(read(None), criteria.header_rows, criteria.row_names)
+        if fallback and not fallback.table.is_layout and table.raw.is_commented_out:
+            break  # an empty table is a true answer, and the one in the comment may be out of date
+        if match := _match(table, number, criteria):
+            return Picked(number, match, _other_matches(numbered, criteria, match))
+        if not criteria.picks_a_table and (table.header or table.rows):
+            is_better = fallback is None or (fallback.table.is_layout and not table.is_layout)
+            fallback = Picked(number, table) if is_better else fallback
+        passed.append(table)
+    return fallback or passed
+
+
+def _match(table: FoundTable, number: int, criteria: Criteria) -> FoundTable | None:
+    if not criteria.picks_a_table:
+        return table if table.rows and not table.is_layout else None
+    if not _is_in_place(table, number, criteria):
+        return None
+    names_columns = bool(criteria.column_names or criteria.column_patterns)
+    if names_columns and criteria.header_rows is None and _may_lack_header(table):
+        # The criteria may name a header that nothing marks as one.
+        headed = arranged(table.raw, 1, criteria.row_names)
+        if _has_columns(headed, criteria):
+            return headed
+    return table if _has_columns(table, criteria) else None
+
+
+def _may_lack_header(table: FoundTable) -> bool:
+    return len(table.header) == (table.unclear is not None)
+
+
+def _other_matches(
+    numbered: Iterator[tuple[int, Reader]], criteria: Criteria, first: FoundTable
+) -> list[str]:
+    if not criteria.picks_a_table and first.raw.sheet and len(first.rows) > _ROWS_OF_A_LARGE_SHEET:
+        # A sheet can only be loaded whole, which takes too long just to name its columns.
+        sheets = islice(numbered, _LISTED_TABLES)
+        return [f"table {number}{_title(arranged(read(0)))}" for number, read in sheets]
+    others: list[str] = []
+    with suppress(*UNREADABLE):  # a table that is not wanted must not fail the page
+        for number, read in () if criteria.numbers or criteria.sheets else numbered:
+            table = arranged(read(_ROWS_GLANCED_AT), criteria.header_rows)
+            if table.raw.is_commented_out > first.raw.is_commented_out:
+                break
+            if match := _match(table, number, criteria):
+                if len(others) == _LISTED_TABLES:
+                    return [*others, "and more"]
+                others.append(f"table {number}{_title(match)}: {_columns(match)}")
+    return others
+
+
+def _is_in_place(table: FoundTable, number: int, criteria: Criteria) -> bool:
+    return (
+        all(number == wanted for wanted in criteria.numbers)
+        and all(wanted in squashed(table.caption) for wanted in criteria.captions)
+        and all(wanted == squashed(table.raw.sheet or "") for wanted in criteria.sheets)
+        and all(map(table.raw.matches, criteria.selectors))
+    )
+
+
+def names_to_match(table: FoundTable) -> list[str]:
+    """All that `columnname` can find the table by."""
+    return _names_and_labels(table) + ([] if table.header else _names_and_labels(arranged(table.raw, 1)))
+
+
+def _names_and_labels(table: FoundTable) -> list[str]:
+    return [*table.names, *(label for labels in table.labels for label in labels)]
+
+
+def _has_columns(table: FoundTable, criteria: Criteria) -> bool:
+    names = _names_and_labels(table)
+    return set(criteria.column_names) <= set(map(squashed, names)) and all(
+        any(map(pattern.search, names)) for pattern in criteria.column_patterns
+    )
+
+
+def describe(tables: Sequence[FoundTable]) -> str:
+    """For the ledger line of a response where nothing matched."""
+    if not tables:
+        return "there is no table here"
+    lines = [
+        f"table {number}{_title(table)}, {len(table.rows):,} rows: {_columns(table)}"
+        for number, table in enumerate(tables[:_LISTED_TABLES], 1)
+    ]
+    more = f"; and {len(tables) - _LISTED_TABLES} more" if len(tables) > _LISTED_TABLES else ""
+    return f"no table matches output.criteria; there are {'; '.join(lines)}{more}"
+
+
+def _title(table: FoundTable) -> str:
+    title = table.raw.sheet or table.caption
+    return f" {excerpt(title, 60)!r}" if title else ""
+
+
+def _columns(table: FoundTable) -> str:
+    names = table.names if table.header or not table.rows else list(map(as_text, table.rows[0]))
+    return ", ".join(excerpt(name, 40) for name in names[:_LISTED_COLUMNS]) + ", …" * (
+        len(names) > _LISTED_COLUMNS
+    )

@@ -1,0 +1,149 @@
+"""From a reader's cells to a header and data, with an account of every other row."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from webscraper_node.extract.rows.tables.roles.body import (
+    OddRow,
+    is_full,
+    is_header_of,
+    note_rows,
+    total_rows,
+    units_row,
+)
+from webscraper_node.extract.rows.tables.roles.evidence import ROWS_COMPARED, evidence_at
+from webscraper_node.extract.rows.tables.roles.header import Header, find_header
+from webscraper_node.extract.rows.tables.roles.row_names import has_row_names
+from webscraper_node.extract.rows.tables.roles.titles import count_titles
+from webscraper_node.extract.rows.tables.table import Aside, FoundTable, Line, RawTable, Role, Row, shown
+from webscraper_node.text.criteria import Criteria
+
+_LINES_JUDGED = 60
+_LINES_JUDGED_IN_PAGE = 12  # its titles are few, and its rows take longer to look at
+_GAPS_JUDGED = 20
+
+
+class Data(NamedTuple):
+    rows: list[Row]
+    asides: list[Aside]
+
+
+def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | None = None) -> FoundTable:
+    """Tells the titles, the header and the notes from the body. It looks only at the two ends."""
+    end = len(raw.rows) - raw.footer_height
+    top = [raw.line(at) for at in range(min(end, _LINES_JUDGED if raw.is_file else _LINES_JUDGED_IN_PAGE))]
+    if not top:
+        return FoundTable(raw, [], [])
+    start = count_titles(top, raw.is_file)
+    header = find_header(top[start:], raw.is_file)
+    if header_rows is not None:
+        start, header = _start_for(header_rows, top, start, header), Header(header_rows)
+    body = min(start + header.height, end)
+    table = FoundTable(
+        raw, raw.rows[start:body], raw.rows[body:end], [line.text for line in top[:start] if line.text]
+    )
+    if header.is_unclear:
+        table.unclear = Aside("header", top[body - 1].text, True)
+    if header.is_next_doubtful:
+        table.doubts.append(Aside("header", top[body].text, True))
+    notes = _take_notes(table, top[body:], body, end)
+    table.footer = [row for row in raw.rows[end:] if row not in table.header]
+    if raw.is_file:
+        if header.height == 1 and row_names is None:
+            row_names = has_row_names(top[start], [line for line in top[body:] if line not in notes])
+            if row_names is None:
+                table.unclear = table.unclear or Aside("row names", top[start].text, True)
+        if row_names and table.header and table.header[-1][-1] is None:
+            table.header = [[None, *row[:-1]] for row in table.header]
+        table.doubts += _further_headers(table, body)
+        if header.height == 1 and not row_names:
+            table.doubts += _overlong_rows(table, top[start].length, top[body:])
+        _drop_unused_columns(table)
+        table.header = _with_groups_spread(table.header)
+    table.notes = [[line.text, *[None] * (table.width - 1)] for line in notes]
+    return table
+
+
+def _start_for(header_rows: int, top: list[Line], start: int, found: Header) -> int:
+    """The user's count wins over the guess that the lines just above the header are titles."""
+    if header_rows == 0:
+        while start and not top[start].is_set_off and not top[start - 1].spans_all and not found.height:
+            start -= 1
+        return start
+    for _ in range(header_rows - found.height):
+        is_taller = start + header_rows - 1 < len(top) and evidence_at(top, start + header_rows - 1).labelled
+        if start and not top[start].is_set_off and not is_taller and found.height:
+            start -= 1
+    return start
+
+
+def _take_notes(table: FoundTable, data: list[Line], body: int, end: int) -> list[Line]:
+    if not (table.rows and (table.header or table.raw.is_file)) or is_full(table.raw.line(end - 1), data):
+        return []
+    first = max(body, end - _LINES_JUDGED)
+    lines = [table.raw.line(at) for at in range(first, end)]
+    found = list(note_rows(lines, data[:ROWS_COMPARED]))
+    table.doubts += [Aside("note", lines[at].text, True) for at, is_certain in found if not is_certain]
+    places = [at for at, is_certain in found if is_certain]
+    for at in reversed(places):
+        del table.rows[first - body + at]
+    return [lines[at] for at in places]
+
+
+def _further_headers(table: FoundTable, body: int) -> Iterator[Aside]:
+    rows = table.raw.rows
+    for at in sorted(gap for gap in table.raw.gaps if body < gap < len(rows) - 1)[:_GAPS_JUDGED]:
+        if rows[at] not in table.header and is_header_of(rows[at], rows[at + 1 : at + ROWS_COMPARED]):
+            yield Aside("second header", shown(rows[at]), True)
+
+
+def _overlong_rows(table: FoundTable, length: int, data: list[Line]) -> list[Aside]:
+    """As `Tea,1,200` is under `name,price`. If every row is as long, the header only lacks a name."""
+    if length >= table.width or all(line.length > length for line in data):
+        return []
+    return [Aside("overlong", shown(row), True) for row in table.rows if any(row[length:])]
+
+
+def _drop_unused_columns(table: FoundTable) -> None:
+    parts = (table.header, table.rows)
+    used = [at for at in range(table.width) if any(row[at] is not None for rows in parts for row in rows)]
+    if len(used) < table.width:
+        table.header, table.rows = ([[row[at] for at in used] for row in rows] for rows in parts)
+
+
+def _with_groups_spread(header: list[Row]) -> list[Row]:
+    """Saved as CSV, a merged heading leaves gaps above the names that it spans."""
+    header = list(map(list, header))
+    for level, row in enumerate(header[:-1]):
+        below = header[level + 1]
+        for at in range(1, len(row)):
+            is_same_group = all(above[at] == above[at - 1] for above in header[:level])
+            if row[at] is None and below[at] is not None and below[at - 1] is not None and is_same_group:
+                row[at] = row[at - 1]
+    return header
+
+
+def data_of(table: FoundTable, criteria: Criteria, with_footer: bool, as_displayed: bool) -> Data:
+    """`as_displayed` keeps units and totals, for those who count on the position of each cell."""
+    asides = [Aside("title", title) for title in table.titles]
+    asides += [doubt for doubt in table.doubts if not (with_footer and doubt.role == "note")]
+    rows = [row for row in table.rows if row not in table.header]  # long tables repeat their header
+    if len(rows) < len(table.rows):
+        asides += [Aside("repeat", shown(row)) for row in table.header if row in table.rows]
+    rows = rows[criteria.skipped_rows :]
+
+    def without(role: Role, odd_rows: Iterable[OddRow]) -> list[Row]:
+        found = list(odd_rows)
+        asides.extend(Aside(role, shown(rows[at]), not is_certain) for at, is_certain in found)
+        gone = {at for at, is_certain in found if is_certain}
+        return [row for at, row in enumerate(rows) if at not in gone] if gone else rows
+
+    if table.header and not as_displayed:
+        if criteria.skipped_rows is None and (units := units_row(rows)):
+            rows = without("units", [units])
+        if not with_footer:
+            rows = without("totals", total_rows(rows))
+    if with_footer:
+        return Data(rows + table.notes + table.footer, asides)
+    asides += [Aside("note", shown(row)) for row in table.notes]
+    return Data(rows, asides + [Aside("footer", shown(row)) for row in table.footer])

@@ -1,0 +1,241 @@
+"""The values that pass between the stages of the pipeline.
+
+They are named tuples because several are made, and pickled, for every URL.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
+from webscraper_node.model.records import Record
+
+Role = Literal["page", "sitemap", "robots", "image"]
+
+GONE_STATUSES = (404, 410)
+
+
+class Conditions(NamedTuple):
+    """Asks the server at `url`, and no other hop, to answer 304 if nothing has changed."""
+
+    url: str
+    header: str
+    value: str
+
+
+class Request(NamedTuple):
+    url: str
+    method: str = "GET"
+    headers: tuple[tuple[str, str], ...] = ()
+    body: bytes | None = None
+    anonymous: bool = False  # reached by a redirect from https down to http, so it carries no credentials
+    conditions: Conditions | None = None
+    page_headers: tuple[tuple[str, str], ...] = ()  # from a page's script or form, so not the user's secrets
+    repeat: int = 0  # how often it was sent before, as a scroll API wants for each further page
+
+    @property
+    def key(self) -> str:
+        """What identifies the request. For a plain GET it is the URL."""
+        is_plain = self.method == "GET" and not self.headers
+        key = self.url if is_plain else repr((self.method, self.url, self.headers, self.body))
+        return f"{key} {self.repeat}" if self.repeat else key
+
+
+class PagePosition(NamedTuple):
+    """A task's place in a chain of pages."""
+
+    chain: int  # the order of the chain's first task; 0 on that task itself
+    number: int  # from 1
+    pattern: Request  # what the requests for the further pages are made from
+    rows: int = 0  # on the pages before it
+    totals: tuple[int, ...] = ()  # the least and the most rows that those pages promised
+    names: Sequence[str] = ()  # their columns
+    last_hash: int | None = None  # of the rows of the page before
+    last_row: str | None = None  # set on a request past the end, which checks that it is the end
+
+
+class Task(NamedTuple):
+    request: Request
+    role: Role = "page"
+    depth: int = 0
+    found_on: str | None = None
+    parameters: Mapping[str, Any] | None = None
+    order: int = 0  # given by the journal
+    page: PagePosition | None = None
+    lastmod: str | None = None  # as a sitemap gives it
+
+
+class Response(NamedTuple):
+    final_url: str
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+    fetched_at: datetime
+    attempts: int = 1
+    is_rendered: bool = False
+    document: Any = None  # the body, if a worker has parsed it already; for one reader, who may change it
+
+    @property
+    def media_type(self) -> str:
+        return media_type_of(self.headers.get("content-type", ""))
+
+
+class Problem(NamedTuple):
+    """Why a URL gave no data."""
+
+    outcome: Outcome
+    reason: str
+    detail: str
+    transient: bool = False
+    status: int | None = None
+    attempts: int = 0
+    retry_after_s: float | None = None
+    body: bytes = b""  # the start of an error page, which only a preview reads
+    says_missing: bool = False  # it is a 404 in words only
+
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.outcome, self.reason)
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status in GONE_STATUSES
+
+
+class Extraction(NamedTuple):
+    records: Sequence[Record] = ()
+    links: Sequence[str] = ()
+    images: Sequence[str] = ()
+    sitemaps: Sequence[str] = ()
+    aliases: Sequence[str] = ()  # the final URL, then anything else that identifies the same page
+    text_hash: int | None = None  # equal for responses that say the same; None for one that says nothing
+    file_name: str | None = None  # the body is kept as a file of this name
+    names: Sequence[str] = ()  # the data's own columns, in a row format
+    lastmods: Sequence[str | None] = ()  # one for each link, if a sitemap gives any
+    next_page: Any = None  # a URL or a cursor
+    problem: Problem | None = None  # why there are no records, though there may be links
+    note: Sequence[str] = ()  # a reason and a detail, for the ledger line of records that stay
+    short_text: int | None = None  # a hash of all that a short page says, whatever was taken from it
+    rows_hash: int | None = None  # of the parts of the answer that the rows were taken from
+    total: int | None = None  # the rows that it promises for all pages together
+    says_last: bool = False  # it has a place for the next page, which is empty
+    is_masked: bool = False  # a secret was masked in its data
+
+
+class LoginForm(NamedTuple):
+    action: str
+    is_posted: bool
+    values: Sequence[tuple[str, str]]  # what it would send untouched, hidden fields included
+    username_field: str | None
+    password_field: str
+
+
+class LoginPage(NamedTuple):
+    form: LoginForm | None
+    exits: Sequence[str]  # where its links to log out lead
+    says_refused: bool
+
+
+class TaskResult(NamedTuple):
+    """A task, and how it ended."""
+
+    task: Task
+    result: Extraction | Problem
+    response: Response | None = None
+    stored: int | None = None  # its id, if it is among the saved results already
+
+
+class Rejection(NamedTuple):
+    """A task that a source passes over. If it was already visited, its records are withdrawn."""
+
+    task: Task
+    problem: Problem
+
+
+class LedgerNote(NamedTuple):
+    """Something for the ledger line of a task whose records stay."""
+
+    task: Task
+    reason: str
+    detail: str
+
+
+class BrokenChain(NamedTuple):
+    """Paging failed part of the way, so the records of all the chain's pages are withdrawn."""
+
+    chain: int
+    problem: Problem
+
+
+SourceEvent = Task | Rejection | LedgerNote | BrokenChain
+
+
+LEFT_OUT = "_left_out"
+
+
+class Rows(NamedTuple):
+    """A table of the user's, read once. A line that is not data is a row of only LEFT_OUT, which says why."""
+
+    names: list[str]
+    rows: Iterator[Record]
+
+
+class ResponseRecords(NamedTuple):
+    """The records of one response, for one row of parameters."""
+
+    position: int
+    chain: int  # the position of its first page
+    url: str
+    depth: int
+    records: Sequence[Record]
+    parameters: Mapping[str, Any] | None
+    is_stale: bool
+    size: int
+
+
+class LedgerLine(NamedTuple):
+    url: str
+    role: Role
+    parameters: Mapping[str, Any] | None
+    outcome: Outcome
+    reason: str | None
+    detail: str | None
+    status: int | None
+    attempts: int
+    found_on: str | None
+    final_url: str | None
+    change: str | None  # in an incremental run: new, changed, unchanged, stale or removed
+    page: int | None  # its number, with paging
+    records: int  # those in the dataset that are not empty; a page counts once, however many chunks it has
+
+
+class ReasonCount(NamedTuple):
+    """How many ledger lines have this role, outcome and reason, with the first as an example."""
+
+    role: Role
+    outcome: Outcome
+    reason: str | None
+    lines: int
+    url: str
+    detail: str | None
+
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.outcome, self.reason)
+
+
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def failed(reason: str, detail: str, *, transient: bool = False) -> Problem:
+    return Problem("failed", reason, detail, transient)
+
+
+def unexpected(detail: str, *, says_missing: bool = False) -> Problem:
+    """The site answered with success, but not with what was asked for."""
+    return Problem("failed", "unexpected_answer", detail, says_missing=says_missing)
+
+
+def skipped(reason: str, detail: str) -> Problem:
+    return Problem("skipped", reason, detail)

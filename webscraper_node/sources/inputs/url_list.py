@@ -1,0 +1,157 @@
+"""The URLs in a list as people save it: text, RTF or XML."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from webscraper_node.errors import ConfigError
+from webscraper_node.extract.sitemap import is_xml_sitemap, sitemap_entry
+from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
+from webscraper_node.sources.inputs.rtf import BadRtf, rtf_text
+from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate
+from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import WEB_SCHEMES, read_typed
+from webscraper_node.text.user_files import RICH_TEXT, SPREADSHEET, WORD_DOCUMENT, document_kind
+
+MAX_LIST_BYTES = 1 << 30
+
+_QUOTES = "\"'“”‘’„«»`"
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad\x1a"))
+_LIST_MARK = re.compile(r"^(?:[-*•·–]|\d{1,7}[.)])\s+")
+_URL = re.compile(
+    r'(?:https?://|(?<![\w./@-])www\.)(?:(?![,;|](?:https?://|www\.)|\]\()[^\s<>"“”„«»])+', re.IGNORECASE
+)
+_DOCUMENT = r"\.(?:txt|rtf|xml|csv|pdf|html?|php|aspx?|docx?|xlsx?|json)"
+_URL_WITH_SPACES = re.compile(
+    rf"https?://[^\s/]+/(?:(?!\.\w{{2,5}} | www\.)[^\t#,;:\"])*{_DOCUMENT}", re.IGNORECASE
+)
+_FILE_NAME = re.compile(rf"[^/]*{_DOCUMENT}", re.IGNORECASE)  # which would pass for a host
+_HTML = re.compile(r"<html|<!doctype (?:html|netscape)", re.IGNORECASE)
+_WAYS_OUT: dict[str | None, str] = {
+    WORD_DOCUMENT: "save it as Rich Text Format (.rtf), which keeps the targets of its links",
+    SPREADSHEET: "save the sheet as CSV (UTF-8), with each address written out in its cell",
+}
+_URL_ELEMENTS = ("url", "uri", "loc", "link", "href", "site", "website")
+
+Kind = Literal["url", "page", "sitemap", "other"]  # a sitemap says which of its URLs are pages
+
+
+class Entry(NamedTuple):
+    """One URL of a list, or a line that held none."""
+
+    text: str
+    place: str | None = None  # file and line; None for a URL typed in the node
+    kind: Kind = "url"
+
+
+def read_list(data: bytes, name: str) -> Iterator[Entry]:
+    """The kind of file is judged by its content."""
+    try:
+        data = inflate(data, MAX_LIST_BYTES) if data.startswith(GZIP_MAGIC) else data
+        if (kind := document_kind(data)) not in (None, RICH_TEXT):
+            way_out = _WAYS_OUT.get(kind, "save the list as .txt (UTF-8), .rtf or .xml")
+            raise ConfigError(f"{name} is {kind}, not a text file; {way_out}")
+        text = decode_text(data)
+        if text.lstrip().startswith("{\\rtf"):  # first, as WordPad ends its files with a NUL
+            yield from _text_entries(rtf_text(text), name)
+        elif "\0" in text[:4096]:
+            raise ConfigError(f"{name} is not a text file; save the list as .txt (UTF-8), .rtf or .xml")
+        elif re.match(r"\s*<(?!https?://|www\.)", text) and re.search(r"<[?/]|/>", text):
+            yield from _xml_entries(text, name)
+        else:
+            yield from _text_entries(text, name)
+    except (BadXml, BadRtf, zlib.error) as error:
+        if isinstance(error, BadXml) and _HTML.search(text[:1024]):
+            raise ConfigError(f"{name} is a web page, not a list; copy its addresses into a .txt") from None
+        raise ConfigError(f"{name} is damaged ({error}); mend it, or save it again") from None
+    except TooLarge:
+        raise ConfigError(f"{name} expands to over 1 GB; split it") from None
+
+
+def _text_entries(text: str, name: str) -> Iterator[Entry]:
+    separator = _separator_of_cells(text) if name.lower().endswith((".csv", ".tsv")) else None
+    for number, typed in enumerate(re.split(r"\r\r?\n|[\r\n\v\f\x85\u2028\u2029]", text), 1):
+        line = (typed if typed.isascii() else typed.translate(_INVISIBLE)).strip()
+        if separator:
+            line = separator.sub(lambda match: match[1] or "\t", line)
+        if not line.strip(",;\t\x1a" + _QUOTES) or line.lstrip(_QUOTES).startswith("#"):
+            continue
+        yield from _entries(_urls_in_line(line), line, f"{name}:{number}")
+
+
+def _separator_of_cells(text: str) -> re.Pattern[str] | None:
+    """Only the file's own, as a spreadsheet leaves the others in a URL unquoted."""
+    from webscraper_node.extract.rows.tables.delimited import find_separator
+
+    separator = find_separator(text)
+    return re.compile(f'("[^"]*")|{re.escape(separator)}') if separator else None
+
+
+def _urls_in_line(line: str) -> list[str]:
+    line = _LIST_MARK.sub("", re.split(r"\s#", line, maxsplit=1)[0]).strip()
+    bare = line.rstrip(",;").strip(_QUOTES).strip()
+    if " " in bare and _URL_WITH_SPACES.fullmatch(bare):
+        return _web_urls([bare])
+    words = [
+        word.strip(_QUOTES + "<>") for word in re.split(r"[,;]?\s+|[,;](?=[\w-]+\.\w+(?:[/,;]|$))", bare)
+    ]
+    found = _URL.findall(line)
+    # Beside a full URL, a bare host may be its label, and a comma may be part of it.
+    may_be_several = not found or (" " in bare and all("/" in word for word in words))
+    if may_be_several and len(words) > len(found) and len(urls := _web_urls(words)) == len(words):
+        return urls
+    cells = [cell.strip(_QUOTES + " <>,;") for cell in line.split("\t")]
+    whole = set(cells)
+    return _web_urls([_trimmed(url, is_prose=url not in whole) for url in found] or cells)
+
+
+def _trimmed(url: str, is_prose: bool) -> str:
+    """Without the punctuation of the sentence or the list round it."""
+    unpaired = {
+        ")": url.count(")") - url.count("("),
+        "]": url.count("]") - url.count("["),
+        "'": url.count("'") % 2,
+    }
+    punctuation = ",;’`。，" + ".:!" * is_prose
+    end = len(url)
+    while (last := url[end - 1]) in punctuation or unpaired.get(last, 0) > 0:
+        unpaired[last] = unpaired.get(last, 0) - 1
+        end -= 1
+    return url[:end]
+
+
+def _web_urls(texts: list[str]) -> list[str]:
+    urls = (read_typed(text) for text in texts if not _FILE_NAME.fullmatch(text))
+    return [url for url in urls if url and url.startswith(WEB_SCHEMES)]
+
+
+def _xml_entries(text: str, name: str) -> Iterator[Entry]:
+    has_entries = False
+    for element in elements_of(text) if is_xml_sitemap(text) else ():
+        if entry := sitemap_entry(element):
+            has_entries = True
+            yield from _entries(
+                _web_urls([entry[0]]), entry[0], f"{name}:{element.line}", "sitemap" if entry[1] else "page"
+            )
+    if not has_entries:  # a list of the user's own design may have a sitemap's root
+        for element in sorted(elements_of(text), key=lambda element: element.line):
+            yield from _element_entries(element, f"{name}:{element.line}")
+
+
+def _element_entries(element: XmlElement, place: str) -> Iterator[Entry]:
+    attributes = (
+        pair for pair in element.attributes.items() if not re.match(r"xmlns|.*chemaLocation$", pair[0])
+    )
+    for key, typed in [*attributes, *((element.path[-1], line) for line in element.text.splitlines())]:
+        value = typed.strip()
+        is_labelled = key.rpartition(":")[2].lower() in _URL_ELEMENTS
+        found = _URL.findall(value)
+        if is_labelled and len(found) == 1 and value.startswith(found[0]):
+            yield from _entries(_web_urls([value.replace(" ", "%20")]), value, place)
+        elif found or (is_labelled and value):
+            yield from _entries(_urls_in_line(value), value, place)
+
+
+def _entries(urls: list[str], text: str, place: str, kind: Kind = "url") -> list[Entry]:
+    return [Entry(url, place, kind) for url in urls] or [Entry(excerpt(text, 200), place, "other")]

@@ -1,0 +1,1 @@
+"""Small tools for URLs, secrets, selectors and other text, which every layer uses."""
