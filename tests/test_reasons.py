@@ -12,6 +12,6 @@ def test_every_reason_in_the_source_has_a_meaning():
         (OUTCOMES[call], reason)
         for call, reason in re.findall(r'\b(failed|skipped|no_rows)\(\s*"(\w+)"', source)
     }
-    used |= {("scraped", reason) for reason in re.findall(r'notice=\(\s*"(\w+)"', source)}
+    used |= {("scraped", reason) for reason in re.findall(r'note=\(\s*"(\w+)"', source)}
     assert len(used) > 50
     assert used - MEANINGS.keys() == set()

@@ -82,8 +82,8 @@ def test_after_kill_9_the_next_run_gives_the_undisturbed_result_without_refetchi
         ({"hours": 25}, False),
         ({"hours": 25, "start": "resume"}, True),
         ({"start": "fresh"}, False),
-        ({"occasion": "first tick"}, True),
-        ({"occasion": "next tick"}, False),
+        ({"tick": "first tick"}, True),
+        ({"tick": "next tick"}, False),
     ],
 )
 def test_when_saved_work_is_taken_up(project, site, stalled, monkeypatch, change, is_resumed):
@@ -99,7 +99,7 @@ def test_when_saved_work_is_taken_up(project, site, stalled, monkeypatch, change
     report = run(
         load_node(path, change.get("overrides")),
         start=change.get("start", "auto"),
-        tick=change.get("occasion"),
+        tick=change.get("tick"),
     )
     assert (report.resumed, report.run_id == saved.parent.name) == (is_resumed, is_resumed)
     assert site.paths.count("/a") == 2 - is_resumed

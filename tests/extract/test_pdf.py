@@ -8,7 +8,7 @@ from pypdf import PdfWriter
 from tests.extract.pages import content
 from tests.extract.pdfs import pdf
 from tests.site import Reply, links, picture
-from webscraper_node.extract import pdf as reader
+from webscraper_node.extract.pages.pdf import reading as reader
 
 
 def served(body, content_type="application/pdf"):

@@ -51,7 +51,7 @@ def run(
     """Scrape everything that the node asks for, and publish it.
 
     A run that was cut short is carried on, unless `start` is "fresh"; one that `expect` stopped, only if it is
-    "resume". With an `tick`, such as a schedule's tick, only work of the same occasion is taken up.
+    "resume". With the `tick` of a schedule, only work of the same tick is taken up.
     `accept` publishes a result that was refused: the saved one, or else a new one.
 
     Raises `ConfigError` before any request is made, or `RunError` if nothing could be published.

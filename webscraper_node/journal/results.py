@@ -33,6 +33,9 @@ CREATE TABLE IF NOT EXISTS results (id INTEGER PRIMARY KEY, key BLOB, ending TEX
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, data BLOB);
 """
 _KEPT_HEADERS = ("etag", "last-modified", "date")
+# What incremental state calls these fields of an `Extraction`.
+_STORED_NAMES = {"text_hash": "gist", "problem": "remark", "note": "notice"}
+_FIELD_NAMES = {stored: name for name, stored in _STORED_NAMES.items()}
 _ROWS_AT_ONCE = 1000
 
 
@@ -187,13 +190,13 @@ class Results:
             if value is not None and value is not False and value not in ((), [])
         }
         if result.problem:
-            found["remark"] = self._saved_form(result.problem)
+            found["problem"] = self._saved_form(result.problem)
         if result.note:
-            found["notice"] = list(map(self.secrets.mask_message, result.note))
+            found["note"] = list(map(self.secrets.mask_message, result.note))
         headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
         answer = (response.final_url, response.status, headers, response.fetched_at, response.attempts)
         facts = {
-            "found": found,
+            "found": {_STORED_NAMES.get(name, name): value for name, value in found.items()},
             "count": len(result.records),
             "answer": list(answer),
             "lastmod": task.lastmod,
@@ -204,9 +207,9 @@ class Results:
         facts = self.secrets.unseal(decode(data))
         if "problem" in facts:
             return TaskResult(task, Problem(**facts["problem"]), None, id_)
-        found = facts["found"]
-        if "remark" in found:
-            found["remark"] = Problem(**found["remark"])
+        found = {_FIELD_NAMES.get(name, name): value for name, value in facts["found"].items()}
+        if "problem" in found:
+            found["problem"] = Problem(**found["problem"])
         final_url, status, headers, fetched_at, attempts = facts["answer"]
         result = Extraction(Packed(records, facts["count"], decode) if records else (), **found)
         if records is not None:

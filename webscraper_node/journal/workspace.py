@@ -83,7 +83,7 @@ def open_workspace(
             scratch.mkdir()
             results = stack.enter_context(closing(Results(folder / _RESULTS, secrets)))
             results.start_again(retries_failures=not terms.accepts)
-            results.note("terms", {"settings": terms.settings, "occasion": terms.tick})
+            results.note("terms", {"settings": terms.settings, "tick": terms.tick})
             results.note("is_held", False)
             journal = stack.enter_context(closing(Journal(scratch / "journal.sqlite", results)))
             started_at = datetime.strptime(folder.name.partition("-")[0], "%Y%m%dT%H%M%S%f%z")
@@ -124,7 +124,7 @@ def _suits(path: Path, terms: ResumeTerms, secrets: Secrets) -> bool:
             )
             agrees = saved.get("settings") == terms.settings and terms.tick in (
                 None,
-                saved.get("occasion"),
+                saved.get("tick"),
             )
             return (
                 is_wanted

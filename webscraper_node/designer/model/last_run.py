@@ -1,4 +1,4 @@
-"""What a node's runs have left at its destination, whichever door they came through."""
+"""What a node's runs have left at its destination, whichever interface they came through."""
 
 import json
 from collections.abc import Iterator

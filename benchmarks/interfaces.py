@@ -1,8 +1,8 @@
-"""Do the same jobs through each door, at one size and at ten times that. A door should add a constant, not a share.
+"""Do the same jobs through each interface, at one size and at ten times that. An interface should add a constant, not a share.
 
 `pages` turns real pages into Markdown. `cells` reads a paged HTML table, which SQL can do too. The designer is
 already open in Chromium, and is timed from the click to the result. The other times are for the whole process.
-Exits with 1 if a door gives a wrong number of records.
+Exits with 1 if an interface gives a wrong number of records.
 """
 
 import json
@@ -152,23 +152,23 @@ DOORS = ("cli", "python", "dagster", "designer", "sql", "cli-preview", "designer
 HEADINGS = ("Door", "Wall s", f"x{GROWTH} wall s", "Growth", "Over cli s", f"x{GROWTH} over cli s")
 
 
-def through(name: str, door: Door, job: Job, folder: Path) -> Measurement:
-    return door(job, folder).expect(PREVIEW_RECORDS if name.endswith("preview") else job.records)
+def through(name: str, interface: Door, job: Job, folder: Path) -> Measurement:
+    return interface(job, folder).expect(PREVIEW_RECORDS if name.endswith("preview") else job.records)
 
 
-def compare(doors: dict[str, Door], jobs: list[Job], repeat: int) -> str:
+def compare(interfaces: dict[str, Door], jobs: list[Job], repeat: int) -> str:
     turns = {
-        f"{name} {size}": partial(through, name, door, job)
+        f"{name} {size}": partial(through, name, interface, job)
         for size, job in zip(("small", "large"), jobs, strict=True)
-        for name, door in doors.items()
+        for name, interface in interfaces.items()
     }
     walls = {turn: report.median_timing(runs).wall_s for turn, runs in take_turns(turns, repeat).items()}
     lines = []
-    for name in doors:
+    for name in interfaces:
         small, large = walls[f"{name} small"], walls[f"{name} large"]
         base = "cli-preview" if name.endswith("preview") else "cli"
         over = (
-            f"{wall - walls[f'{base} {size}']:+.2f}" if base in doors else "-"
+            f"{wall - walls[f'{base} {size}']:+.2f}" if base in interfaces else "-"
             for size, wall in (("small", small), ("large", large))
         )
         lines.append([name, f"{small:.2f}", f"{large:.2f}", f"{large / small:.2f}", *over])
@@ -179,7 +179,7 @@ def main() -> None:
     arguments = options.parser(
         DOORS, scale=(1, "multiplies both sizes"), repeat=(2, "runs to take the median of")
     ).parse_args()
-    doors: dict[str, Door] = {
+    interfaces: dict[str, Door] = {
         "cli": cli,
         "python": python,
         "dagster": dagster,
@@ -189,10 +189,10 @@ def main() -> None:
     with inputs.serve() as site, ExitStack() as stack:
         if any(name.startswith("designer") for name in arguments.only):
             designer = stack.enter_context(open_designer(cells(site, 1)))
-            doors |= {"designer": designer.run, "designer-preview": designer.preview}
+            interfaces |= {"designer": designer.run, "designer-preview": designer.preview}
         for make in (pages, cells):
             small, large = jobs = [make(site, arguments.scale * times) for times in (1, GROWTH)]
-            able = {name: doors[name] for name in arguments.only if name != "sql" or make is cells}
+            able = {name: interfaces[name] for name in arguments.only if name != "sql" or make is cells}
             table = compare(able, jobs, arguments.repeat)
             print(f"{small.records:,} and {large.records:,} {make.__name__}\n\n{table}\n", flush=True)
     print(report.setting())
