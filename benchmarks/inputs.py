@@ -16,8 +16,8 @@ from benchmarks.labelled_pages import read_pages
 from benchmarks.manuals import DEBIAN_MANUALS, pages_of
 from benchmarks.nodes import Settings
 from benchmarks.synthetic import words
-from tests.databases import Warehouse, running_postgres
-from tests.extract.pdfs import pdf
+from tests.support.databases import Warehouse, running_postgres
+from tests.support.pdfs import pdf
 
 # So many real pages are repeated, so that ten times the pages is ten times the work.
 SAMPLE, FEW = 200, 20

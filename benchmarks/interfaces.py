@@ -34,8 +34,8 @@ from benchmarks.nodes import (
 )
 from benchmarks.timing import STDOUT, Measurement, Timing, time_command
 from benchmarks.turns import GROWTH, take_turns
-from tests.designer.conftest import OFFLINE
-from tests.programs import require, running
+from tests.support.browser import OFFLINE
+from tests.support.programs import require, running
 
 PREVIEW_RECORDS = 10
 PATIENCE_MS = 600_000

@@ -8,7 +8,7 @@ from typing import Any
 
 import boto3
 
-from tests.programs import SCRIPTS, free_port, running
+from tests.support.programs import SCRIPTS, free_port, running
 
 BUCKET = "lake"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.programs import free_port
+from tests.support.programs import free_port
 
 HOST = "127.0.0.1"
 STARTUP_S = 10

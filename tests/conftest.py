@@ -8,8 +8,8 @@ from uuid import uuid4
 import pytest
 from hypothesis import settings
 
-from tests.programs import SCRIPTS, free_port, running
-from tests.site import Site
+from tests.support.programs import SCRIPTS, free_port, require, running
+from tests.support.site import Site
 from webscraper_node import load_node, preview, run
 
 # Nothing may leave this machine, or find real credentials.
@@ -26,7 +26,7 @@ os.environ |= {
     "DAGSTER_DISABLE_TELEMETRY": "1",
 }
 
-pytest_plugins = ["tests.databases"]
+pytest_plugins = ["tests.support.databases"]
 
 # A shell's background job ignores Ctrl-C, and so would every program that a test starts and interrupts.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
@@ -52,6 +52,11 @@ def new_site():
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return require("chromium", "chromium-browser", "google-chrome", package="chromium")
 
 
 @dataclass

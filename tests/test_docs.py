@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import ROOT, SCRIPTS, free_port, running
+from tests.support.programs import ROOT, SCRIPTS, free_port, running
 from webscraper_node import load_node, open_dataset, run
 from webscraper_node.config.files.connections import ConnectionsFile
 from webscraper_node.config.files.loading import parse_node

@@ -8,7 +8,7 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from tests.programs import ROOT, free_port, require, running
+from tests.support.programs import ROOT, free_port, require, running
 from webscraper_node import load_node, run
 
 EXAMPLES = ROOT / "examples"

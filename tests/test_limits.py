@@ -9,9 +9,9 @@ from functools import cache
 
 import pytest
 
-from tests.programs import SCRIPTS
-from tests.site import Reply, links, picture, redirect
-from tests.tables.test_tables import table, zip_bomb
+from tests.support.programs import SCRIPTS
+from tests.support.site import Reply, links, picture, redirect
+from tests.support.tables import table, zip_bomb
 
 MEMORY_CAP = 700 << 20
 TABLE = {"output": {"format": "table"}}

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tests.programs import ROOT
-from tests.site import Reply, json_reply
+from tests.support.programs import ROOT
+from tests.support.site import Reply, json_reply
 from webscraper_node import ConfigError, RefusedError, load_node, open_dataset, run
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.programs import free_port, webscraper
+from tests.support.programs import free_port, webscraper
 from webscraper_node import load_node
 from webscraper_node.cli import terminal
 from webscraper_node.engine.validate import validate

@@ -4,8 +4,8 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from tests.programs import ROOT, webscraper
-from tests.site import Reply, picture
+from tests.support.programs import ROOT, webscraper
+from tests.support.site import Reply, picture
 from webscraper_node import Node, load_node
 from webscraper_node.config.base import fields_of, models_in
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.site import Reply
+from tests.support.site import Reply
 from webscraper_node import RunError
 from webscraper_node.columns.schema import Survey
 from webscraper_node.columns.widening import reading_like

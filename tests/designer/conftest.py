@@ -8,14 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.programs import SCRIPTS, require, running
-
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
+from tests.support.browser import OFFLINE
+from tests.support.programs import SCRIPTS, require, running
 
 
 @dataclass

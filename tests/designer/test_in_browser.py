@@ -19,8 +19,8 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.programs import ROOT, SCRIPTS, is_listening, running
-from tests.site import Reply, json_reply, links, picture
+from tests.support.programs import ROOT, SCRIPTS, is_listening, running
+from tests.support.site import Reply, json_reply, links, picture
 from webscraper_node import load_node, open_dataset, run
 from webscraper_node.config.files.yaml_file import parse_yaml, read_yaml
 from webscraper_node.designer.dagster_client import Dagster

@@ -2,9 +2,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.site import Reply, json_reply
-
-TABLE = {"connection": "warehouse", "name": "quotes"}
+from tests.support.databases import TABLE
+from tests.support.site import Reply, json_reply
 
 
 @dataclass

@@ -4,7 +4,7 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from tests.site import json_reply, picture
+from tests.support.site import json_reply, picture
 from webscraper_node import ConfigError, RunError, open_dataset, run
 from webscraper_node.connections.storage.local import LocalFolder
 from webscraper_node.errors import StorageError

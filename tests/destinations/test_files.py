@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 
-from tests.programs import SCRIPTS, running, wait_until
-from tests.site import Reply, picture
+from tests.support.programs import SCRIPTS, running, wait_until
+from tests.support.site import Reply, picture
 from webscraper_node import ConfigError, RunError, load_node, open_dataset, run
 from webscraper_node.destinations import publisher as files
 

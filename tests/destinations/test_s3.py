@@ -5,8 +5,8 @@ import threading
 import boto3
 import pytest
 
-from tests.programs import wait_until
-from tests.site import Reply, in_turn, picture
+from tests.support.programs import wait_until
+from tests.support.site import Reply, in_turn, picture
 from webscraper_node import ConfigError, RunError, open_dataset, run
 from webscraper_node.connections.storage import lease, s3
 from webscraper_node.text.secrets import Secrets

@@ -11,7 +11,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from tests.site import Reply, json_reply
+from tests.support.site import Reply, json_reply
 from webscraper_node import RunError, run
 from webscraper_node.connections.storage import swap
 from webscraper_node.connections.storage.s3 import S3Folder

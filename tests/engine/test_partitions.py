@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from tests.programs import webscraper
-from tests.site import json_reply
+from tests.support.programs import webscraper
+from tests.support.site import json_reply
 from webscraper_node import ConfigError, RunError, open_dataset, preview, run
 
 DAYS = ["2026-01-01", "2026-01-02", "2026-01-03"]

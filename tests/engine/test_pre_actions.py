@@ -1,6 +1,6 @@
 import pytest
 
-from tests.site import Reply
+from tests.support.site import Reply
 from webscraper_node import ConfigError, RunError, run
 
 

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from tests.site import Reply, links, picture
-from tests.sources.test_sitemap import index, urlset
+from tests.support.site import Reply, links, picture
+from tests.support.sitemaps import index, urlset
 from webscraper_node import preview, run
 
 

@@ -4,7 +4,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from tests.site import Reply, json_reply, links, redirect
+from tests.support.site import Reply, json_reply, links, redirect
 from webscraper_node import ConfigError, Node
 from webscraper_node.text.secrets import Secrets
 

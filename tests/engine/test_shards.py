@@ -2,10 +2,9 @@ from collections import Counter
 
 import pytest
 
-from tests.engine.test_incremental import with_etag
-from tests.programs import wait_until
-from tests.site import Reply, json_reply, links, picture
-from tests.sources.test_sitemap import urlset
+from tests.support.programs import wait_until
+from tests.support.site import Reply, json_reply, links, picture, with_etag
+from tests.support.sitemaps import urlset
 from webscraper_node import run
 from webscraper_node.engine import shards
 from webscraper_node.journal.workspace import new_run_id

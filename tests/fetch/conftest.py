@@ -4,7 +4,7 @@ import ssl
 import pytest
 import trustme
 
-from tests.fetch.proxy import Proxy
+from tests.support.proxy import Proxy
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,5 @@
-from tests.fetch.wire import endings, gaps, raw, seen
-from tests.site import Reply, redirect
+from tests.support.site import Reply, redirect
+from tests.support.wire import endings, gaps, raw, seen
 
 
 def moved(*head):

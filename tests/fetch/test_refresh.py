@@ -1,6 +1,6 @@
 import pytest
 
-from tests.site import Reply, links, redirect
+from tests.support.site import Reply, links, redirect
 
 
 def refresh(content, body="Redirecting..."):

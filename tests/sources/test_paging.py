@@ -3,8 +3,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.site import Reply, json_reply
-from tests.tables.test_tables import table
+from tests.support.site import Reply, json_reply
+from tests.support.tables import table
 from webscraper_node import ConfigError, RunError
 
 TABLE = {"format": "table"}

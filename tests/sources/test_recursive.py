@@ -3,7 +3,7 @@ from collections import deque
 
 import pytest
 
-from tests.site import Reply, links, redirect
+from tests.support.site import Reply, links, redirect
 
 
 def crawl(project, *urls, http=None, **source):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.site import json_reply, redirect
-from tests.tables.test_tables import xlsx
+from tests.support.site import json_reply, redirect
+from tests.support.tables import xlsx
 from webscraper_node import ConfigError, RunError, load_node, run
 from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable

@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from tests.extract.pages import SITE, extract
-from tests.site import Reply, links
+from tests.support.pages import SITE, extract
+from tests.support.site import Reply, links
 from webscraper_node.text.tracking import without_tracking
 
 OUTPUTS = [{}, {"format": "fields", "fields": {"text": "p"}}]

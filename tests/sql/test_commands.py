@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from tests.programs import webscraper
-from tests.site import Reply
-from tests.tables.test_tables import SEVERAL, table
+from tests.support.programs import webscraper
+from tests.support.site import Reply
+from tests.support.tables import SEVERAL, table
 
 TSV = (
     'zip\tIt\'s "new"\tRowNumber\tValue\tday\tsize\tok\n'

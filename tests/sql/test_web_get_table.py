@@ -8,8 +8,8 @@ from itertools import pairwise
 import duckdb
 import pytest
 
-from tests.site import Reply
-from tests.tables.test_tables import table
+from tests.support.site import Reply
+from tests.support.tables import table
 from webscraper_node import ConfigError
 from webscraper_node.sql import register
 
