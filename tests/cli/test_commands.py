@@ -80,8 +80,8 @@ def test_validate_names_the_lines_that_a_run_would_pass_over(project, site):
     result = webscraper("validate", project.write({"file": "urls.txt"}))
     first, title, typo, *_, last = result.stdout.splitlines()
     assert (result.returncode, first.endswith("starts from 1 URL.")) == (0, True)
-    assert title == "  ! passed over 'My pages': urls.txt:1 holds no URL"
-    assert (typo.endswith("urls.txt:4 holds no URL"), last) == (True, "  ! passed over 3 others")
+    assert title == "  ! skipped 'My pages': urls.txt:1 holds no URL"
+    assert (typo.endswith("urls.txt:4 holds no URL"), last) == (True, "  ! skipped 3 others")
 
 
 def test_validate_warns_of_an_empty_list(project):
@@ -98,7 +98,7 @@ def test_validate_warns_of_empty_parameters_and_of_a_database_that_does_not_answ
         destination={"table": {"connection": "warehouse", "name": "quotes"}},
     )
     row, database = json.loads(webscraper("validate", path, "--json").stdout)["warnings"]
-    assert row == "passed over {'symbol': ''}: symbol has no value in this row"
+    assert row == "skipped {'symbol': ''}: symbol has no value in this row"
     assert database.startswith("connection warehouse: connection failed")
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from webscraper_node.columns.dates import ISO_DATE, ISO_START, as_timestamp, read_moment
+from webscraper_node.columns.dates import ISO_DATE, ISO_START, as_timestamp, read_datetime
 from webscraper_node.columns.numbers import fits_decimal, kind_of_number, parse_formatted_number, read_plain
 from webscraper_node.model.column_types import ColumnType
 from webscraper_node.model.records import records_of
@@ -184,8 +184,8 @@ def _moment(value: Any, spelling: Spelling) -> date:
     text = " ".join((value if type(value) is str else to_text(value)).split())
     if spelling.format:
         return datetime.strptime(text, spelling.format)
-    moment = read_moment(text, bool(spelling.day_first))
-    if spelling.day_first is None and not ISO_START(text) and moment != read_moment(text, True):
+    moment = read_datetime(text, bool(spelling.day_first))
+    if spelling.day_first is None and not ISO_START(text) and moment != read_datetime(text, True):
         raise ValueError
     return moment
 

@@ -33,7 +33,7 @@ _ISO_TIME = re.compile(
 ISO_START = re.compile(r"\d{4}-\d\d-\d\d").match
 
 
-def read_moment(text: str, day_first: bool) -> date:
+def read_datetime(text: str, day_first: bool) -> date:
     """A `date`, or a `datetime` if the text has a time. Raises `ValueError`."""
     if ISO_DATE(text):
         return date.fromisoformat(text)
@@ -72,7 +72,7 @@ def as_timestamp(moment: date) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-class MomentEvidence:
+class DateEvidence:
     """Whether every value so far is a date or a time, and in which order of day and month."""
 
     def __init__(self) -> None:
@@ -84,7 +84,7 @@ class MomentEvidence:
     def add_texts(self, texts: Collection[str], ignore_others: bool = False) -> None:
         with suppress(ValueError):
             if self.day_first and all(map(ISO_START, texts)):  # the order does not matter to these
-                self.add_moments([read_moment(text, True) for text in texts])
+                self.add_dates([read_datetime(text, True) for text in texts])
                 return
         if ignore_others and not any(s.fullmatch(shape) for shape in shapes_of(texts) for s in _SPELLINGS):
             return
@@ -95,14 +95,14 @@ class MomentEvidence:
             is_ordered = len(text) > 2 and not text[:3].isdigit()
             for order in self.day_first if is_ordered else (True,):
                 with suppress(ValueError):
-                    readings[order] = read_moment(text, order)
+                    readings[order] = read_datetime(text, order)
             if readings or not ignore_others:
                 self.day_first &= readings.keys() if is_ordered or not readings else {True, False}
             if len(set(readings.values())) > 1:
                 self.depends_on_order = min(text, self.depends_on_order or text)
-            self.add_moments(readings.values())
+            self.add_dates(readings.values())
 
-    def add_moments(self, moments: Collection[date]) -> None:
+    def add_dates(self, moments: Collection[date]) -> None:
         self.has_times = self.has_times or any(isinstance(moment, datetime) for moment in moments)
         self.zoned |= {getattr(moment, "tzinfo", None) is not None for moment in moments}
 
@@ -111,7 +111,7 @@ class MomentEvidence:
         return len(self.day_first) > 1 and self.depends_on_order is not None
 
 
-def kind_of_moments(evidence: Collection[MomentEvidence]) -> str | None:
+def kind_of_dates(evidence: Collection[DateEvidence]) -> str | None:
     """None also where times with and without a zone are mixed, as the latter's would be a guess."""
     if not all(each.day_first for each in evidence) or len(set().union(*(e.zoned for e in evidence))) > 1:
         return None

@@ -8,7 +8,7 @@ from itertools import filterfalse, groupby, islice
 from typing import Any, Literal, NamedTuple
 
 from webscraper_node.columns.convert import FitColumn, Spelling, column_fitter, nested_fitter
-from webscraper_node.columns.dates import ISO_START, kind_of_moments
+from webscraper_node.columns.dates import ISO_START, kind_of_dates
 from webscraper_node.columns.numbers import NUMBERS, is_plain, looks_like_number, narrowest
 from webscraper_node.columns.spelling import HostColumn, Origin, SpellingEvidence
 from webscraper_node.columns.versions import IP_ADDRESS, YEAR_AND_MONTH, is_version_name, version_among
@@ -81,7 +81,7 @@ class TypeEvidence:
             elif family == "number":
                 self._at(origin).numbers.add_numbers(own)
             elif family == "moment":
-                self._at(origin).moments.add_moments(own)
+                self._at(origin).moments.add_dates(own)
             elif family == "list":
                 self._item_evidence().add([item for items in own for item in items], origin)
             elif family == "object":
@@ -189,7 +189,7 @@ class TypeEvidence:
             marks = [decimal_mark or shown.spelling.decimal_mark or "" for shown in origins]
             kind = narrowest(s.numbers.kinds.get(mark, ()) for s, mark in zip(origins, marks, strict=True))
         if not kind and families <= {"text", "moment"} and not any(shown.lacks_order for shown in origins):
-            kind = kind_of_moments([shown.moments for shown in origins])
+            kind = kind_of_dates([shown.moments for shown in origins])
         return ColumnType(kind or "string")
 
     def fitter(

@@ -165,14 +165,14 @@ def read_plain(texts: list[str], kind: str, mark: str) -> list[Any] | None:
 
 
 def marks_for(texts: Collection[str]) -> tuple[set[str], bool]:
-    """The decimal marks under which all the dressed numbers among the texts can be read, and whether any has one."""
-    digits = [match["digits"] for match in map(_dressed, shapes_of(texts)) if match]
+    """The decimal marks under which all the formatted numbers among the texts can be read, and whether any has one."""
+    digits = [match["digits"] for match in map(_formatted, shapes_of(texts)) if match]
     marks = {mark for mark, pattern in _PINNED.items() if all(map(pattern.fullmatch, digits))}
     return marks, any("." in each or "," in each for each in digits)
 
 
 def looks_like_number(text: str) -> bool:
-    return bool(_dressed(text))
+    return bool(_formatted(text))
 
 
 def is_money_in_thousands(text: str) -> bool:
@@ -180,7 +180,7 @@ def is_money_in_thousands(text: str) -> bool:
     return bool(_MONEY_IN_THOUSANDS.search(text))
 
 
-def _dressed(text: str) -> re.Match[str] | None:
+def _formatted(text: str) -> re.Match[str] | None:
     """A space may group digits, but a line break stands between two numbers."""
     if "\n" in text and _NUMBER_ON_EACH_LINE.search(text):
         return None
@@ -198,7 +198,7 @@ def is_plain(text: str) -> bool:
 
 def parse_formatted_number(text: str, mark: str) -> Decimal:
     """A number with its trimmings, such as `$1,200.50`, `(35)`, `12%` or `8.4B`. Raises `ValueError`."""
-    match = _dressed(text)
+    match = _formatted(text)
     if not match or not (
         _PINNED[mark].fullmatch(match["digits"]) or re.fullmatch(r"\d+[eE]\d+", match["digits"])
     ):

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from webscraper_node.columns.convert import Spelling
-from webscraper_node.columns.dates import MomentEvidence
+from webscraper_node.columns.dates import DateEvidence
 from webscraper_node.columns.numbers import (
     NumberEvidence,
     is_money_in_thousands,
@@ -54,7 +54,7 @@ class SpellingEvidence:
 
     def __init__(self, is_pinned: bool) -> None:
         self.numbers = NumberEvidence()
-        self.moments = MomentEvidence()
+        self.moments = DateEvidence()
         self.sample: list[str] = []
         self._is_pinned = is_pinned
         self._pinned_marks = {".", ","}

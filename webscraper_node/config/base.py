@@ -150,7 +150,7 @@ class ChosenBy:
 def matching(pattern: str, advice: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
-            raise ValueError(f"{text!r} will not do; {advice}")
+            raise ValueError(f"{text!r} is not valid; {advice}")
         return text
 
     return AfterValidator(check)

@@ -32,7 +32,7 @@ def serve(
     """Runs until Ctrl-C. `on_ready` is given the designer's address and Dagster's."""
     project, token = Project(folder), secrets.token_urlsafe(24)
     if dagster_url and not dagster_url.startswith(("http://", "https://")):
-        raise ConfigError(f"--dagster-url: {dagster_url!r} will not do; write it like http://127.0.0.1:3000")
+        raise ConfigError(f"--dagster-url: {dagster_url!r} is not valid; write it like http://127.0.0.1:3000")
     # Closing the terminal, or `kill`, must stop Dagster too.
     for name in ("SIGTERM", "SIGHUP") if sys.platform != "win32" else ():
         signal.signal(signal.Signals[name], signal.default_int_handler)

@@ -32,15 +32,15 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
     last_result: list[object] = [None]
 
     def noting_results(inner: Handler) -> Handler:
-        async def visit(task: Task) -> TaskResult:
+        async def handle(task: Task) -> TaskResult:
             last_result[0] = (visited := await inner(task)).result
             return visited
 
-        return visit
+        return handle
 
     with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
         pipeline = Pipeline(plan := plan_of(node), journal, connections)
-        pipeline.access.carry_on(history)
+        pipeline.http.carry_on(history)
         pipeline.seed()
         pipeline.collect(RunScheduler(journal, 1, stop_at_failure=False), [noting_results])
         for line in reversed(list(JournalReader(journal).ledger())):  # the cause comes after what it spoilt

@@ -18,10 +18,10 @@ def fetch_assets(node: Node, page_url: str, urls: list[str]) -> dict[str, Respon
     """Those that came in time. No credentials are sent, and only the page's own host may be private."""
     from webscraper_node.engine.build.fetchers import Fetchers
 
-    access = HttpContext(
+    context = HttpContext(
         plan_of(node.model_copy(update={"http": node.http.model_copy(update=_BRIEFLY)})), Secrets()
     )
-    access.trust.allow_private(page_url)
+    context.trust.allow_private(page_url)
     found: dict[str, Response] = {}
 
     async def fetch_all() -> None:
@@ -30,7 +30,7 @@ def fetch_assets(node: Node, page_url: str, urls: list[str]) -> dict[str, Respon
             if isinstance(result, Response):
                 found[url] = result
 
-        async with aclosing(Fetchers(access, lambda media_type, start: None)) as fetchers:
+        async with aclosing(Fetchers(context, lambda media_type, start: None)) as fetchers:
             _, late = await asyncio.wait([asyncio.create_task(fetch(url)) for url in urls], timeout=_SECONDS)
             for task in late:
                 task.cancel()

@@ -43,23 +43,23 @@ class Pipeline:
         connections: Connections,
         on_progress: OnProgress | None = None,
         *,
-        replay: ResponseCache | None = None,
+        cache: ResponseCache | None = None,
         baseline: Baseline | None = None,
     ) -> None:
         self._plan = plan
-        self._replay = replay
+        self._cache = cache
         self._journal = journal
         self._on_progress = on_progress
         connections.secrets.hide_typed(plan.typed_secrets)
-        self.access = HttpContext(plan, connections.secrets)
+        self.http = HttpContext(plan, connections.secrets)
         self.source, self._scope = build_source(
-            plan, journal, self.access.trust, connections, baseline or Baseline()
+            plan, journal, self.http.trust, connections, baseline or Baseline()
         )
 
     def seed(self) -> None:
         """Read the URLs or the parameters. After this, every configuration error has been found."""
         self._journal.add(map(self._with_password_hidden, self.source.seeds()))
-        self.access.check_credentials_have_a_home()
+        self.http.check_credentials_have_a_home()
 
     def collect(
         self,
@@ -69,16 +69,16 @@ class Pipeline:
         unreached: Callable[[], Iterable[Task]] | None = None,
     ) -> None:
         """`unreached` is called when the source has no more tasks, for further pages to ask for."""
-        with closing(WorkerPool(build_extractors(self._plan), self.access.gate.has_room)) as pool:
+        with closing(WorkerPool(build_extractors(self._plan), self.http.pacer.has_room)) as pool:
             run_in_background(
                 self._collect(schedule, pool, middlewares, exchanges, unreached),
                 partial(self.report, "fetching"),
             )
 
-    def _with_password_hidden(self, lead: SourceEvent) -> SourceEvent:
-        if task := lead if isinstance(lead, Task) else getattr(lead, "task", None):
-            self.access.secrets.hide_password_of(task.request.url)
-        return lead
+    def _with_password_hidden(self, event: SourceEvent) -> SourceEvent:
+        if task := event if isinstance(event, Task) else getattr(event, "task", None):
+            self.http.secrets.hide_password_of(task.request.url)
+        return event
 
     def report(self, stage: str) -> None:
         if self._on_progress:
@@ -98,21 +98,21 @@ class Pipeline:
         from webscraper_node.engine.build.fetchers import Fetchers  # slow to import, while a worker starts
         from webscraper_node.engine.collect.handler import TaskHandler
 
-        def visitor(redirect_refusal: RedirectRefusal) -> Handler:
-            return TaskHandler(fetchers, pool, redirect_refusal).visit
+        def handler_of(redirect_refusal: RedirectRefusal) -> Handler:
+            return TaskHandler(fetchers, pool, redirect_refusal).handle
 
         reject_early, refusal = self._plan.extractor.reject_early, self._scope.redirect_refusal
-        async with aclosing(Fetchers(self.access, reject_early, exchanges)) as fetchers:
-            visit = (
-                self._replay.around(visitor, refusal, pool, reject_early)
-                if self._replay
-                else visitor(refusal)
+        async with aclosing(Fetchers(self.http, reject_early, exchanges)) as fetchers:
+            handle = (
+                self._cache.around(handler_of, refusal, pool, reject_early)
+                if self._cache
+                else handler_of(refusal)
             )
-            visit = reduce(
-                lambda inner, middleware: middleware(inner), middlewares, masking(visit, self.access.secrets)
+            handle = reduce(
+                lambda inner, middleware: middleware(inner), middlewares, masking(handle, self.http.secrets)
             )
-            await collect(self.source, self._journal, schedule, visit)
+            await collect(self.source, self._journal, schedule, handle)
             if unreached and not schedule.is_stopped:
                 recheck = Recheck(unreached(), self.source, self._scope)
                 self._journal.add(recheck.seeds())
-                await collect(recheck, self._journal, schedule, visit)
+                await collect(recheck, self._journal, schedule, handle)

@@ -39,7 +39,7 @@ def run_pre_actions(settings: Sequence[PreAction], connections: Connections, res
             finished[index] = f"pre_actions[{index}] failed: {error}"
             if not settings[index].ignore_errors:
                 raise RunError(
-                    f"{finished[index]}\nNo request was made. Mend it, or set its ignore_errors."
+                    f"{finished[index]}\nNo request was made. Fix it, or set its ignore_errors."
                 ) from None
         results.note(_NOTE, finished)
 

@@ -83,31 +83,31 @@ def preview(
     *,
     on_progress: OnProgress | None = None,
     connections: Connections | None = None,
-    replay: ResponseCache | None = None,
+    cache: ResponseCache | None = None,
 ) -> Preview:
     """Fetch a sample, as the node's `preview` settings say. Nothing is written."""
     node, connections = node.for_sampling(), connections or Connections(node.folder)
     plan = plan_of(node)
     is_crawl, is_paged = plan.source.follows_links, plan.source.paging is not None
     with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(plan, journal, connections, on_progress, replay=replay)
+        pipeline = Pipeline(plan, journal, connections, on_progress, cache=cache)
         pipeline.seed()
         exchanges: list[Exchange] | None = [] if plan.source.finds_pages_by == "template" else None
         schedule = PreviewScheduler(journal, node.preview, is_crawl, is_paged, plan.output.gives_rows)
         pipeline.collect(schedule, exchanges=exchanges)
         Doubts(plan, journal, Baseline()).judge()
-        findings = JournalReader(journal)
-        with closing(Records(plan, journal, is_sample=True)) as staged:
-            schema = staged.schema()
-            records = [record for batch in staged.batches(schema) for record in records_of(batch)]
-        estimate = None if is_crawl or is_paged else _estimate(plan, findings, schedule, pipeline.access.gate)
-        ledger = list(findings.ledger())
+        reader = JournalReader(journal)
+        with closing(Records(plan, journal, is_sample=True)) as finished:
+            schema = finished.schema()
+            records = [record for batch in finished.batches(schema) for record in records_of(batch)]
+        estimate = None if is_crawl or is_paged else _estimate(plan, reader, schedule, pipeline.http.pacer)
+        ledger = list(reader.ledger())
         return Preview(
             schema.columns,
             schedule.choose(records),
             schema.drift,
             schema.notes,
-            reasons_of(findings.reason_counts()),
+            reasons_of(reader.reason_counts()),
             estimate,
             exchanges or [],
             ledger,
@@ -116,15 +116,13 @@ def preview(
         )
 
 
-def _estimate(
-    plan: Plan, findings: JournalReader, schedule: PreviewScheduler, gate: Pacer
-) -> Estimate | None:
-    pages, is_complete = Counter(findings.pages_by_host()), schedule.has_read_every_sitemap
+def _estimate(plan: Plan, reader: JournalReader, schedule: PreviewScheduler, pacer: Pacer) -> Estimate | None:
+    pages, is_complete = Counter(reader.pages_by_host()), schedule.has_read_every_sitemap
     if plan.source.include_urls or plan.source.exclude_urls or plan.source.max_urls:
         is_complete = is_complete and not schedule.unqueued
     else:
         pages += schedule.unqueued
-    seconds = [gate.least_seconds(host, count) for host, count in pages.items()]
+    seconds = [pacer.least_seconds(host, count) for host, count in pages.items()]
     return Estimate(pages.total(), is_complete, max(seconds)) if pages else None
 
 

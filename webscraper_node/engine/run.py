@@ -151,11 +151,11 @@ class Run:
         self._accepts = accept or workspace.is_committed
         self._guards = Guards(plan, workspace.journal, self.destination, baseline, self._accepts)
         self._stack = stack
-        self._findings = JournalReader(workspace.journal)
+        self._reader = JournalReader(workspace.journal)
         self._incremental: Incremental | None = None
         self._schema = Schema()
         self._records: Records | None = None
-        self._replay = Resuming(workspace.results)
+        self._resuming = Resuming(workspace.results)
         self._has_begun = False
 
     def prepare(self) -> None:
@@ -182,7 +182,7 @@ class Run:
             is_paged=bool(self.plan.source.paging),
         )
         unreached = self._unreached if is_whole and self._incremental else None
-        self.pipeline.collect(schedule, (*middlewares, self._replay.around), unreached=unreached)
+        self.pipeline.collect(schedule, (*middlewares, self._resuming.around), unreached=unreached)
 
     def complete(self) -> RunReport:
         self.collect(is_whole=True)
@@ -196,7 +196,7 @@ class Run:
         return self._incremental.unreached()
 
     def _publish(self) -> RunReport:
-        plan, workspace, findings, guards = self.plan, self.workspace, self._findings, self._guards
+        plan, workspace, reader, guards = self.plan, self.workspace, self._reader, self._guards
         guards.judge_answers()
         guards.judge_hosts()
         if incremental := self._incremental:
@@ -221,7 +221,7 @@ class Run:
 
         if not guards.check_counts(
             report,
-            findings.reason_counts(),
+            reader.reason_counts(),
             incremental.unkept if incremental else 0,
             records.parameter_columns,
         ):
@@ -230,11 +230,11 @@ class Run:
             self._schema.columns,
             self._schema.settled,
             batches,
-            findings.ledger(),
-            findings.image_names(),
+            reader.ledger(),
+            reader.image_names(),
             workspace.results.file,
             incremental.state_path if incremental else None,
-            findings.pages_by_host,
+            reader.pages_by_host,
         )
         published = self.destination.publish(delivery, report, workspace.note_commit)
         published.remarks += [remark for remark in self.remarks if remark not in published.remarks]
@@ -254,14 +254,14 @@ class Run:
                 report = self._report().model_copy(update=update | {"fill_rates": self._guards.fill_rates})
                 if isinstance(error, RunError):
                     error.report = report.model_dump(mode="json")
-                self.destination.record_failure(report, self._findings.ledger())
+                self.destination.record_failure(report, self._reader.ledger())
 
     def _masking_remark(self) -> list[str]:
         count = self.workspace.journal.masked_answers
         return [f"a secret was masked in the data of {counted(count, 'answer')}"] if count else []
 
     def _report(self) -> RunReport:
-        reason_counts = self._findings.reason_counts()
+        reason_counts = self._reader.reason_counts()
         return RunReport(
             run_id=self.workspace.run_id,
             name=self.plan.target.name,
@@ -269,9 +269,9 @@ class Run:
             started_at=self.workspace.started_at,
             finished_at=datetime.now(UTC),
             resumed=self.workspace.is_resumed,
-            reused=self._replay.reused,
-            **(self._records.report() if self._records else self._findings.record_counts()._asdict()),
-            images=len(self._findings.image_names()),
+            reused=self._resuming.reused,
+            **(self._records.report() if self._records else self._reader.record_counts()._asdict()),
+            images=len(self._reader.image_names()),
             counts={
                 each: sum(t.lines for t in reason_counts if t.outcome == each) for each in get_args(Outcome)
             },

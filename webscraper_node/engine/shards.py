@@ -60,7 +60,7 @@ def scrape_shard(
         return (zlib.crc32(home.encode()) + turn) % sharding.shards == index
 
     with _step(node, sharding, f"shard-{index}", ["plan"], on_progress, connections) as step:
-        step.pipeline.access.gate.share_with(sharers)
+        step.pipeline.http.pacer.share_with(sharers)
         _collect_share(step, f"shard-{index}", is_own)
         return step.workspace.journal.record_count
 
@@ -127,5 +127,5 @@ class _Share:
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         return self._own(self._whole.follow(task, result))
 
-    def _own(self, leads: Iterable[SourceEvent]) -> Iterator[SourceEvent]:
-        return (lead for lead in leads if not isinstance(lead, Task) or self._is_own(lead))
+    def _own(self, events: Iterable[SourceEvent]) -> Iterator[SourceEvent]:
+        return (event for event in events if not isinstance(event, Task) or self._is_own(event))

@@ -50,7 +50,7 @@ def list_tables(
     only_picked: bool = False,
     as_displayed: bool = False,
     connections: Connections | None = None,
-    replay: ResponseCache | None = None,
+    cache: ResponseCache | None = None,
 ) -> PageTables:
     """The tables of the node's first page that answers, whatever its output. Raises `RunError` if none does.
 
@@ -67,17 +67,17 @@ def list_tables(
             node.http.max_response_bytes,
             output.criteria if only_picked else None,
         )
-        pipeline = Pipeline(replace(plan_of(node), extractor=lister), journal, connections, replay=replay)
+        pipeline = Pipeline(replace(plan_of(node), extractor=lister), journal, connections, cache=cache)
         pipeline.seed()
         pipeline.collect(
             PreviewScheduler(journal, Sample(max_records=1), is_crawl=False, is_paged=False, gives_rows=False)
         )
-        findings = JournalReader(journal)
-        for page in findings.records():
+        reader = JournalReader(journal)
+        for page in reader.records():
             return PageTables(
                 page.url, [_candidate(table, first_rows) for table in page.records[0]["tables"]]
             )
-        reasons = map(str, reasons_of(findings.reason_counts())[:3])
+        reasons = map(str, reasons_of(reader.reason_counts())[:3])
         raise RunError("\n".join(["No tables could be listed.", *reasons]))
 
 

@@ -25,7 +25,7 @@ class Validation(NamedTuple):
 
 
 def validate(node: Node) -> Validation:
-    """A mistake is raised. What a run would pass over, or cannot reach just now, is a warning."""
+    """A mistake is raised. What a run would skip, or cannot reach just now, is a warning."""
     connections = Connections(node.folder)
     with connections.secrets.masking_errors():
         return _validate(node.for_sampling(), connections)
@@ -39,18 +39,18 @@ def _validate(node: Node, connections: Connections) -> Validation:
     connections.s3_options(node.destination.connection)
     with in_memory(connections.secrets) as journal:
         Pipeline(plan, journal, connections).seed()
-        warnings = [*_passed_over(JournalReader(journal)), *_unreachable(node, connections)]
+        warnings = [*_skipped(JournalReader(journal)), *_unreachable(node, connections)]
         if not journal.queued:
             warnings.append("the source is empty, so a run would request nothing")
         return Validation(journal.queued, warnings)
 
 
-def _passed_over(findings: JournalReader) -> Iterator[str]:
-    lines = (line for line in findings.ledger() if line.reason and line.reason != "duplicate")
+def _skipped(reader: JournalReader) -> Iterator[str]:
+    lines = (line for line in reader.ledger() if line.reason and line.reason != "duplicate")
     for line in islice(lines, _LINES_SHOWN):
-        yield f"passed over {excerpt(repr(line.parameters or line.url), 200)}: {line.detail}"
+        yield f"skipped {excerpt(repr(line.parameters or line.url), 200)}: {line.detail}"
     if more := sum(1 for _ in lines):
-        yield f"passed over {counted(more, 'other')}"
+        yield f"skipped {counted(more, 'other')}"
 
 
 def _unreachable(node: Node, connections: Connections) -> Iterator[str]:

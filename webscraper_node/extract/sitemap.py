@@ -41,7 +41,7 @@ def is_xml_sitemap(text: str) -> bool:
     return root.lower() in _ROOTS
 
 
-class _Entry(NamedTuple):
+class _SitemapEntry(NamedTuple):
     url: str
     is_sitemap: bool
     lastmod: str | None = None
@@ -78,22 +78,22 @@ def _absolute(base: str, reference: str) -> str:
     return without_anchor(resolve(base, reference) or reference)
 
 
-def _xml_entries(text: str, url: str) -> list[_Entry]:
+def _xml_entries(text: str, url: str) -> list[_SitemapEntry]:
     """Elements come as they close, so what a parent says is applied to the entries since it opened."""
-    entries: list[_Entry] = []
+    entries: list[_SitemapEntry] = []
     bases: dict[int, list[str]] = {}  # each entry's xml:base attributes, the innermost first
     start, lastmod, permalink = 0, None, None
     for element in elements_of(text):
         path, first = element.path, len(entries)
         if found := sitemap_entry(element):
-            entries.append(_Entry(*found))
+            entries.append(_SitemapEntry(*found))
         elif len(path) == 3 and path[2].lower().endswith("lastmod"):
             lastmod = element.text[:40]
         elif path == ("rss", "channel", "item", "guid") and _WEB_URL.fullmatch(element.text):
             permalink = element.text if element.attributes.get("isPermaLink") != "false" else None
         elif len(path) == 2 or path == ("rss", "channel", "item"):
             if permalink and start == len(entries):  # an item need have no link
-                entries.append(_Entry(permalink, False))
+                entries.append(_SitemapEntry(permalink, False))
             if lastmod and start < len(entries):
                 entries[-1] = entries[-1]._replace(lastmod=lastmod)
             first, start, lastmod, permalink = start, len(entries), None, None
@@ -101,16 +101,21 @@ def _xml_entries(text: str, url: str) -> list[_Entry]:
             for index in range(first if len(path) > 1 else 0, len(entries)):
                 bases.setdefault(index, []).append(base)
     return [
-        _Entry(reduce(_absolute, [*reversed(bases.get(index, ())), reference], url), is_sitemap, lastmod)
+        _SitemapEntry(
+            reduce(_absolute, [*reversed(bases.get(index, ())), reference], url), is_sitemap, lastmod
+        )
         for index, (reference, is_sitemap, lastmod) in enumerate(entries)
     ]
 
 
-def _text_entries(text: str, task: Task, url: str) -> list[_Entry] | None:
+def _text_entries(text: str, task: Task, url: str) -> list[_SitemapEntry] | None:
     """A line that is no URL stays as it is, and so reaches the ledger."""
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     if task.role == "robots":
-        return [_Entry(_absolute(url, line), True) for line in lines]
+        return [_SitemapEntry(_absolute(url, line), True) for line in lines]
     if text.lstrip().startswith("<") or (text.strip() and not any(map(_WEB_URL.fullmatch, lines))):
         return None
-    return [_Entry(_absolute(url, line) if _WEB_URL.fullmatch(line) else line[:200], False) for line in lines]
+    return [
+        _SitemapEntry(_absolute(url, line) if _WEB_URL.fullmatch(line) else line[:200], False)
+        for line in lines
+    ]

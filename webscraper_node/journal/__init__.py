@@ -1,1 +1,1 @@
-"""The queue, the ledger and the staged records of a run, in SQLite."""
+"""The queue, the ledger and the saved records of a run, in SQLite."""

@@ -29,7 +29,7 @@ _SCHEMA = """
 PRAGMA cache_size = -8000;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
--- A task that was passed over has no host, nor has one that `shares` the fetch of an earlier one.
+-- A task that was skipped has no host, nor has one that `shares` the fetch of an earlier one.
 -- `rest` is null for a plain GET without parameters.
 CREATE TABLE tasks (
     position INTEGER PRIMARY KEY, host TEXT, url TEXT, role TEXT, depth INTEGER, found_on TEXT, lastmod TEXT,
@@ -77,29 +77,29 @@ class Journal:
     def close(self) -> None:
         self.db.close()
 
-    def add(self, leads: Iterable[SourceEvent]) -> None:
-        for lead in leads:
-            if isinstance(lead, Task):
-                self._queue(lead)
-            elif isinstance(lead, LedgerNote):
+    def add(self, events: Iterable[SourceEvent]) -> None:
+        for event in events:
+            if isinstance(event, Task):
+                self._queue(event)
+            elif isinstance(event, LedgerNote):
                 query = "UPDATE outcomes SET reason = ?, detail = ? WHERE position = ?"
-                self.db.execute(query, (lead.reason, lead.detail, lead.task.order))
-            elif isinstance(lead, BrokenChain):
+                self.db.execute(query, (event.reason, event.detail, event.task.order))
+            elif isinstance(event, BrokenChain):
                 query = "SELECT position FROM kept WHERE chain = ?1 UNION SELECT ?1"
-                for (position,) in self.db.execute(query, (lead.chain,)).fetchall():
-                    self.withdraw(position, lead.problem)
-            elif lead.task.order:
-                self.withdraw(lead.task.order, lead.problem)
+                for (position,) in self.db.execute(query, (event.chain,)).fetchall():
+                    self.withdraw(position, event.problem)
+            elif event.task.order:
+                self.withdraw(event.task.order, event.problem)
             else:
-                self.pass_over(*lead)
+                self.skip(*event)
 
-    def pass_over(self, task: Task, problem: Problem) -> int:
+    def skip(self, task: Task, problem: Problem) -> int:
         position = self._insert(task, None)
         self._note_problem(position, problem)
         return position
 
     def forget(self, position: int) -> None:
-        """Take a task that was passed over out of the ledger, so that it can be queued after all."""
+        """Take a task that was skipped out of the ledger, so that it can be queued after all."""
         for table in ("tasks", "outcomes"):
             self.db.execute(f"DELETE FROM {table} WHERE position = ?", (position,))
 
@@ -126,9 +126,9 @@ class Journal:
             *self.db.execute(f"SELECT {TASK} FROM tasks WHERE position = ?", (position,)).fetchone()
         )
 
-    def commit(self, visit: TaskResult) -> None:
-        task, result, response, stored = visit
-        stored = self.results.put(visit) if stored is None else stored
+    def commit(self, done: TaskResult) -> None:
+        task, result, response, stored = done
+        stored = self.results.put(done) if stored is None else stored
         self.visited += 1
         if isinstance(result, Extraction) and task.role != "image":
             self._hold(task.order, result)
@@ -194,17 +194,17 @@ class Journal:
         )
 
     def results_in_order(self, after: int, limit: int) -> tuple[list[TaskResult], int]:
-        """The next visits in queue order, up to the first that has not ended, and the position that they reach."""
-        visits: list[TaskResult] = []
+        """The next results in queue order, up to the first that has not ended, and the position that they reach."""
+        ended: list[TaskResult] = []
         for *task, stored in self.db.execute(
             f"SELECT {TASK}, result FROM tasks LEFT JOIN outcomes USING (position) "
             "WHERE position > ? AND host IS NOT NULL AND role != 'image' ORDER BY position",
             (after,),
         ):
-            if stored is None or len(visits) == limit:
-                return visits, task[0] - 1
-            visits.append(self._without_records(task_of(*task), stored))
-        return visits, self.last_position
+            if stored is None or len(ended) == limit:
+                return ended, task[0] - 1
+            ended.append(self._without_records(task_of(*task), stored))
+        return ended, self.last_position
 
     def positions_with_records(self) -> list[int]:
         return [position for (position,) in self.db.execute("SELECT position FROM kept ORDER BY position")]

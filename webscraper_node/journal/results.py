@@ -96,8 +96,8 @@ class Results:
         ).fetchone()[0]
         return bool(notes or self.last_id())
 
-    def put(self, visit: TaskResult, key: bytes | None = None, is_stale: bool = False) -> int:
-        task, result, response = visit[:3]
+    def put(self, done: TaskResult, key: bytes | None = None, is_stale: bool = False) -> int:
+        task, result, response = done[:3]
         records = None
         if isinstance(result, Problem):
             facts: dict[str, Any] = {"problem": self._saved_form(result)}
@@ -116,7 +116,7 @@ class Results:
         return self.db.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
 
     def find(self, task: Task, key: bytes | None = None, up_to: int = 1 << 62) -> TaskResult | None:
-        """What the task's request gave, among the results up to an id. The visit's task has the lastmod of then."""
+        """What the task's request gave, among the results up to an id. The result's task has the lastmod of then."""
         self._index_by_key()
         query = (
             "SELECT id, facts, records FROM results WHERE id = (SELECT id FROM results WHERE key = ? AND id <= ? "
@@ -124,12 +124,12 @@ class Results:
             "ORDER BY ending != 'stale', ending = 'open', id LIMIT 1)"
         )
         row = self.db.execute(query, (key or self.key_of(task), up_to)).fetchone()
-        return self._visit(task, *row) if row else None
+        return self._task_result(task, *row) if row else None
 
     def result_without_records(self, task: Task, id_: int) -> TaskResult:
         """A result without its records."""
         (facts,) = self.db.execute("SELECT facts FROM results WHERE id = ?", (id_,)).fetchone()
-        return self._visit(task, id_, facts, None)
+        return self._task_result(task, id_, facts, None)
 
     def records(self, id_: int) -> tuple[Sequence[Record], int]:
         """With their size in bytes."""
@@ -203,7 +203,7 @@ class Results:
         }
         return {name: self.secrets.seal(value) for name, value in facts.items()}
 
-    def _visit(self, task: Task, id_: int, data: bytes, records: bytes | None) -> TaskResult:
+    def _task_result(self, task: Task, id_: int, data: bytes, records: bytes | None) -> TaskResult:
         facts = self.secrets.unseal(decode(data))
         if "problem" in facts:
             return TaskResult(task, Problem(**facts["problem"]), None, id_)

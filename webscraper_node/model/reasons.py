@@ -29,7 +29,7 @@ LACKING = READ._replace(is_lacking=True)
 UNREADABLE = Meaning(is_lacking=True)
 GONE = Meaning(may_end_paging=True)
 FAILURE = Meaning(deletes=False, counts_as="failure")
-OBSTACLE = FAILURE._replace(hides_page=True)
+BLOCKED = FAILURE._replace(hides_page=True)
 FATAL = FAILURE._replace(counts_as="fatal")
 LIMIT = Meaning(deletes=False, summary="limit")
 FORBIDDEN = Meaning(deletes=False)
@@ -58,7 +58,7 @@ _TABLE: dict[Outcome, dict[Meaning, str]] = {
     },
     "failed": {
         GONE: "http_404 http_410",
-        OBSTACLE: "unexpected_answer bot_challenge login_wall empty_shell unrendered",
+        BLOCKED: "unexpected_answer bot_challenge login_wall empty_shell unrendered",
         FATAL: "max_pages unclear_table",
         FAILURE: (
             "connection dns tls proxy timeout truncated too_large bad_response bad_encoding invalid_url "

@@ -146,7 +146,7 @@ class TaskResult(NamedTuple):
 
 
 class Rejection(NamedTuple):
-    """A task that a source passes over. If it was already visited, its records are withdrawn."""
+    """A task that a source skips. If it was already fetched, its records are withdrawn."""
 
     task: Task
     problem: Problem

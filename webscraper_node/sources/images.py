@@ -17,8 +17,8 @@ class WithImages:
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         is_kept = True
-        for lead in self._inner.follow(task, result):
-            is_kept = is_kept and not (isinstance(lead, Rejection) and lead.task is task)
-            yield lead
+        for event in self._inner.follow(task, result):
+            is_kept = is_kept and not (isinstance(event, Rejection) and event.task is task)
+            yield event
         if is_kept and isinstance(result, Extraction):
-            yield from self._scope.leads(result.images, "image", task.depth, task.request.url)
+            yield from self._scope.events(result.images, "image", task.depth, task.request.url)

@@ -65,11 +65,11 @@ class Paged:
         self._is_trusting = is_trusting
 
     def seeds(self) -> Iterator[SourceEvent]:
-        for lead in self._inner.seeds():
+        for event in self._inner.seeds():
             yield (
-                lead._replace(request=self._pager.first(lead), page=PagePosition(0, 1, lead.request))
-                if isinstance(lead, Task)
-                else lead
+                event._replace(request=self._pager.first(event), page=PagePosition(0, 1, event.request))
+                if isinstance(event, Task)
+                else event
             )
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:

@@ -28,24 +28,24 @@ class Crawl:
         self._off_site: list[Task] = []
 
     def seeds(self) -> Iterator[SourceEvent]:
-        return self._listing.leads(self._start_at)
+        return self._listing.events(self._start_at)
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
-        leads = self._from_page(task, result)
-        return leads if task.depth or task.role != "page" else self._from_start(leads)
+        events = self._from_page(task, result)
+        return events if task.depth or task.role != "page" else self._from_start(events)
 
-    def _from_start(self, leads: Iterator[SourceEvent]) -> Iterator[SourceEvent]:
+    def _from_start(self, events: Iterator[SourceEvent]) -> Iterator[SourceEvent]:
         """A link to another site is judged after the last start page, since any of them may redirect there."""
         self._starts_to_follow -= 1
-        for lead in leads:
+        for event in events:
             if (
                 self._starts_to_follow
-                and isinstance(lead, Rejection)
-                and lead.problem.reason == "other_domain"
+                and isinstance(event, Rejection)
+                and event.problem.reason == "other_domain"
             ):
-                self._off_site.append(lead.task)
+                self._off_site.append(event.task)
             else:
-                yield lead
+                yield event
         if not self._starts_to_follow:
             yield from map(self._scope.admit, self._off_site)
             self._off_site.clear()
@@ -65,11 +65,11 @@ class Crawl:
             yield Rejection(task, skipped("duplicate", f"an earlier URL gave the same page{where}"))
         # A site that starts a new session for each request would have new links for ever.
         links = result.links if is_new else filterfalse(has_possible_tracking, result.links)
-        yield from self._scope.leads(links, depth=task.depth + 1, found_on=task.request.url)
+        yield from self._scope.events(links, depth=task.depth + 1, found_on=task.request.url)
 
     def _start_at(self, entry: Entry) -> Iterator[SourceEvent]:
         self._scope.add_site(entry.text)
         if self._scope.first_time(self._scope.page_of(entry.text)):
-            lead = self._scope.admit(Task(Request(entry.text), found_on=entry.place), is_start=True)
-            self._starts_to_follow += isinstance(lead, Task)
-            yield lead
+            event = self._scope.admit(Task(Request(entry.text), found_on=entry.place), is_start=True)
+            self._starts_to_follow += isinstance(event, Task)
+            yield event

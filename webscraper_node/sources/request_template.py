@@ -16,7 +16,7 @@ from webscraper_node.text.urls import WEB_SCHEMES, read_typed
 
 Values = Mapping[str, Any]
 
-_HOLE = "\0"  # stands for a placeholder while the secrets round it are filled in
+_HOLE = "\0"  # stands for a placeholder while the secrets around it are filled in
 _HOST_PART = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _WHOLE_HOST = re.compile(rf"{_HOST_PART.pattern}(?::\d+)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")

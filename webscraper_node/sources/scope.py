@@ -49,7 +49,7 @@ class Scope:
         """Without a browser, all the routes of a URL give the same page."""
         return url if self._has_routes or "#" not in url else url.partition("#")[0]
 
-    def leads(
+    def events(
         self,
         urls: Iterable[str],
         role: Role = "page",

@@ -13,7 +13,7 @@ class ListedPages:
         self._scope = context.scope
 
     def seeds(self) -> Iterator[SourceEvent]:
-        return self._listing.leads(lambda entry: self._scope.leads([entry.text], found_on=entry.place))
+        return self._listing.events(lambda entry: self._scope.events([entry.text], found_on=entry.place))
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         return iter(())

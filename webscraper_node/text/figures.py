@@ -3,7 +3,7 @@
 import re
 
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱฿"
-# Any three capitals will not do: SKU-870163 is not a debt.
+# Not any three capitals: SKU-870163 is not a debt.
 CURRENCY_CODES = (
     "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|KRW|MAD|MXN|"
     "MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|QAR|RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"

@@ -44,7 +44,7 @@ def read_file(path: Path, label: str, max_bytes: int = 1 << 30) -> bytes:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """At one stroke. A link is followed, and the permissions stay."""
+    """Atomically. A link is followed, and the permissions stay."""
     target = path.resolve()
     draft = target.with_name(f".{uuid4().hex}.part")
     draft.write_bytes(content)

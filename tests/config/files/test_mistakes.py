@@ -122,7 +122,7 @@ def test_a_malformed_assignment_is_not_repeated(load, assignment):
     ("text", "expected"),
     [
         ("- hunter2", ":1 names no connection"),
-        ("lake: hunter2", ":1 lake: this will not do"),
+        ("lake: hunter2", ":1 lake: this is not valid"),
         ("lake:\n  region: a", ":1 lake.type: is missing"),
         ("lake:\n  type: ftp", ":2 lake.type: 'ftp' is not a choice"),
         (

@@ -114,7 +114,7 @@ def test_sqlite_takes_a_file_uri(project):
 
 @pytest.mark.parametrize(
     ("url", "message"),
-    [("sqlite+aiosqlite:///a.db", "asyncio driver"), ("sqlite:///a.db?timeout=long", "url will not do")],
+    [("sqlite+aiosqlite:///a.db", "asyncio driver"), ("sqlite:///a.db?timeout=long", "url is not valid")],
 )
 def test_a_url_that_cannot_work_is_a_mistake(project, url, message):
     with pytest.raises(ConfigError, match=message):

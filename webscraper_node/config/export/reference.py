@@ -28,8 +28,8 @@ source: {method: recursive, urls: [https://docs.example.com/]}
 - An unknown key is an error. A key left empty keeps its default, or is null where null is allowed.
 - Relative paths start at the node file's folder.
 - Choices may be in any letter case, and a list of words may be typed as `h1, h2, p`.
-- Values are read as typed, so `ON` and `00730` stay text. Put quotes round a value that starts with `#`, `*`, `!` or
-  `&`, and round `${VAR}` inside braces or brackets.
+- Values are read as typed, so `ON` and `00730` stay text. Put quotes around a value that starts with `#`, `*`, `!` or
+  `&`, and around `${VAR}` inside braces or brackets.
 - `${VAR}` is a secret from the environment, and is shown only as that placeholder. `${plain:VAR}` is an ordinary
   value, and works in any setting but `notes`.
 - `--set http.retries=5` changes a setting for one command. It wins over `extra`, which wins over the rest.

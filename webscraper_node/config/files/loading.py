@@ -147,7 +147,7 @@ def find_node_files(folder: Path) -> list[Path]:
 
 
 def _is_node_file(path: Path) -> bool:
-    """Judged by its text and not by parsing it, so that a broken node is reported, never passed over."""
+    """Judged by its text and not by parsing it, so that a broken node is reported, never skipped."""
     if path.name in (*CONNECTIONS_FILES, "defs.yaml"):
         return False
     lines = [line for line in read_text(path).splitlines() if not re.match(r"\s*(#|---|$)", line)]

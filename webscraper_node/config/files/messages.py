@@ -45,7 +45,7 @@ class Mistake(NamedTuple):
         return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
 
 
-class _Place(NamedTuple):
+class _Location(NamedTuple):
     path: SettingPath
     field: FieldInfo | None
     owner: type[BaseModel]  # the model that has, or lacks, the last setting of the path
@@ -70,7 +70,7 @@ def _explain(details: ErrorDetails, root: type[BaseModel]) -> Mistake:
     if kind == "variant":
         key = context["key"]
         if not isinstance(value, dict) and "root" in root.model_fields:  # it may be a password
-            return Mistake(place.path, f"this will not do; write {_EXPECTED['dict']}")
+            return Mistake(place.path, f"this is not valid; write {_EXPECTED['dict']}")
         if isinstance(value, dict) and key not in value:
             return Mistake((*place.path, key), f"is missing; use one of {context['choices']}")
         choice = value[key] if isinstance(value, dict) else value
@@ -80,13 +80,13 @@ def _explain(details: ErrorDetails, root: type[BaseModel]) -> Mistake:
         is_bad_name = kind == "extra_forbidden" or details["loc"][-1] == "[key]"
         if value is None or (is_bad_name and re.search(r"[\s:=]", str(place.path[-1]))):
             advice = (
-                "has an entry that is not `name: value`; mend it, and put quotes round a value with a comma"
+                "has an entry that is not `name: value`; fix it, and put quotes around a value with a comma"
             )
             return Mistake(place.path, advice, name_shown=False)
     return Mistake(place.path, _message(details, place, root, is_private))
 
 
-def _message(details: ErrorDetails, place: _Place, root: type[BaseModel], is_private: bool) -> str:
+def _message(details: ErrorDetails, place: _Location, root: type[BaseModel], is_private: bool) -> str:
     kind, value, context = details["type"], details["input"], details.get("ctx", {})
     if kind == "value_error":
         return str(context["error"])
@@ -115,28 +115,28 @@ def _message(details: ErrorDetails, place: _Place, root: type[BaseModel], is_pri
     if value is None:
         return f"has no value; write {expected}"
     is_shown = isinstance(value, str | float | int) and not is_private
-    return f"{f'{value!r:.60}' if is_shown else 'this'} will not do; write {expected}"
+    return f"{f'{value!r:.60}' if is_shown else 'this'} is not valid; write {expected}"
 
 
-def _may_hold_secrets(place: _Place, root: type[BaseModel]) -> bool:
+def _may_hold_secrets(place: _Location, root: type[BaseModel]) -> bool:
     if "root" in root.model_fields:  # connections.yaml
         return True
     fields = [place.field, *(field for model in place.inside for field in model.model_fields.values())]
     return len(place.path) > 1 and any(field and is_marked(field, TAKES_SECRETS) for field in fields)
 
 
-def _locate(location: SettingPath, root: type[BaseModel]) -> _Place:
+def _locate(location: SettingPath, root: type[BaseModel]) -> _Location:
     wrapped = root.model_fields.get("root")
     candidates: list[Any] = models_in(wrapped.annotation) if wrapped else [root]
     variants = candidates
-    place = _Place((), None, root, [], [])
+    place = _Location((), None, root, [], [])
     for part in location:
         if isinstance(part, str) and re.fullmatch(r"<\w+>", part):
             candidates = [model for model in candidates if part in _tags_of(model)]
         elif part != "[key]":
             owner = candidates[0] if candidates else place.owner
             field = fields_of(owner).get(str(part)) if candidates else None
-            place = _Place((*place.path, part), field or place.field, owner, variants, [])
+            place = _Location((*place.path, part), field or place.field, owner, variants, [])
             if field:
                 variants = candidates = models_in(field.annotation)
     return place._replace(inside=candidates)
@@ -151,7 +151,7 @@ def _not_a_choice(value: Any, choices: list[str]) -> str:
     return f"{shown}; use {'one of ' * (len(choices) > 1)}{', '.join(choices)}"
 
 
-def _unknown(place: _Place, root: type[BaseModel]) -> str:
+def _unknown(place: _Location, root: type[BaseModel]) -> str:
     name = str(place.path[-1])
     homes = [pair for model in place.siblings if name in fields_of(model) for pair in choices_of(model)]
     if homes:

@@ -22,9 +22,9 @@ _ADVICE = {
     r":\xa0": "put a plain space after the colon, not a no-break space",
     r"[\t\xa0]": "indent with plain spaces, not tabs or no-break spaces",
     "```": "remove the ``` lines",
-    r'".*\\': "use single quotes round a value that holds a backslash",
-    r"\$\{|[*!@%`]": "put quotes round values that hold ${...} or start with a sign such as * or @",
-    "": "check the indentation and the closing quotes, and put quotes round values that hold ': ' or brackets",
+    r'".*\\': "use single quotes around a value that holds a backslash",
+    r"\$\{|[*!@%`]": "put quotes around values that hold ${...} or start with a sign such as * or @",
+    "": "check the indentation and the closing quotes, and put quotes around values that hold ': ' or brackets",
 }
 
 
@@ -87,7 +87,7 @@ def _refuse_selectors_read_as_comments(lines: list[str], document: YamlDocument)
             before = lines[line - 1][: match.start(1)]
             if not re.search(r"""[#"']""", before):
                 raise _mistake(
-                    document, path, f"YAML reads {match[1]} as a comment; put quotes round the value"
+                    document, path, f"YAML reads {match[1]} as a comment; put quotes around the value"
                 )
 
 
@@ -106,10 +106,10 @@ def _convert(node: Any, path: SettingPath, document: YamlDocument) -> Any:
         return _convert_mapping(node, path, document)
     if str(node.tag).startswith("!") or (node.anchor and not node.value):
         raise _mistake(
-            document, path, "YAML drops a word that starts with ! or &; put quotes round the value"
+            document, path, "YAML drops a word that starts with ! or &; put quotes around the value"
         )
     if "\0" in node.value:
-        raise _mistake(document, path, "holds \\0; use single quotes round a value that holds a backslash")
+        raise _mistake(document, path, "holds \\0; use single quotes around a value that holds a backslash")
     if node.style:
         return join_surrogates(node.value)
     text = node.value.strip()
@@ -125,7 +125,7 @@ def _convert_mapping(node: Any, path: SettingPath, document: YamlDocument) -> di
         key, line = key_node.value, key_node.start_mark.line + 1
         if not isinstance(key, str):
             raise ConfigError(
-                f"{document.label}:{line} has braces where a name belongs; put quotes round them"
+                f"{document.label}:{line} has braces where a name belongs; put quotes around them"
             )
         key = join_surrogates(key)
         if key.startswith("\xa0"):

@@ -20,7 +20,7 @@ class Table(Settings, title="SQL table"):
         str,
         matching(
             rf"(?:(?:{_IDENTIFIER})\.)?(?:{_IDENTIFIER})",
-            "write it like quotes or analytics.quotes, with double quotes round an odd name",
+            "write it like quotes or analytics.quotes, with double quotes around an odd name",
         ),
     ] = Field(
         title="Name", description="As in SQL: `quotes` or `analytics.quotes`. It is created if need be."
@@ -69,7 +69,7 @@ class Destination(Settings, title="Destination"):
     def _path_suits_connection(self) -> Self:
         path = self.path or ""
         if "://" in path and not re.match(r"s3://[\w.-]+(/|$)", path):
-            raise setting_error(("path",), f"{path!r} will not do; write a folder, or s3://bucket/prefix")
+            raise setting_error(("path",), f"{path!r} is not valid; write a folder, or s3://bucket/prefix")
         if self.connection and not path.startswith("s3://"):
             raise setting_error(("connection",), "is for an s3:// path; set path, or remove connection")
         return self

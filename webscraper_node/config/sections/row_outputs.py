@@ -19,7 +19,7 @@ def check_json_path(expression: str) -> str:
     except ValueError:
         raise ValueError(
             f"{expression!r} is not a JMESPath expression; write it like data.items, without $, "
-            "and put double quotes round a key with odd characters"
+            "and put double quotes around a key with odd characters"
         ) from None
     return expression
 

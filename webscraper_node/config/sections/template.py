@@ -34,7 +34,7 @@ def _as_json(value: Any) -> Any:
         try:
             return json.loads(value)
         except ValueError as error:
-            raise ValueError(f"is not valid JSON ({error}); put quotes round each placeholder") from None
+            raise ValueError(f"is not valid JSON ({error}); put quotes around each placeholder") from None
     return map_leaves(value, _as_literal)
 
 

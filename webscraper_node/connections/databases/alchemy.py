@@ -115,7 +115,7 @@ class AlchemyDatabase(Database):
             )
             raise self._mistake(f"there is no driver for {self.kind} ({error}); {way_out}") from None
         except (sa.exc.ArgumentError, TypeError, ValueError) as error:
-            raise self._mistake(f"its url will not do ({error}); check it") from None
+            raise self._mistake(f"its url is not valid ({error}); check it") from None
 
     def _sqlite_file(self, address: sa.URL, folder: Path) -> str:
         name = address.database or ""

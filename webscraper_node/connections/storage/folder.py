@@ -30,7 +30,7 @@ class Folder(Protocol):
     def together(self, subfolder: str) -> AbstractContextManager[Create]:
         """A `create` for files of one subfolder, which all wait for this block's end. Hold the lock.
 
-        They appear at one stroke where the storage can do that. Elsewhere they appear in quick succession,
+        They appear atomically where the storage can do that. Elsewhere they appear in quick succession,
         and the one that was finished last appears last.
         """
 

@@ -1,4 +1,4 @@
-"""Changing several files of a local folder at one stroke."""
+"""Changing several files of a local folder atomically."""
 
 import ctypes
 import errno

@@ -32,7 +32,7 @@ class Sampling:
     """Everything since the user last asked for a preview."""
 
     def __init__(self, node: Node) -> None:
-        self.replay = ResponseCache()
+        self.cache = ResponseCache()
         self._requests = _requests(node)
         self._seed = random.randrange(2**31)  # so that a redrawn random sample is of the same pages
 
@@ -42,7 +42,7 @@ class Sampling:
     def take(self, node: Node, connections: Connections, attempt: Attempt) -> Preview:
         if node.preview.seed is None:
             node = node.model_copy(update={"preview": node.preview.model_copy(update={"seed": self._seed})})
-        return preview(node, on_progress=attempt.note, connections=connections, replay=self.replay)
+        return preview(node, on_progress=attempt.note, connections=connections, cache=self.cache)
 
 
 def drawn_from(node: Node) -> list[Any]:

@@ -43,7 +43,7 @@ class Editor:
             _shortcut(button("Run", self._run, "play_arrow", "primary"), "Control+Shift+Enter")
         with box("editor", "main"):
             with named(box("form", "section"), "Settings"):
-                self._notice = box("stack padded")
+                self._disk_banner = box("stack padded")
                 self._sections = Sections(file)
             with named(box("results", "section"), "Results"):
                 self._results(dagster)
@@ -133,8 +133,8 @@ class Editor:
             has_changed = self._file.has_changed_on_disk
         except WebScraperError:
             has_changed = True
-        if has_changed and not any(self._notice):
-            with self._notice, banner(f"{self._file.label} has changed on disk.", "warn"):
+        if has_changed and not any(self._disk_banner):
+            with self._disk_banner, banner(f"{self._file.label} has changed on disk.", "warn"):
                 button("Reload", ui.navigate.reload, look="quiet")
 
     async def _save(self) -> bool:
@@ -159,7 +159,7 @@ class Editor:
         except WebScraperError as error:
             ui.notify(file.project.shortened(str(error)), type="negative")
             return False
-        self._notice.clear()
+        self._disk_banner.clear()
         self._update()
         ui.run_javascript(f"history.replaceState(null, '', {json.dumps(address_of(file.label))})")
         return True

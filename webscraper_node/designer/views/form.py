@@ -74,7 +74,7 @@ class Form:
                 compound[shape.kind](place, name, not is_bare)
             else:
                 self._widgets.get(shape.widget or "", inputs.control)(place, name)
-                self._remarks(place, not is_bare)
+                self._hints(place, not is_bare)
 
     def settings_in(self, place: Place, but: str | None = None) -> None:
         """A group's settings, or a union's, with no title over them."""
@@ -102,7 +102,7 @@ class Form:
     def group_in_section(self, place: Place) -> None:
         with self._frame(place):
             self.settings_in(place)
-            self._remarks(place, has_help=False)
+            self._hints(place, has_help=False)
 
     @contextmanager
     def _frame(self, place: Place, width: str = "") -> Iterator[None]:
@@ -112,7 +112,7 @@ class Form:
                 self._conditional.append((place, frame))
             yield
 
-    def _remarks(self, place: Place, has_help: bool) -> None:
+    def _hints(self, place: Place, has_help: bool) -> None:
         frame = ui.context.slot.parent
         self._slots.append((place, frame, ui.label().classes("mistake").props("role=alert")))
         if has_help and place.shape.help:
@@ -140,7 +140,7 @@ class Form:
             ui.switch(
                 name, value=place.value is not None, on_change=lambda event: switched(event.value)
             ).props("dense")
-        self._remarks(place, has_help)
+        self._hints(place, has_help)
         with box("nested") as body:
             draw()
 
@@ -166,7 +166,7 @@ class Form:
 
         with box() as body:
             draw()
-        self._remarks(place, has_help)
+        self._hints(place, has_help)
 
     def _union(self, place: Place, name: str, has_help: bool, is_flat: bool = False) -> None:
         variants, key = place.shape.inner, place.shape.choosing_key
@@ -198,7 +198,7 @@ class Form:
             ),
             name,
         )
-        self._remarks(place, has_help and bool(key))
+        self._hints(place, has_help and bool(key))
         with box("variant" if is_flat else "nested") as body:
             draw()
 
@@ -261,7 +261,7 @@ class Form:
         with box("entries") as body:
             draw()
         named(button("Add", lambda: self._redrawn(body, draw, add), "add", "quiet"), f"Add to {name}")
-        self._remarks(place, has_help)
+        self._hints(place, has_help)
         return body
 
 

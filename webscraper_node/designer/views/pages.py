@@ -45,7 +45,7 @@ def add_pages(project: Project, dagster: Dagster) -> None:
                 ui.space()
             with (
                 box("home", "main"),
-                empty("error_outline", "This file cannot be opened as a form", "Mend it in a text editor."),
+                empty("error_outline", "This file cannot be opened as a form", "Fix it in a text editor."),
             ):
                 banner(project.shortened(str(error)), "bad")
                 button("Try again", ui.navigate.reload, look="primary")

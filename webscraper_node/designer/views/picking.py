@@ -78,14 +78,14 @@ class Picking:
                             node,
                             first_rows=3,
                             connections=self._file.connections(),
-                            replay=sampling.replay,
+                            cache=sampling.cache,
                         )
                     finally:
                         if not body.is_deleted:
                             body.clear()
                     if found and not body.is_deleted:
                         self._picker = TablePicker(self._file.draft, self._change, found.tables)
-            elif pages := sorted(filter(is_html, sampling.replay.pages), key=self._place_in_sample):
+            elif pages := sorted(filter(is_html, sampling.cache.pages), key=self._place_in_sample):
                 await self._pages(node, pages)
             else:
                 empty(

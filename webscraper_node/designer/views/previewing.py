@@ -1,4 +1,4 @@
-"""The preview beside the form: its records, its schema, and what it passed over."""
+"""The preview beside the form: its records, its schema, and what it skipped."""
 
 import asyncio
 from collections.abc import Callable

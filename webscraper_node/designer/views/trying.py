@@ -24,7 +24,7 @@ def show_template_test(file: NodeFile) -> None:
         with result.clear(), errors_shown(file.readable):
             node = file.node
             if node is None or not isinstance(node.source, TemplateSource):
-                banner("Mend the settings that are marked in the form first.", "warn")
+                banner("Fix the settings that are marked in the form first.", "warn")
                 return
             with box("stack") as found:
                 spinner = ui.spinner(size="24px")

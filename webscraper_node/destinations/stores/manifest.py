@@ -70,7 +70,7 @@ class Manifest(BaseModel, defer_build=True):
 
 
 def refuse_other_packages(folder: Folder, holder: str | None = None) -> None:
-    """Packages cannot be fetched again, and cannot all be replaced at one stroke."""
+    """Packages cannot be fetched again, and cannot all be replaced atomically."""
     manifest = Manifest.read(folder)
     if manifest and not manifest.is_table and manifest.holder != holder:
         raise taken(folder, f"{manifest.holder}, which this format, mode or table would not add to")

@@ -35,7 +35,7 @@ class Store(Protocol):
     """`previous` is the report of the last run that published here."""
 
     def check(self, previous: RunReport | None) -> None:
-        """Refuse to take the place of data that would be lost by it, and mend what a dead run left. Hold the lock."""
+        """Refuse to take the place of data that would be lost by it, and fix what a dead run left. Hold the lock."""
 
     def rehearse(self, previous: RunReport | None) -> None:
         """The checks that have to wait for the pre-actions."""

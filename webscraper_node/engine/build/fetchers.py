@@ -31,28 +31,28 @@ if TYPE_CHECKING:
 
 class Fetchers:
     def __init__(
-        self, access: HttpContext, reject_page_early: EarlyRejection, exchanges: list[Exchange] | None = None
+        self, context: HttpContext, reject_page_early: EarlyRejection, exchanges: list[Exchange] | None = None
     ) -> None:
-        http, gate, trust = access.settings, access.gate, access.trust
-        self._client = client = Client(http, trust, access.truststore, access.proxies, access.accept)
-        self._access = access
+        http, pacer, trust = context.settings, context.pacer, context.trust
+        self._client = client = Client(http, trust, context.truststore, context.proxies, context.accept)
+        self._context = context
         self._renderer: Renderer | None = None
         self.form_login = None
         login: Login | None = None
-        if access.token_request:
+        if context.token_request:
             issuer = HttpFetcher(client, reads_errors=True)
-            login = OAuth2(access.token_request, issuer, http, access.secrets)
-        if access.account:
-            signed = WithCredentials(Paced(HttpFetcher(client), gate), access.credentials, trust)
+            login = OAuth2(context.token_request, issuer, http, context.secrets)
+        if context.account:
+            signed = WithCredentials(Paced(HttpFetcher(client), pacer), context.credentials, trust)
             forms = Redirecting(Retrying(signed, http))
-            login = self.form_login = FormLogin(access.account, forms, trust, read_login_page)
+            login = self.form_login = FormLogin(context.account, forms, trust, read_login_page)
 
         def persistent(fetcher: Fetcher) -> Fetcher:
-            return Retrying(WithCredentials(Paced(fetcher, gate), access.credentials, trust, login), http)
+            return Retrying(WithCredentials(Paced(fetcher, pacer), context.credentials, trust, login), http)
 
         rules: Fetcher = Redirecting(persistent(HttpFetcher(client)))
         robots = Robots(
-            RememberingRobots(rules, access.history) if access.history else rules, gate, http.user_agent
+            RememberingRobots(rules, context.history) if context.history else rules, pacer, http.user_agent
         )
 
         hosts = Hosts(http.per_host_concurrency)
@@ -68,7 +68,7 @@ class Fetchers:
 
         pages: Fetcher = HttpFetcher(client, reject_page_early, reads_errors=exchanges is not None)
         if exchanges is not None:
-            pages = Recording(pages, exchanges, client.headers_of, access.secrets)
+            pages = Recording(pages, exchanges, client.headers_of, context.secrets)
         self.files = Redirecting(hop(HttpFetcher(client)))  # of any type, and never rendered
         self._stacks: dict[Role, Redirecting] = {
             "page": Redirecting(Refreshing(hop(pages), refresh_target)),
@@ -86,17 +86,17 @@ class Fetchers:
             from webscraper_node.fetch.browser.renderer import Renderer  # Playwright is an extra
             from webscraper_node.fetch.browser.traffic import Network
 
-            access, http = self._access, self._access.settings
+            context, http = self._context, self._context.settings
             network = Network(
                 self._for_scripts,
                 Assets(self._for_scripts),
-                access.trust,
+                context.trust,
                 self._client.cookies.for_scripts,
-                lambda url: access.gate.least_seconds(host_of(url), 101) / 100,
+                lambda url: context.pacer.least_seconds(host_of(url), 101) / 100,
                 http.max_response_bytes,
             )
-            chromium = Chromium(access.chromium, access.browser.sandbox, http.user_agent)
-            self._renderer = Renderer(chromium, access.browser, network)
+            chromium = Chromium(context.chromium, context.browser.sandbox, http.user_agent)
+            self._renderer = Renderer(chromium, context.browser, network)
         return self._renderer
 
     async def aclose(self) -> None:

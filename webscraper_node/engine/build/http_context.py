@@ -39,14 +39,14 @@ class HttpContext:
             http.use_default_truststore, Path(http.ca_bundle) if http.ca_bundle else None
         )
         self.accept = _ACCEPT_JSON if plan.output.reads == "json" else _ACCEPT_HTML
-        self.gate = Pacer(http)
+        self.pacer = Pacer(http)
         self.history: History | None = None
         self._has_credentials = bool(http.auth or http.headers or plan.source.has_headers)
 
     def carry_on(self, history: History) -> None:
         """Keep each host's pace and robots.txt from earlier runs, and for later ones."""
         self.history = history
-        self.gate.paces = history.paces
+        self.pacer.paces = history.paces
 
     def check_credentials_have_a_home(self) -> None:
         """To be called once the source has named its URLs."""

@@ -8,13 +8,13 @@ from webscraper_node.engine.incremental.changes import Changes, ChunkChanges
 from webscraper_node.journal.reader import JournalReader
 
 
-def build_steps(plan: Plan, findings: JournalReader, changes: Changes | None, is_sample: bool) -> list[Step]:
+def build_steps(plan: Plan, reader: JournalReader, changes: Changes | None, is_sample: bool) -> list[Step]:
     output = plan.output
     steps = [
         output.record == "cell" and AlignedCells(),
-        plan.context.with_images and WithImageFacts(findings),
+        plan.context.with_images and WithImageFacts(reader),
         changes,
-        output.drops_repeated and not is_sample and RepeatedBlocks(findings.records(), changes),
+        output.drops_repeated and not is_sample and RepeatedBlocks(reader.records(), changes),
         output.chunk and Chunks(output.chunk, output.is_markdown),
         output.chunk and changes and ChunkChanges(changes),
         output.drops_repeated and WithoutOutlines(),

@@ -18,11 +18,11 @@ class TaskHandler:
         self._pool = pool
         self._redirect_refusal = redirect_refusal
 
-    async def visit(self, task: Task) -> TaskResult:
+    async def handle(self, task: Task) -> TaskResult:
         login = self._fetchers.form_login
-        return await (login.logged_in(partial(self._visit, task)) if login else self._visit(task))
+        return await (login.logged_in(partial(self._handle, task)) if login else self._handle(task))
 
-    async def _visit(self, task: Task) -> TaskResult:
+    async def _handle(self, task: Task) -> TaskResult:
         response = await self._fetchers.fetch(task, partial(self._redirect_refusal, task))
         if isinstance(response, Problem):
             return TaskResult(task, response)

@@ -26,23 +26,23 @@ class Scheduler(Protocol):
     def ready(self) -> Iterable[Task]:
         """The tasks to start now. When there are none and none is running, the work is done."""
 
-    def ended(self, visit: TaskResult) -> None: ...
+    def ended(self, done: TaskResult) -> None: ...
 
     def settled(self) -> Iterable[TaskResult]:
-        """The visits to follow now, in such an order that the records do not depend on timing."""
+        """The results to follow now, in such an order that the records do not depend on timing."""
 
     @property
     def is_stopped(self) -> bool: ...
 
 
-async def collect(source: Source, journal: Journal, schedule: Scheduler, visit: Handler) -> None:
+async def collect(source: Source, journal: Journal, schedule: Scheduler, handle: Handler) -> None:
     running: set[asyncio.Task[TaskResult]] = set()
     ended: asyncio.Queue[asyncio.Task[TaskResult] | None] = asyncio.Queue()  # None asks for a save
     loop, saving = asyncio.get_running_loop(), None
     try:
         while not schedule.is_stopped:
             for task in schedule.ready():
-                running.add(started := asyncio.create_task(visit(task)))
+                running.add(started := asyncio.create_task(handle(task)))
                 started.add_done_callback(ended.put_nowait)
             if not running:
                 return

@@ -13,13 +13,13 @@ _ADDRESSES = ("_url", "url", "final_url")  # we put the secret there, so masking
 
 
 def masking(inner: Handler, secrets: Secrets) -> Handler:
-    async def visit(task: Task) -> TaskResult:
+    async def handle(task: Task) -> TaskResult:
         visited = await inner(task)
         if secrets.has_any and isinstance(visited.result, Extraction):
             return visited._replace(result=_masked(visited.result, secrets))
         return visited
 
-    return visit
+    return handle
 
 
 def _masked(result: Extraction, secrets: Secrets) -> Extraction:

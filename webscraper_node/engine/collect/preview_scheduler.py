@@ -64,27 +64,27 @@ class PreviewScheduler:
         self._round, self._running = [], len(tasks)
         return tasks
 
-    def ended(self, visit: TaskResult) -> None:
-        self._round.append(visit)
+    def ended(self, done: TaskResult) -> None:
+        self._round.append(done)
         self._running -= 1
-        if isinstance(visit.result, Extraction):
-            self._images_of[visit.task.order] = list(visit.result.images)
+        if isinstance(done.result, Extraction):
+            self._images_of[done.task.order] = list(done.result.images)
 
     def settled(self) -> Iterator[TaskResult]:
-        for visit in sorted(self._round, key=lambda each: each.task.order) if not self._running else ():
-            if visit.task.role == "sitemap" and isinstance(visit.result, Extraction) and not self._random:
-                yield from self._only_the_start(visit, visit.result)
-            elif visit.task.role != "image":
-                yield visit
+        for done in sorted(self._round, key=lambda each: each.task.order) if not self._running else ():
+            if done.task.role == "sitemap" and isinstance(done.result, Extraction) and not self._random:
+                yield from self._only_the_start(done, done.result)
+            elif done.task.role != "image":
+                yield done
 
-    def _only_the_start(self, visit: TaskResult, sitemap: Extraction) -> Iterator[TaskResult]:
+    def _only_the_start(self, done: TaskResult, sitemap: Extraction) -> Iterator[TaskResult]:
         """Queueing all of a large sitemap would take longer than the rest of the preview."""
         journal, links = self._journal, sitemap.links
         for start in range(0, len(links) or 1, _LINKS_AT_ONCE):
             if start and journal.queued - journal.visited > self._settings.max_records + _SPARE_PAGES:
                 self.unqueued.update(map(host_of, links[start:]))
                 return
-            yield visit._replace(
+            yield done._replace(
                 result=sitemap._replace(links=links[start : start + _LINKS_AT_ONCE], lastmods=())
             )
 

@@ -14,7 +14,7 @@ RedirectRefusal = Callable[[Task, str], Problem | None]
 _MAX_BYTES = 256 * 2**20
 
 
-class _Answer(NamedTuple):
+class _CachedResponse(NamedTuple):
     result: Response | Problem
     hops: list[tuple[str, Problem | None]]  # each redirect, and what the scope said to it
     reject_early: EarlyRejection
@@ -24,7 +24,7 @@ class ResponseCache:
     """Give the same one to several previews. Use a new one when `http` or `browser` has changed."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[Role, str], _Answer] = {}
+        self._answers: dict[tuple[Role, str], _CachedResponse] = {}
         self._room = _MAX_BYTES
 
     @property
@@ -35,7 +35,7 @@ class ResponseCache:
 
     def around(
         self,
-        visitor: Callable[[RedirectRefusal], Handler],
+        handler_of: Callable[[RedirectRefusal], Handler],
         refusal: RedirectRefusal,
         pool: WorkerPool,
         reject_early: EarlyRejection,
@@ -57,12 +57,12 @@ class ResponseCache:
                 hops.append((url, refusal(task, url)))
                 return hops[-1][1]
 
-            visit = await visitor(noting)(task)
-            result = visit.response or visit.result
+            done = await handler_of(noting)(task)
+            result = done.response or done.result
             if isinstance(result, Response | Problem) and len(result.body) <= self._room:
                 self._room -= len(result.body)
-                self._answers[key] = _Answer(result, hops, reject_early)
-            return visit
+                self._answers[key] = _CachedResponse(result, hops, reject_early)
+            return done
 
         return replaying
 
@@ -82,9 +82,9 @@ async def _again(task: Task, answer: Response | Problem, pool: WorkerPool) -> Ta
 
 
 def _still_holds(
-    answer: _Answer, refusal: Callable[[str], Problem | None], reject_early: EarlyRejection
+    answer: _CachedResponse, refusal: Callable[[str], Problem | None], reject_early: EarlyRejection
 ) -> bool:
-    """A body that one format passed over may be just what another wants."""
+    """A body that one format skipped may be just what another wants."""
     was_rejected = isinstance(answer.result, Problem) and answer.result.reason == "content_type"
     if was_rejected and reject_early != answer.reject_early:
         return False

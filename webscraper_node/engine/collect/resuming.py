@@ -18,7 +18,7 @@ class Resuming:
     def around(self, inner: Handler) -> Handler:
         last_saved = self._results.last_id()
 
-        async def visit(task: Task) -> TaskResult:
+        async def handle(task: Task) -> TaskResult:
             if saved := self._results.find(task, up_to=last_saved):
                 self.reused += 1
                 if task.page and not task.page.chain:
@@ -30,4 +30,4 @@ class Resuming:
                 )  # the server may have moved past an answer that was not saved
             return await inner(task)
 
-        return visit if last_saved else inner
+        return handle if last_saved else inner

@@ -43,10 +43,10 @@ class RunScheduler:
                 self._open_total += len(tasks)
                 yield from tasks
 
-    def ended(self, visit: TaskResult) -> None:
-        if self._is_paged and visit.task.page:
-            self._ended.append(visit)
-        host = host_of(visit.task.request.url)
+    def ended(self, done: TaskResult) -> None:
+        if self._is_paged and done.task.page:
+            self._ended.append(done)
+        host = host_of(done.task.request.url)
         self._open_total -= 1
         self._open[host] -= 1
         if not self._open[host]:
@@ -58,7 +58,7 @@ class RunScheduler:
 
     def _in_queue_order(self) -> Iterator[TaskResult]:
         while True:
-            visits, self._followed = self._journal.results_in_order(self._followed, _FOLLOWED_AT_ONCE)
-            yield from visits
-            if len(visits) < _FOLLOWED_AT_ONCE:
+            results, self._followed = self._journal.results_in_order(self._followed, _FOLLOWED_AT_ONCE)
+            yield from results
+            if len(results) < _FOLLOWED_AT_ONCE:
                 return

@@ -35,11 +35,11 @@ class Batcher:
         group: list[ResponseRecords] = []
         numbers: list[int] = []
         size = rows_before = 0
-        for staged in responses:
-            rows_before = 0 if staged.position == staged.chain else rows_before
-            numbers += range(rows_before, rows_before := rows_before + len(staged.records))
-            group.append(staged)
-            size += staged.size + _RECORD_BYTES * len(staged.records)
+        for response in responses:
+            rows_before = 0 if response.position == response.chain else rows_before
+            numbers += range(rows_before, rows_before := rows_before + len(response.records))
+            group.append(response)
+            size += response.size + _RECORD_BYTES * len(response.records)
             if size > _BATCH_BYTES:
                 yield self._joined(group, numbers)
                 group, numbers, size = [], [], 0
@@ -47,21 +47,21 @@ class Batcher:
             yield self._joined(group, numbers)
 
     def _joined(self, group: list[ResponseRecords], numbers: list[int]) -> Untyped:
-        counts = [len(staged.records) for staged in group]
+        counts = [len(response.records) for response in group]
 
         def spread(values: Iterable[Any]) -> list[Any]:
             return list(chain.from_iterable(map(repeat, values, counts)))
 
-        parameters = batch_of([staged.parameters or {} for staged in group])
+        parameters = batch_of([response.parameters or {} for response in group])
         batch = {self._column_for(name): spread(values) for name, values in parameters.items()}
-        batch |= _concatenated([staged.records for staged in group])
+        batch |= _concatenated([response.records for response in group])
         batch |= {name: [value] * len(numbers) for name, value in self._stamps.items()}
         if "depth" in self._declared:
-            batch["depth"] = spread(staged.depth for staged in group)
+            batch["depth"] = spread(response.depth for response in group)
         if "_row" in self._declared:
             batch["_row"] = numbers
         notations = batch.pop(NOTATION, None)
-        return Untyped(batch, spread(staged.url for staged in group), notations)
+        return Untyped(batch, spread(response.url for response in group), notations)
 
     def _column_for(self, parameter: str) -> str:
         if parameter not in self.parameter_columns:

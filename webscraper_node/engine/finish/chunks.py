@@ -37,20 +37,20 @@ class Chunks(Step):
         met: Counter[str] = Counter()
         with closing(sqlite3.connect("", check_same_thread=False)) as texts:  # spills to a temporary file
             texts.execute("CREATE TABLE texts (hash INTEGER PRIMARY KEY)")
-            for staged in responses:
-                if staged.position == staged.chain:  # the pages of a chain may share one URL
+            for response in responses:
+                if response.position == response.chain:  # the pages of a chain may share one URL
                     met.clear()
-                chunks = [chunk for page in staged.records for chunk in self._of_page(page, staged, met)]
+                chunks = [chunk for page in response.records for chunk in self._of_page(page, response, met)]
                 hashes = [(_text_hash(chunk),) for chunk in chunks if chunk["content"]]
                 records, non_empty = records + len(chunks), non_empty + len(hashes)
                 distinct += texts.executemany("INSERT OR IGNORE INTO texts VALUES (?)", hashes).rowcount
-                yield staged._replace(records=chunks)
+                yield response._replace(records=chunks)
         self._counts = RecordCounts(records, non_empty, distinct)
 
-    def _of_page(self, page: Record, staged: ResponseRecords, met: Counter[str]) -> list[Record]:
+    def _of_page(self, page: Record, response: ResponseRecords, met: Counter[str]) -> list[Record]:
         """An id comes from the text and not from its place, which any edit above it would move."""
         pieces = self._splitter.split(parts_of(page["content"], page.pop(OUTLINE)))
-        source = repr([page["url"], sorted((staged.parameters or {}).items())])
+        source = repr([page["url"], sorted((response.parameters or {}).items())])
         chunks: list[Record] = []
         for index, (path, text) in enumerate(pieces or [([], "")]):
             content_hash = _hash(text)

@@ -32,8 +32,8 @@ class Records:
     ) -> None:
         self._plan = plan
         self._journal = journal
-        self._findings = JournalReader(journal)
-        self._steps = build_steps(plan, self._findings, changes, is_sample)
+        self._reader = JournalReader(journal)
+        self._steps = build_steps(plan, self._reader, changes, is_sample)
         self._declared = dict(plan.extractor.columns)
         for step in self._steps:
             self._declared |= step.columns
@@ -77,7 +77,7 @@ class Records:
 
     def report(self) -> dict[str, Any]:
         """The counts, and what the steps have to say, once `schema` has been called."""
-        return reduce(or_, (step.report() for step in self._steps), self._findings.record_counts()._asdict())
+        return reduce(or_, (step.report() for step in self._steps), self._reader.record_counts()._asdict())
 
     def _strings_of(self, column: str) -> Strings:
         if column in self._batcher.parameter_columns.values():
@@ -85,7 +85,7 @@ class Records:
         return "json" if self._plan.output.reads == "json" else "text"
 
     def _untyped(self) -> Iterator[Untyped]:
-        responses = self._findings.records()
+        responses = self._reader.records()
         for step in self._steps:
             if step.edits_records:
                 responses = (each._replace(records=list(each.records)) for each in responses)

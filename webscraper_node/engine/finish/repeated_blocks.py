@@ -43,7 +43,7 @@ _EXCERPT_LENGTH = 100
 
 class RepeatedBlocks(Step):
     def __init__(self, responses: Iterable[ResponseRecords], changes: Changes | None) -> None:
-        keys = repeated_keys(record for staged in responses for record in staged.records)
+        keys = repeated_keys(record for response in responses for record in response.records)
         # A page loses only what was known to repeat when it last changed, so an unchanged one stays the same.
         earlier = changes.earlier.recall(_NOTE) if changes else None
         now = changes.now if changes and earlier is not None else _ALWAYS
@@ -56,10 +56,10 @@ class RepeatedBlocks(Step):
         return {"repeated_blocks": sorted(self._excerpts)}
 
     def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
-        for staged in responses:
-            for record in staged.records if self._since or self._earlier else ():
+        for response in responses:
+            for record in response.records if self._since or self._earlier else ():
                 self._drop_from(record)
-            yield staged
+            yield response
         if self._following:
             self._following.note(_NOTE, self._since)
 

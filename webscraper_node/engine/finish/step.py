@@ -34,16 +34,16 @@ class AlignedCells(Step):
     def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
         positions: dict[str, int] = {}
         rows_before = 0
-        for staged in responses:
-            if staged.position == staged.chain:
+        for response in responses:
+            if response.position == response.chain:
                 positions, rows_before = {}, 0
-            cells = batch_of(staged.records)
+            cells = batch_of(response.records)
             for name in dict.fromkeys(cells["column"]):
                 positions.setdefault(name, len(positions))
             rows = [rows_before + row for row in cells["row"]]
             rows_before = rows[-1] + 1
             aligned = cells | {"row": rows, "column": [positions[name] for name in cells["column"]]}
-            yield staged._replace(records=ByColumn(aligned))
+            yield response._replace(records=ByColumn(aligned))
 
 
 class WithImageFacts(Step):
@@ -51,24 +51,24 @@ class WithImageFacts(Step):
 
     is_repeatable = True
 
-    def __init__(self, findings: JournalReader) -> None:
-        self._findings = findings
+    def __init__(self, reader: JournalReader) -> None:
+        self._reader = reader
 
     def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
-        for staged in responses:
-            for record in staged.records:
-                found = ((image, self._findings.image(image["url"])) for image in record["images"])
+        for response in responses:
+            for record in response.records:
+                found = ((image, self._reader.image(image["url"])) for image in record["images"])
                 record["images"] = [
                     image | facts | {"url": shortened(image["url"])} for image, facts in found if facts
                 ]
-            yield staged
+            yield response
 
 
 class WithoutOutlines(Step):
     is_repeatable = True
 
     def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
-        for staged in responses:
-            for record in staged.records:
+        for response in responses:
+            for record in response.records:
                 record.pop(OUTLINE, None)
-            yield staged
+            yield response

@@ -32,7 +32,7 @@ class Changes(Step):
         self,
         earlier: State,
         following: State,
-        findings: JournalReader,
+        reader: JournalReader,
         now: datetime,
         key: Mapping[str, Column],
         record: str,
@@ -40,7 +40,7 @@ class Changes(Step):
         """`key` has the pin of each of its columns: the records are not yet renamed."""
         self.earlier = earlier
         self.following = following
-        self._findings = findings
+        self._reader = reader
         self.now = now
         self._key = dict.fromkeys(("row", "column"), Column()) if record == "cell" else key
         self._ignored = _BESIDE_A_ROW if record == "row" else _BESIDE_A_RESPONSE
@@ -53,49 +53,49 @@ class Changes(Step):
 
     def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
         head, since, identities = b"", {}, set()
-        for staged in responses:
-            if staged.position == staged.chain or not head:  # rows move between the pages of a chain
-                head = self._findings.key_at(staged.chain)
+        for response in responses:
+            if response.position == response.chain or not head:  # rows move between the pages of a chain
+                head = self._reader.key_at(response.chain)
                 earlier = self.earlier.marks(head)
                 since, identities = {m.content: m.changed_at for m in earlier}, {m.identity for m in earlier}
             marks = []
-            for record in staged.records:
+            for record in response.records:
                 identity, content = (
                     _identity_of(record, self._key),
-                    _content_of(record, staged.parameters, self._ignored),
+                    _content_of(record, response.parameters, self._ignored),
                 )
                 marks.append(Mark(identity, content, since.get(content, self.now)))
                 change = "unchanged" if content in since else "changed" if identity in identities else "new"
-                _stamp(record, staged, change, marks[-1])
-            self._note(staged, head, marks)
-            yield staged
+                _stamp(record, response, change, marks[-1])
+            self._note(response, head, marks)
+            yield response
 
     def marked_chunks(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
         """Follows `apply` and the splitting. The ledger goes on speaking of pages, and the counts of chunks."""
         counts = Counter(dict.fromkeys(self.counts, 0))
         head, since, survivors = b"", {}, 0
-        for staged in responses:
-            if staged.position == staged.chain or not head:
-                head = b"chunks " + self._findings.key_at(staged.chain)
+        for response in responses:
+            if response.position == response.chain or not head:
+                head = b"chunks " + self._reader.key_at(response.chain)
                 since = {mark.identity: mark.changed_at for mark in self.earlier.marks(head)}
             marks = []
-            for record in staged.records:
+            for record in response.records:
                 identity = int(record["chunk_id"][:16], 16)
                 marks.append(Mark(identity, identity, since.get(identity, self.now)))
-                _stamp(record, staged, "unchanged" if identity in since else "new", marks[-1])
+                _stamp(record, response, "unchanged" if identity in since else "new", marks[-1])
                 counts[record["_change"]] += 1
                 survivors += identity in since
             self.following.add_marks(head, marks)
             self._sum += sum(mark.content for mark in marks)
-            yield staged
+            yield response
         self.following.note("chunks", counts.total())
         counts["removed"] = max(0, (self.earlier.recall("chunks") or 0) - survivors)
         self.counts = counts
 
-    def _note(self, staged: ResponseRecords, head: bytes, marks: list[Mark]) -> None:
-        changes = Counter(record["_change"] for record in staged.records)
+    def _note(self, response: ResponseRecords, head: bytes, marks: list[Mark]) -> None:
+        changes = Counter(record["_change"] for record in response.records)
         self.counts.update(changes)
-        self._findings.set_change(staged.position, next(iter(changes)) if len(changes) == 1 else "changed")
+        self._reader.set_change(response.position, next(iter(changes)) if len(changes) == 1 else "changed")
         self.following.add_marks(head, marks)
         self._sum += sum(mark.content for mark in marks) * (hash_of(head.hex()) | 1)
 
@@ -123,8 +123,8 @@ def _source_in(record: Record, wanted: str) -> str | None:
     return next((name for name in record if squashed(name) == squashed(wanted)), None)
 
 
-def _stamp(record: Record, staged: ResponseRecords, change: str, mark: Mark) -> None:
-    record["_change"] = "stale" if staged.is_stale else change
+def _stamp(record: Record, response: ResponseRecords, change: str, mark: Mark) -> None:
+    record["_change"] = "stale" if response.is_stale else change
     record["_changed_at"] = mark.changed_at
 
 

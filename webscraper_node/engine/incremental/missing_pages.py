@@ -31,7 +31,7 @@ class Incremental:
         self._source = plan.source
         self._workspace = workspace
         self._journal = workspace.journal
-        self._findings = JournalReader(workspace.journal)
+        self._reader = JournalReader(workspace.journal)
         self._stored_images = destination.stored_images()
         self._notes = {
             "settings": plan.target.fingerprint(),
@@ -48,7 +48,7 @@ class Incremental:
         self.changes = Changes(
             self._earlier,
             self._following,
-            self._findings,
+            self._reader,
             workspace.started_at,
             {name: plan.pins.get(name, Column()) for name in plan.destination.key},
             plan.output.record,
@@ -82,9 +82,9 @@ class Incremental:
 
     def settle_the_missing(self) -> None:
         """Each page of the last dataset that gave no records is either stale or removed."""
-        findings = self._findings
+        reader = self._reader
         for listed, own, head, may_be_there in self._missing():
-            stale = self._stale_visit(listed, own) if may_be_there else None
+            stale = self._stale_result(listed, own) if may_be_there else None
             if may_be_there and not self._is_same["shape"] and head and head.outcome == "failed":
                 known = self._known(listed.task, listed.key)
                 self.unkept += (
@@ -93,14 +93,14 @@ class Incremental:
             if own:
                 position = own.position
             else:
-                position = self._journal.pass_over(listed.task, _STALE if stale else _REMOVED)
-                findings.set_key(position, listed.key)
+                position = self._journal.skip(listed.task, _STALE if stale else _REMOVED)
+                reader.set_key(position, listed.key)
             if stale:
                 task = listed.task._replace(order=position)
                 self._carry(task, stale, listed.key, head.position if head else position)
-            findings.set_change(position, "stale" if stale else "removed")
+            reader.set_change(position, "stale" if stale else "removed")
             self._removed += not stale
-        for task in findings.failed_images():
+        for task in reader.failed_images():
             self._carry_image(task)
 
     def conclude(self, report: RunReport) -> None:
@@ -109,33 +109,33 @@ class Incremental:
         report.changes = {**counts, "removed": counts.get("removed", self._removed)}
         report.data_version = self.changes.data_version(report.columns)
         self._workspace.results.save()
-        self._following.add_listing(self._findings.listing())
+        self._following.add_listing(self._reader.listing())
         self._following.absorb(self._workspace.results_path, only_read=True)
         for name, note in self._notes.items():
             self._following.note(name, note)
 
     def _missing(self) -> Iterator[tuple[Listed, TaskOutcome | None, TaskOutcome | None, bool]]:
         """Each with its own fate, that of its chain's first page, and whether it may still be there."""
-        findings = self._findings
-        findings.index_by_key()
+        reader = self._reader
+        reader.index_by_key()
         is_complete = not self._is_same["source"] or self._found_everything()
         for listed in self._earlier.listing():
-            own = findings.outcome_of(listed.key)
+            own = reader.outcome_of(listed.key)
             if own and own.is_kept:
                 continue
-            head = own if listed.head == listed.key else findings.outcome_of(listed.head)
+            head = own if listed.head == listed.key else reader.outcome_of(listed.head)
             if head is None:
-                may_be_there = not is_complete or findings.is_linked_from_stale_page(listed.task.request.url)
+                may_be_there = not is_complete or reader.is_linked_from_stale_page(listed.task.request.url)
             else:
                 may_be_there = not head.meaning.deletes and (
                     head.outcome == "failed" or self._is_same["source"]
                 )
             known = self._known(listed.task, listed.key) if may_be_there and is_complete else None
             for link in known.result.links if known and isinstance(known.result, Extraction) else ():
-                findings.note_link_of_stale_page(link)
+                reader.note_link_of_stale_page(link)
             yield listed, own, head, may_be_there
 
-    def _stale_visit(self, listed: Listed, own: TaskOutcome | None) -> TaskResult | None:
+    def _stale_result(self, listed: Listed, own: TaskOutcome | None) -> TaskResult | None:
         known = self._known(listed.task, listed.key) if self._is_same["shape"] else None
         if known and isinstance(known.result, Extraction) and self._source.follows_links:
             # An answer that was read and then withdrawn has itself taken the page's addresses.
@@ -147,7 +147,7 @@ class Incremental:
 
     def _found_everything(self) -> bool:
         """Whether a page that was not met can be said to be gone."""
-        reason_counts = self._findings.reason_counts()
+        reason_counts = self._reader.reason_counts()
         if self._source.follows_links:
             return not any(
                 t.role == "page" and not t.meaning.deletes and t.meaning != FORBIDDEN for t in reason_counts
@@ -172,7 +172,7 @@ class Incremental:
             self._carry_image(Task(Request(url), "image"))
 
     def _carry_image(self, task: Task) -> None:
-        is_there = self._findings.image(self._journal.results.secrets.mask(task.request.url))
+        is_there = self._reader.image(self._journal.results.secrets.mask(task.request.url))
         if not is_there and (known := self._known(task)):
             self._carry(task, known)
 

@@ -8,9 +8,9 @@ from webscraper_node.engine.collect.loop import Handler
 from webscraper_node.model.values import Conditions, Problem, Response, Task, TaskResult
 
 
-def revalidating(inner: Handler, last_visit: Callable[[Task], TaskResult | None]) -> Handler:
-    async def visit(task: Task) -> TaskResult:
-        known = last_visit(task) if task.request.method == "GET" and not task.request.repeat else None
+def revalidating(inner: Handler, last_result: Callable[[Task], TaskResult | None]) -> Handler:
+    async def handle(task: Task) -> TaskResult:
+        known = last_result(task) if task.request.method == "GET" and not task.request.repeat else None
         if known is None or known.response is None:
             return await inner(task)
         if task.lastmod and task.lastmod == known.task.lastmod and _covers(known.response, task.lastmod):
@@ -24,7 +24,7 @@ def revalidating(inner: Handler, last_visit: Callable[[Task], TaskResult | None]
             return TaskResult(task, known.result, confirmed)
         return TaskResult(task, result, response)
 
-    return visit
+    return handle
 
 
 def _conditions(earlier: Response) -> Conditions | None:

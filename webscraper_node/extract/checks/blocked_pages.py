@@ -99,30 +99,36 @@ class WithChecks:
             error = error_text(read_text(response), task.request.url) if is_short else None
             return error or self.inner.extract(task, response)
         document = parse_html(response)
-        look = summarize(document)
-        if look and (problem := self._barrier(task, response, document, look)):
+        summary = summarize(document)
+        if summary and (problem := self._barrier(task, response, document, summary)):
             return problem
-        shell = _shell(document, look) if look else None
+        shell = _shell(document, summary) if summary else None
         # Servers label CSV as HTML too, and a browser would run its lines together.
         is_for_browser = b"<" in response.body if self.render == "always" else self.render == "auto" and shell
         if is_for_browser and not response.is_rendered:
             return UNRENDERED
         # First, since the output changes the page as it reads.
-        error = error_page(look, task.request.url) if look and is_judged else None
-        short_text = short_text_of(look) if look and is_judged else None
+        error = error_page(summary, task.request.url) if summary and is_judged else None
+        short_text = short_text_of(summary) if summary and is_judged else None
         result = self.inner.extract(task, response._replace(document=document))
         if isinstance(result, Problem):
             return error or result
-        if look and self.gives_rows and len(result.names) > 1 and _has_a_full_row(result):
+        if summary and self.gives_rows and len(result.names) > 1 and _has_a_full_row(result):
             return result
         if error:
             return error
-        if not look or shell != "certain" or self._is_wanted(result, look):
+        if not summary or shell != "certain" or self._is_wanted(result, summary):
             result = result._replace(short_text=short_text) if short_text else result
-            if look and task.page and task.page.last_row is not None and not self.gives_rows:  # past the end
-                return _EMPTY_LIST if any(says_nothing_found(block.text) for block in look.blocks) else result
+            if (
+                summary and task.page and task.page.last_row is not None and not self.gives_rows
+            ):  # past the end
+                return (
+                    _EMPTY_LIST if any(says_nothing_found(block.text) for block in summary.blocks) else result
+                )
             return (
-                result if result.text_hash is not None else self._without_rows(task, response, result, look)
+                result
+                if result.text_hash is not None
+                else self._without_rows(task, response, result, summary)
             )
         if task.page and task.page.number > 1:  # the first page was no shell, so paging is past the last
             return Extraction(problem=skipped("empty_shell", "it has nothing but scripts"))
@@ -132,33 +138,33 @@ class WithChecks:
         return Extraction(links=result.links, aliases=result.aliases, problem=failed("empty_shell", detail))
 
     def _without_rows(
-        self, task: Task, response: Response, result: Extraction, look: PageSummary | None
+        self, task: Task, response: Response, result: Extraction, summary: PageSummary | None
     ) -> Extraction:
         """An empty list is a true answer. Of any other page, the ledger quotes the start."""
         is_later_page = task.page is not None and task.page.number > 1
         lack = result.problem if result.problem and result.problem.meaning.is_lacking else None
-        if not (lack or (is_later_page and result.records)) or (self.follows_links and not look):
+        if not (lack or (is_later_page and result.records)) or (self.follows_links and not summary):
             return result
         document = parse_html(response)
-        look = summarize_start(document)
-        if shows_empty_list(document, look, self.rows, not (is_later_page or response.is_rendered)):
+        summary = summarize_start(document)
+        if shows_empty_list(document, summary, self.rows, not (is_later_page or response.is_rendered)):
             return _EMPTY_LIST
         lack = lack or skipped("no_rows", "the page has nothing that the output reads")
         return Extraction(
             short_text=result.short_text,
-            problem=lack._replace(detail=f"{lack.detail}; it says {excerpt(look.summary, 100)!r}"),
+            problem=lack._replace(detail=f"{lack.detail}; it says {excerpt(summary.summary, 100)!r}"),
         )
 
     def _barrier(
-        self, task: Task, response: Response, document: Document, look: PageSummary
+        self, task: Task, response: Response, document: Document, summary: PageSummary
     ) -> Problem | None:
-        if "bot_challenge" not in self.accepted and _is_challenge(task, response, document, look):
+        if "bot_challenge" not in self.accepted and _is_challenge(task, response, document, summary):
             return failed(
                 "bot_challenge",
                 "the site answered with a check for bots; ask its owner for access, or try a longer "
                 "http.min_interval_ms. To keep such pages, see browser.accept",
             )
-        if "login_wall" not in self.accepted and _is_wall(task.request.url, response.final_url, look):
+        if "login_wall" not in self.accepted and _is_wall(task.request.url, response.final_url, summary):
             advice = "check http.auth" if self.has_login else "set http.auth"
             return failed(
                 "login_wall",
@@ -166,32 +172,32 @@ class WithChecks:
             )
         return None
 
-    def _is_wanted(self, result: Extraction, look: PageSummary) -> bool:
+    def _is_wanted(self, result: Extraction, summary: PageSummary) -> bool:
         """What a shell does not show, such as its metadata, may be all that is asked for."""
         if "empty_shell" in self.accepted:
             return True
         if self.gives_rows:
             return _has_a_full_row(result)
-        return not look.has_menus and any(len(str(row["content"])) > _A_NOTICE for row in result.records)
+        return not summary.has_menus and any(len(str(row["content"])) > _A_NOTICE for row in result.records)
 
 
 def _has_a_full_row(result: Extraction) -> bool:
     return any(all(row.get(name) not in (None, []) for name in result.names) for row in result.records)
 
 
-def _shell(document: Document, look: PageSummary) -> Literal["certain", "likely"] | None:
+def _shell(document: Document, summary: PageSummary) -> Literal["certain", "likely"] | None:
     """A likely shell is worth rendering. Only a certain one is worth withholding."""
-    if look.size > _A_FEW_LINES:
+    if summary.size > _A_FEW_LINES:
         return None
     if not any(_SCRIPT_TYPE.fullmatch(e.attr("type") or "") for e in document.iter_elements("script")):
         return None
-    said = [block for block in look.blocks if not _PLACEHOLDER.fullmatch(block.text)]
-    waits = len(said) < len(look.blocks)
-    empty = [e for e in look.elements if not e.text.strip() and not e.select_one("template")]
+    said = [block for block in summary.blocks if not _PLACEHOLDER.fullmatch(block.text)]
+    waits = len(said) < len(summary.blocks)
+    empty = [e for e in summary.elements if not e.text.strip() and not e.select_one("template")]
     has_app_root = any(_APP_ROOT.fullmatch(e.attr("id") or e.tag) for e in empty)
-    shows_nothing = not any(map(_is_content, look.elements)) and not document.meta_refresh()
+    shows_nothing = not any(map(_is_content, summary.elements)) and not document.meta_refresh()
     says_nothing = all(block.element.tag in _HEADINGS for block in said)
-    if shows_nothing and says_nothing and (waits or has_app_root or not (said or look.has_menus)):
+    if shows_nothing and says_nothing and (waits or has_app_root or not (said or summary.has_menus)):
         return "certain"
     has_a_gap = any(
         e.tag in ("main", "tbody", "table", "ul") or (e.tag in ("div", "section") and e.attr("id"))
@@ -207,21 +213,27 @@ def _is_content(element: Element) -> bool:
     return not _DECORATION.search(f"{element.attr('src')!s:.300} {element.attr('class')}")
 
 
-def _is_challenge(task: Task, response: Response, document: Document, look: PageSummary) -> bool:
-    if look.size > _A_NOTICE:
+def _is_challenge(task: Task, response: Response, document: Document, summary: PageSummary) -> bool:
+    if summary.size > _A_NOTICE:
         return False
     if any(name in response.headers for name in _CHALLENGE_HEADERS) or document.select_one(_CHALLENGE_PARTS):
         return True
-    says_so = any(_CHALLENGE_WORDS.search(text) for text in (look.title, *(b.text for b in look.blocks)))
-    title = _CHALLENGE_TITLE.fullmatch(look.title)
+    says_so = any(
+        _CHALLENGE_WORDS.search(text) for text in (summary.title, *(b.text for b in summary.blocks))
+    )
+    title = _CHALLENGE_TITLE.fullmatch(summary.title)
     if not (says_so or title):
         return False
     # A contact form has a captcha too, but other things to fill in.
-    fields = [e for e in look.elements if e.matches("textarea, input:not([type=hidden], [type=submit])")]
-    if len(fields) > 1 or any(e.tag == "article" for e in look.elements) or explains(look, task.request.url):
+    fields = [e for e in summary.elements if e.matches("textarea, input:not([type=hidden], [type=submit])")]
+    if (
+        len(fields) > 1
+        or any(e.tag == "article" for e in summary.elements)
+        or explains(summary, task.request.url)
+    ):
         return False
-    has_captcha = any(e.matches(_CAPTCHA) and _is_widget(e) for e in look.elements)
-    is_bare = not look.has_menus and look.size <= (
+    has_captcha = any(e.matches(_CAPTCHA) and _is_widget(e) for e in summary.elements)
+    is_bare = not summary.has_menus and summary.size <= (
         _A_FEW_LINES if says_so or (title and title["telling"]) else 0
     )
     return has_captcha or is_bare or bool(says_so and title)
@@ -236,24 +248,24 @@ def _is_widget(element: Element) -> bool:
     )
 
 
-def _is_wall(asked: str, landed: str, look: PageSummary) -> bool:
+def _is_wall(asked: str, landed: str, summary: PageSummary) -> bool:
     if names_login(asked):  # the site's own login page, and no wall before another
         return False
-    passwords = [e for e in look.elements if e.tag == "input" and e.matches("[type=password i]")]
+    passwords = [e for e in summary.elements if e.tag == "input" and e.matches("[type=password i]")]
     # A login box has a heading too, but the page's own is the higher one.
-    top = sorted((b for b in look.blocks if b.element.tag in _HEADINGS), key=lambda b: b.element.tag)[:1]
-    is_titled_so = any(_LOGIN_TITLE.search(text) for text in (look.title, *(block.text for block in top)))
+    top = sorted((b for b in summary.blocks if b.element.tag in _HEADINGS), key=lambda b: b.element.tag)[:1]
+    is_titled_so = any(_LOGIN_TITLE.search(text) for text in (summary.title, *(block.text for block in top)))
     if names_login(landed):
-        return bool(passwords) or is_titled_so or not look.size
-    if explains(look, asked) or PRICE.search(look.text):
+        return bool(passwords) or is_titled_so or not summary.size
+    if explains(summary, asked) or PRICE.search(summary.text):
         return False
-    demands = any(_DEMANDS_LOGIN.search(block.text) for block in look.blocks)
+    demands = any(_DEMANDS_LOGIN.search(block.text) for block in summary.blocks)
     if not passwords:
-        return demands and look.size <= _A_FEW_LINES
+        return demands and summary.size <= _A_FEW_LINES
     if len(passwords) > 1 and len({e.closest("form") for e in passwords}) == 1:  # to choose a password
         return False
     form = passwords[0].closest("form")
-    beside = [b for b in look.blocks if not form or b.element.closest("form") != form]
+    beside = [b for b in summary.blocks if not form or b.element.closest("form") != form]
     size = sum(len(block.text) for block in beside)
-    is_all_there_is = not beside and look.size <= _A_FEW_LINES
+    is_all_there_is = not beside and summary.size <= _A_FEW_LINES
     return is_all_there_is or (size <= _A_NOTICE / 2 and (demands or is_titled_so))

@@ -12,23 +12,25 @@ _LISTS = ("ul", "ol", "tbody", "table")
 _NAME = re.compile(r"[.#]([\w-]{3,})")
 
 
-def shows_empty_list(document: Document, look: PageSummary, rows: str | None, may_be_filled_in: bool) -> bool:
+def shows_empty_list(
+    document: Document, summary: PageSummary, rows: str | None, may_be_filled_in: bool
+) -> bool:
     """Only a short page with nothing like rows on it is believed: a wrong yes deletes records."""
-    if not look.is_whole or _has_rows(look):
+    if not summary.is_whole or _has_rows(summary):
         return False
-    if any(says_nothing_found(block.text) for block in look.blocks):
+    if any(says_nothing_found(block.text) for block in summary.blocks):
         return True
     if may_be_filled_in and document.select_one("script"):
         return False
     names = _NAME.findall(rows or "")
-    return any(_is_empty(e) and (e.tag in _LISTS or _is_named_like(e, names)) for e in look.elements)
+    return any(_is_empty(e) and (e.tag in _LISTS or _is_named_like(e, names)) for e in summary.elements)
 
 
-def _has_rows(look: PageSummary) -> bool:
+def _has_rows(summary: PageSummary) -> bool:
     """Elements side by side that are alike, and have parts."""
     kinds = Counter(
         (e.parent, e.tag, e.attr("class"))
-        for e in look.elements
+        for e in summary.elements
         if (e.attr("class") or e.tag in ("li", "tr", "article")) and e.select_one("*") and e.text.strip()
     )
     return max(kinds.values(), default=0) > 1

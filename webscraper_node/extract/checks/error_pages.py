@@ -25,21 +25,21 @@ _EXPLAINS = re.compile(
 )
 
 
-def error_page(look: PageSummary, url: str) -> Problem | None:
+def error_page(summary: PageSummary, url: str) -> Problem | None:
     """`url` is the one that was asked for."""
-    if look.size > _A_NOTICE or explains(look, url):
+    if summary.size > _A_NOTICE or explains(summary, url):
         return None
-    headlines = [look.title, *look.headings[:1]]
+    headlines = [summary.title, *summary.headings[:1]]
     found = next(filter(None, map(headline_complaint, headlines)), None)
-    if not found and look.blocks:
+    if not found and summary.blocks:
         # Under a heading of its own, a page may well say that a part of it is unavailable.
         if any(map(is_vague_complaint, headlines)):
-            found = sentence_complaint(look.text) or (
-                ("trouble", plain(look.text)) if _is_bare(look) else None
+            found = sentence_complaint(summary.text) or (
+                ("trouble", plain(summary.text)) if _is_bare(summary) else None
             )
-        elif look.size <= _A_SENTENCE_OR_TWO and (not look.headings or _is_about_the_site(look)):
-            found = headline_complaint(look.blocks[0].text) or sentence_complaint(look.opening)
-    return _problem(*found, look.summary, url) if found else None
+        elif summary.size <= _A_SENTENCE_OR_TWO and (not summary.headings or _is_about_the_site(summary)):
+            found = headline_complaint(summary.blocks[0].text) or sentence_complaint(summary.opening)
+    return _problem(*found, summary.summary, url) if found else None
 
 
 def error_text(text: str, url: str) -> Problem | None:
@@ -50,30 +50,32 @@ def error_text(text: str, url: str) -> Problem | None:
     return _problem(*found, text.strip(), url) if found else None
 
 
-def explains(look: PageSummary, url: str) -> bool:
+def explains(summary: PageSummary, url: str) -> bool:
     """A page of questions or terms quotes the words of errors, walls and challenges."""
-    headings = " ".join([look.title, *look.headings, _path_words(url)])
-    return bool(_EXPLAINS.search(plain(headings))) or any(e.tag in ("dt", "summary") for e in look.elements)
+    headings = " ".join([summary.title, *summary.headings, _path_words(url)])
+    return bool(_EXPLAINS.search(plain(headings))) or any(
+        e.tag in ("dt", "summary") for e in summary.elements
+    )
 
 
-def short_text_of(look: PageSummary) -> int | None:
+def short_text_of(summary: PageSummary) -> int | None:
     """Equal for short pages that show the same."""
-    if not 0 < look.size <= _A_NOTICE:
+    if not 0 < summary.size <= _A_NOTICE:
         return None
     media = [
-        e.attr("data-src") or e.attr("src") for e in look.elements if e.tag in ("img", "video", "iframe")
+        e.attr("data-src") or e.attr("src") for e in summary.elements if e.tag in ("img", "video", "iframe")
     ]
-    return hash_of(repr([look.title, _STAMP.sub("", look.text), media]))
+    return hash_of(repr([summary.title, _STAMP.sub("", summary.text), media]))
 
 
-def _is_bare(look: PageSummary) -> bool:
+def _is_bare(summary: PageSummary) -> bool:
     """Nothing but a word such as `Error`."""
-    return all(is_vague_complaint(block.text) for block in look.blocks) and not look.text.isdigit()
+    return all(is_vague_complaint(block.text) for block in summary.blocks) and not summary.text.isdigit()
 
 
-def _is_about_the_site(look: PageSummary) -> bool:
+def _is_about_the_site(summary: PageSummary) -> bool:
     return bool(
-        re.search(r"\b(?:we(?: re| are)|(?:site|website|shop|store|server) is)\b", plain(look.opening))
+        re.search(r"\b(?:we(?: re| are)|(?:site|website|shop|store|server) is)\b", plain(summary.opening))
     )
 
 

@@ -68,16 +68,16 @@ def summarize(document: Document) -> PageSummary | None:
             return None
     if not any(map(document.select_one, _MACHINERY)) and len(document.text) > _MUCH_PLAIN_TEXT:
         return None
-    look = summarize_start(document)
-    return look if look.is_whole else None
+    summary = summarize_start(document)
+    return summary if summary.is_whole else None
 
 
 def summarize_start(document: Document) -> PageSummary:
     title = next(document.iter_elements("title"), None)
-    look = PageSummary(" ".join(title.text.split()) if title else "")
-    look.is_whole = not document.root or _read(document.root, look)
-    look.blocks = [block for block in look.blocks if block.text]
-    return look
+    summary = PageSummary(" ".join(title.text.split()) if title else "")
+    summary.is_whole = not document.root or _read(document.root, summary)
+    summary.blocks = [block for block in summary.blocks if block.text]
+    return summary
 
 
 def _is_menu(element: Element) -> bool:
@@ -86,9 +86,9 @@ def _is_menu(element: Element) -> bool:
     return is_marked and not element.select_one("main, article, [role=main]")
 
 
-def _read(root: Element, look: PageSummary) -> bool:
+def _read(root: Element, summary: PageSummary) -> bool:
     size = 0
-    look.blocks.append(first := TextRun(root))
+    summary.blocks.append(first := TextRun(root))
     open_elements = [(iter(root), first)]
     while open_elements:
         children, block = open_elements[-1]
@@ -105,10 +105,10 @@ def _read(root: Element, look: PageSummary) -> bool:
             if node.tag == "template" and node.attr("shadowrootmode"):
                 open_elements.append((iter(node[0]), block))
             elif _is_menu(node):
-                look.has_menus = look.has_menus or bool(node.text.strip())
+                summary.has_menus = summary.has_menus or bool(node.text.strip())
             elif node.tag not in _UNSEEN and not is_hidden(node):
-                look.elements.append(node)
+                summary.elements.append(node)
                 if node.tag not in _INLINE:
-                    look.blocks.append(block := TextRun(node))
+                    summary.blocks.append(block := TextRun(node))
                 open_elements.append((iter(node), block))
     return True

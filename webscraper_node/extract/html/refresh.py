@@ -33,11 +33,15 @@ def refresh_target(response: Response) -> str | None:
     is_reload = not reference or (delay_s and target == response.final_url)
     if is_reload or not target.startswith(WEB_SCHEMES):
         return None
-    look = summarize(document)
-    if not look or look.size > _MAX_CHARACTERS or (delay_s and any(e.tag in _DATA for e in look.elements)):
+    summary = summarize(document)
+    if (
+        not summary
+        or summary.size > _MAX_CHARACTERS
+        or (delay_s and any(e.tag in _DATA for e in summary.elements))
+    ):
         return None
-    links = (resolver[e.attr("href") or ""] for e in look.elements if e.tag == "a")
-    return target if delay_s <= _MAX_DELAY_S or (not look.has_menus and target in links) else None
+    links = (resolver[e.attr("href") or ""] for e in summary.elements if e.tag == "a")
+    return target if delay_s <= _MAX_DELAY_S or (not summary.has_menus and target in links) else None
 
 
 def _has_meta_refresh(body: bytes) -> bool:

@@ -25,7 +25,7 @@ _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
 class Block(NamedTuple):
-    """A run of text, and the nearest block element round it."""
+    """A run of text, and the nearest block element around it."""
 
     element: Element
     text: str

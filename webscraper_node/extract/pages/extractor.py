@@ -16,7 +16,7 @@ from webscraper_node.extract.html.lookup import root_of
 from webscraper_node.extract.html.media import is_html, parse_html, read_text, reject_page_early
 from webscraper_node.extract.html.metadata.reading import METADATA_COLUMNS, Metadata, language_of, metadata_of
 from webscraper_node.extract.html.text import spell_out_inline
-from webscraper_node.extract.html.values.number_seams import mend_number_seams
+from webscraper_node.extract.html.values.number_seams import fix_number_seams
 from webscraper_node.extract.pages.formats import AsMarkdown, AsTagsJson, AsText, PageFormat
 from webscraper_node.extract.pages.main_content.subject import subject_of
 from webscraper_node.extract.pages.outline import OUTLINE, outline_of
@@ -152,7 +152,7 @@ class PageExtractor:
 
             keep_main_content(root_of(document), subject, lambda: parse_html(response).html)
         choose_sources(document, resolver, self.image_formats)
-        mend_number_seams(document)
+        fix_number_seams(document)
         spell_out_inline(document)
         if links and self.renderer.shows_links:
             links.make_absolute()

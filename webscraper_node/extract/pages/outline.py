@@ -11,7 +11,7 @@ from typing import NamedTuple
 from webscraper_node.extract.html.text import HEADINGS, Block
 from webscraper_node.extract.pages.cleaning.litter import is_callout_title
 
-OUTLINE = "_outline"  # its key in a staged record; never a column
+OUTLINE = "_outline"  # its key in a saved record; never a column
 PROSE, VERBATIM = "p", "v"  # the latter is code or a table; a heading is its level, "1" to "6"
 
 _CONTINUED = "+"

@@ -75,7 +75,7 @@ def _function(*argument_types: list[str]) -> Callable[[Callable[..., Any]], Call
     return signature(*({"types": types} for types in argument_types))  # type: ignore[no-any-return]
 
 
-class _Functions(Functions):  # type: ignore[misc]
+class _JmesPathFunctions(Functions):  # type: ignore[misc]
     def _convert_to_jmespath_type(self, type_name: str) -> Any:
         return "number" if type_name == "Decimal" else super()._convert_to_jmespath_type(type_name)
 
@@ -135,4 +135,4 @@ class _Interpreter(TreeInterpreter):  # type: ignore[misc]
     }
 
 
-_INTERPRETER = _Interpreter(jmespath.Options(custom_functions=_Functions()))
+_INTERPRETER = _Interpreter(jmespath.Options(custom_functions=_JmesPathFunctions()))

@@ -61,8 +61,8 @@ class PayloadExtractor:
 
 
 def _error_in(text: str, task: Task, response: Response) -> Problem | None:
-    look = summarize(parse_html(response)) if is_html(response) else None
-    return error_page(look, task.request.url) if look else error_text(text, task.request.url)
+    summary = summarize(parse_html(response)) if is_html(response) else None
+    return error_page(summary, task.request.url) if summary else error_text(text, task.request.url)
 
 
 def _lists_nothing(answer: Any) -> bool:

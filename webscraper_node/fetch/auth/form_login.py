@@ -65,7 +65,7 @@ class FormLogin:
 
     async def send(self, request: Request, through: Fetcher) -> Response | Problem:
         if self._is_due and not request.url.endswith("/robots.txt"):  # whose answer is kept for the run
-            return failed("login_wall", "the login has expired")  # its visit is made again
+            return failed("login_wall", "the login has expired")  # its task is handled again
         if names_logout(request.url) or request.url in self._exits:
             return skipped("logout", "it would end the login")
         result = await through.fetch(request)
@@ -74,31 +74,31 @@ class FormLogin:
             return wall._replace(status=result.status, attempts=result.attempts)
         return result
 
-    async def logged_in(self, visit: Callable[[], Awaitable[TaskResult]]) -> TaskResult:
-        """The visit, made again after a new login if it met a wall."""
+    async def logged_in(self, handle: Callable[[], Awaitable[TaskResult]]) -> TaskResult:
+        """The task, handled again after a new login if it met a wall."""
         logins = 0
         while True:
             await self._be_logged_in()
             self._under_way += 1
             self._all_ended.clear()
             try:
-                visited = await visit()
+                done = await handle()
             finally:
                 self._under_way -= 1
                 if not self._under_way:
                     self._all_ended.set()
-            result = visited.result
+            result = done.result
             if not isinstance(result, Problem):
                 self._fruitless = 0
-                return visited
+                return done
             if result.reason != "login_wall":
-                return visited
+                return done
             if not self._is_due:
                 is_futile = (
                     self._fruitless >= _FRUITLESS_LOGINS and monotonic() < self._logged_in_at + _PAUSE_S
                 )
                 if is_futile or logins == _LOGINS_FOR_ONE_URL:
-                    return visited
+                    return done
                 logins += 1
                 self._is_due = True
 

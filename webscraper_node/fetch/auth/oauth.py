@@ -47,8 +47,8 @@ class OAuth2:
     def __init__(self, request: Request, fetcher: Fetcher, settings: Http, secrets: Secrets) -> None:
         self._request = request
         # A token is fetched in the turn of the request that needs it, so it must not wait for a turn of its own.
-        gate = Pacer(settings.model_copy(update={"min_interval_ms": 0, "rate_limit": None}))
-        self._fetcher = Retrying(Paced(fetcher, gate), settings, repeats_any_method=True)
+        pacer = Pacer(settings.model_copy(update={"min_interval_ms": 0, "rate_limit": None}))
+        self._fetcher = Retrying(Paced(fetcher, pacer), settings, repeats_any_method=True)
         self._secrets = secrets
         self._renewing = asyncio.Lock()
         self._token = ""

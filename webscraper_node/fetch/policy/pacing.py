@@ -166,9 +166,9 @@ class Pacer:
 
 
 class Paced:
-    def __init__(self, inner: Fetcher, gate: Pacer) -> None:
+    def __init__(self, inner: Fetcher, pacer: Pacer) -> None:
         self._inner = inner
-        self._gate = gate
+        self._pacer = pacer
 
     async def fetch(self, request: Request, prepare: Prepare | None = None) -> Response | Problem:
-        return await self._gate.send(request, self._inner, prepare)
+        return await self._pacer.send(request, self._inner, prepare)

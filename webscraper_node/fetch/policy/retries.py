@@ -27,7 +27,7 @@ class Retrying:
                 or result.status in _NOT_ACTED_ON
             ):
                 break  # the server may have acted on it
-            await asyncio.sleep(delay_s)  # the gate holds the whole host for any longer Retry-After
+            await asyncio.sleep(delay_s)  # the pacer holds the whole host for any longer Retry-After
             delay_s *= 1 + self._settings.backoff_factor
             again = await self._inner.fetch(request)
             result = again._replace(attempts=result.attempts + again.attempts)

@@ -32,9 +32,9 @@ class _Rules(NamedTuple):
 class Robots:
     """The rules of each origin, fetched once."""
 
-    def __init__(self, fetcher: Fetcher, gate: Pacer, user_agent: str) -> None:
+    def __init__(self, fetcher: Fetcher, pacer: Pacer, user_agent: str) -> None:
         self._fetcher = fetcher
-        self._gate = gate
+        self._pacer = pacer
         self._user_agent = user_agent
         self._rules: dict[str, tuple[float, asyncio.Task[_Rules]]] = {}
 
@@ -76,7 +76,7 @@ class Robots:
         if delay_s > MAX_WAIT_S:
             detail = f"robots.txt asks for {delay_s:g} s between requests, and the cap is {MAX_WAIT_S} s"
             return _Rules(parsed, failed("crawl_delay", detail))
-        self._gate.slow_down(host_of(origin), delay_s)
+        self._pacer.slow_down(host_of(origin), delay_s)
         return _Rules(parsed)
 
 

@@ -72,7 +72,7 @@ class Listing:
         self._entries = entries
         self._on_named = on_named
 
-    def leads(self, expand: Callable[[Entry], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
+    def events(self, expand: Callable[[Entry], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
         for entry in self._entries:
             if entry.kind == "other":
                 task = Task(Request(entry.text), found_on=entry.place)

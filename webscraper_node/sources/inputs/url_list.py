@@ -64,7 +64,7 @@ def read_list(data: bytes, name: str) -> Iterator[Entry]:
     except (BadXml, BadRtf, zlib.error) as error:
         if isinstance(error, BadXml) and _HTML.search(text[:1024]):
             raise ConfigError(f"{name} is a web page, not a list; copy its addresses into a .txt") from None
-        raise ConfigError(f"{name} is damaged ({error}); mend it, or save it again") from None
+        raise ConfigError(f"{name} is damaged ({error}); fix it, or save it again") from None
     except TooLarge:
         raise ConfigError(f"{name} expands to over 1 GB; split it") from None
 
@@ -107,7 +107,7 @@ def _urls_in_line(line: str) -> list[str]:
 
 
 def _trimmed(url: str, is_prose: bool) -> str:
-    """Without the punctuation of the sentence or the list round it."""
+    """Without the punctuation of the sentence or the list around it."""
     unpaired = {
         ")": url.count(")") - url.count("("),
         "]": url.count("]") - url.count("["),

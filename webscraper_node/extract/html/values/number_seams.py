@@ -30,7 +30,7 @@ _OWN_LINE = BLOCK_TAGS - {"div"}  # shops set the parts of a price side by side 
 _CONTEXT = 80
 
 
-def mend_number_seams(document: Document) -> None:
+def fix_number_seams(document: Document) -> None:
     """Before `spell_out_inline`, which would take raised cents for a power."""
     prices = {_around(sup.parent): None for sup in document.select("sup") if _CENTS.match(sup.text)}
     places = list(_places(document))

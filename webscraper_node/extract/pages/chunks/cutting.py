@@ -16,7 +16,7 @@ _MARKS_ROOM = 8
 
 
 def dedented(block: str) -> str:
-    """Without the list round it, an indented block would be read as code."""
+    """Without the list around it, an indented block would be read as code."""
     indent = len(block) - len(block.lstrip(" "))
     return re.sub(f"(?m)^ {{1,{indent}}}", "", block) if indent else block
 

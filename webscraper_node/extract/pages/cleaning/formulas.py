@@ -10,7 +10,7 @@ from turbohtml import Document, Element, Node, Text, parse
 from webscraper_node.extract.html.lookup import every
 from webscraper_node.extract.pages.cleaning.mathml import tex_of
 
-TEX = "tex"  # the tag round a formula, whose text no Markdown engine may escape
+TEX = "tex"  # the tag around a formula, whose text no Markdown engine may escape
 
 # These hold a formula several times: as MathML, and as a picture or as styled letters.
 _COPIES = ".katex, mjx-container, .mwe-math-element"
@@ -28,7 +28,7 @@ _DELIMITED = re.compile(
 )
 _STYLE_WRAPPER = re.compile(
     r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL
-)  # Wikipedia's, round every formula
+)  # Wikipedia's, around every formula
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _READ_AS_MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|\](?=\()|`(?=`)")
 

@@ -1,6 +1,6 @@
 """Bold, italics and strikethrough that Markdown cannot say become plain text.
 
-CommonMark reads `**` as a mark only in some surroundings: not in `**a.**b`, `**a****b**` or round blocks. There
+CommonMark reads `**` as a mark only in some surroundings: not in `**a.**b`, `**a****b**` or around blocks. There
 markdownify would leave stray asterisks.
 """
 

@@ -149,7 +149,7 @@ def _drop_empty(element: Element) -> None:
 
 
 def _move_link_inside(link: Element) -> None:
-    """Markdown cannot put a link round blocks, so a card's link goes round its heading or first text."""
+    """Markdown cannot put a link around blocks, so a card's link goes around its heading or first text."""
     leaves = (e for e in link.iter_elements(BLOCK_TAGS) if not next(e.iter_elements(BLOCK_TAGS), None))
     target = next((e for e in link.iter_elements(HEADINGS) if e.text.strip()), None)
     target = target or next((e for e in leaves if e.text.strip()), None)

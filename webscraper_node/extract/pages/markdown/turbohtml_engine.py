@@ -52,10 +52,10 @@ def _marked(text: str, mark: str, before: str, after: str) -> str:
     core = text.strip()
     if not core or not mark or "\n" in core or mark[0] in core or core.endswith("\\"):
         return text
-    lead, _, result_without_records = text.partition(core)
-    for inner, outer in ((core[0], lead or before), (core[-1], result_without_records or after)):
+    lead, _, trail = text.partition(core)
+    for inner, outer in ((core[0], lead or before), (core[-1], trail or after)):
         if outer.strip() and (
             outer in "*_~<>\\" or (not inner.isalnum() and outer not in "\"'“”‘’.,;:!?()[]-–—/")
         ):
             return text
-    return f"{lead}{mark}{core}{mark}{result_without_records}"
+    return f"{lead}{mark}{core}{mark}{trail}"

@@ -41,7 +41,7 @@ class Glyph:
 
 
 @dataclass
-class _Line:
+class _TextLine:
     box: Glyph
     glyphs: list[Glyph] = field(default_factory=list)
     text: str = ""  # as PDFium has it
@@ -59,7 +59,7 @@ class _Line:
         return max(0, self.box.left - glyph.right, glyph.left - self.box.right)
 
 
-class _Run(NamedTuple):
+class _TextRun(NamedTuple):
     """What the characters of one text object share."""
 
     actual_text: str | None
@@ -84,11 +84,11 @@ def text_by_position(text_page: Any, text: str, entries: Iterable[Glyph]) -> str
     return "".join(parts)
 
 
-def _line_at(glyph: Glyph) -> _Line:
-    return _Line(Glyph("", glyph.left, glyph.right, glyph.bottom, glyph.top))
+def _line_at(glyph: Glyph) -> _TextLine:
+    return _TextLine(Glyph("", glyph.left, glyph.right, glyph.bottom, glyph.top))
 
 
-def _line_for(entry: Glyph, lines: list[_Line]) -> _Line:
+def _line_for(entry: Glyph, lines: list[_TextLine]) -> _TextLine:
     if level := [line for line in lines if line.is_upright and line.box.is_level_with(entry)]:
         return min(level, key=lambda line: line.distance_to(entry))
     above = (
@@ -100,9 +100,9 @@ def _line_for(entry: Glyph, lines: list[_Line]) -> _Line:
     return line
 
 
-def _lines(text_page: Any) -> list[_Line]:
+def _lines(text_page: Any) -> list[_TextLine]:
     """PDFium also breaks a line at a vowel sign, as that stands above or below it. Such parts are joined."""
-    lines: list[_Line] = []
+    lines: list[_TextLine] = []
     marks: list[tuple[int, Glyph]] = []
     has_ended = False
     for glyph, text, is_upright in _glyphs(text_page):
@@ -133,9 +133,9 @@ def _lines(text_page: Any) -> list[_Line]:
 def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
     """Each with PDFium's text for it, and whether it is upright. PDFium's own spaces and breaks have no glyph."""
     page, box, x, y = text_page.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    runs: dict[bytes, _Run] = {}
+    runs: dict[bytes, _TextRun] = {}
 
-    def characters() -> Iterator[tuple[object, _Run | None, Glyph]]:
+    def characters() -> Iterator[tuple[object, _TextRun | None, Glyph]]:
         for index in range(text_page.count_chars()):
             code = raw.FPDFText_GetUnicode(page, index)
             if code <= 32 and raw.FPDFText_IsGenerated(page, index):
@@ -168,10 +168,10 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
         yield glyph, text, run.is_upright
 
 
-def _run_of(page: Any, index: int, owner: Any) -> _Run:
+def _run_of(page: Any, index: int, owner: Any) -> _TextRun:
     raw.FPDFText_GetMatrix(page, index, matrix := raw.FS_MATRIX())
     size = max(1, raw.FPDFText_GetFontSize(page, index) * abs(matrix.a))
-    return _Run(_actual_text(owner) if owner else None, size, matrix.a > 10 * abs(matrix.b))
+    return _TextRun(_actual_text(owner) if owner else None, size, matrix.a > 10 * abs(matrix.b))
 
 
 def _actual_text(owner: Any) -> str | None:

@@ -85,5 +85,5 @@ def _read(document: Any) -> Pdf | Problem:
     detail = (
         f"pages that are only pictures gave no text, as there is no OCR: {excerpt(', '.join(scanned), 200)}"
     )
-    notice = ("pdf_pictures", detail) if scanned else ()
-    return Pdf(stated("Title"), "\n\n".join(filter(None, pages)), metadata, notice)
+    note = ("pdf_pictures", detail) if scanned else ()
+    return Pdf(stated("Title"), "\n\n".join(filter(None, pages)), metadata, note)

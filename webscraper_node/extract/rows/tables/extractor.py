@@ -64,7 +64,7 @@ class TableExtractor:
             else with_notation(grid_extraction(names, rows, task, response), table.raw.notation)
         )
         # A ledger line has one reason: the first of these that has something to say.
-        notices = {
+        notes = {
             "empty_table": []
             if rows
             else [f"the table has only its header: {excerpt(', '.join(names), 200)}"],
@@ -75,8 +75,8 @@ class TableExtractor:
             if picked.others
             else [],
         }
-        reason = next((reason for reason, lines in notices.items() if lines), None)
-        return found._replace(note=(reason, ". ".join(chain(*notices.values())))) if reason else found
+        reason = next((reason for reason, lines in notes.items() if lines), None)
+        return found._replace(note=(reason, ". ".join(chain(*notes.values())))) if reason else found
 
 
 def _uncomputed(table: FoundTable, names: list[str], rows: list[Row]) -> list[str]:

@@ -165,7 +165,7 @@ def plain_table(
 ) -> RawTable:
     """A file's cells. `merged` has, by row, the positions that repeat the merged cell to their left.
 
-    Empty rows are passed over, but for `null_rows`.
+    Empty rows are skipped, but for `null_rows`.
     """
     numbers = [n for n, row in enumerate(grid) if any(row) or row.count(None) < len(row) or n in null_rows]
     rows = grid if len(numbers) == len(grid) else [grid[number] for number in numbers]
