@@ -1,0 +1,1 @@
+"""`format: product`: one row for a product page of any shop, with no selectors."""

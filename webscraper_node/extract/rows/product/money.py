@@ -1,0 +1,92 @@
+"""Amounts of money, and the currency that a sign stands for."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+_CODE_LIST = (  # without AMD and PHP, which on a page are nearly always a maker and a language
+    "AED ARS AUD AZN BAM BDT BGN BHD BOB BRL BYN CAD CHF CLP CNY COP CRC CZK DKK DOP DZD EGP EUR GBP GEL GHS "
+    "GTQ HKD HRK HUF IDR ILS INR IQD IRR ISK JOD JPY KES KRW KWD KZT LKR MAD MDL MKD MXN MYR NGN NOK NPR NZD "
+    "OMR PEN PKR PLN PYG QAR RON RSD RUB SAR SEK SGD THB TND TRY TWD TZS UAH UGX USD UYU UZS VND XAF XOF ZAR"
+)
+_CODES = frozenset(_CODE_LIST.split())
+_SIGN_LIST = (
+    "EUR € Euro euro euros Eur|GBP £ ￡|USD US$ U$S|CAD C$ CA$ CDN$|AUD A$ AU$|NZD NZ$|HKD HK$|SGD S$|"
+    "TWD NT$|MXN MX$|BRL R$|JPY 円|CNY RMB|KRW ₩ 원|INR ₹|RUB ₽ руб|UAH ₴ грн|BYN б.р|KZT ₸ тг|TRY ₺ TL|"
+    "ILS ₪|VND ₫ đ VNĐ|NGN ₦|PHP ₱|THB ฿ บาท|PLN zł|CZK Kč|HUF Ft|RON lei Lei LEI|BGN лв|HRK kn|RSD дин|"
+    "IDR Rp|MYR RM|PEN S/|BDT ৳ Tk|GEL ₾|AZN ₼|AMD ֏|KES KSh Ksh|KWD KD د.ك|SAR SR ر.س|AED د.إ|EGP ج.م|CHF Fr"
+)
+_SIGNS = {sign: code for code, *signs in map(str.split, _SIGN_LIST.split("|")) for sign in signs}
+_CROWNS = {"se": "SEK", "sv": "SEK", "no": "NOK", "nb": "NOK", "dk": "DKK", "da": "DKK", "is": "ISK"}
+_YEN = {"jp": "JPY", "ja": "JPY", "cn": "CNY", "zh": "CNY"}
+# Signs that several countries use, by country or language.
+_SHARED = {
+    "$": {"us": "USD", "ca": "CAD", "au": "AUD", "nz": "NZD", "sg": "SGD", "hk": "HKD", "tw": "TWD"}
+    | {"mx": "MXN", "ar": "ARS", "cl": "CLP", "co": "COP", "uy": "UYU"},
+    "Rs": {"in": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"},
+    "元": {"cn": "CNY", "tw": "TWD"},
+    "р": {"ru": "RUB", "by": "BYN"},
+    "R": {"za": "ZAR"},
+    **dict.fromkeys(("kr", "Kr"), _CROWNS),
+    **dict.fromkeys("¥￥", _YEN),
+}
+_THREE_DECIMALS = ("BHD", "JOD", "KWD", "OMR", "TND")
+_NO_DECIMALS = ("CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND")
+_LETTER = "A-Za-zÀ-žА-я"
+
+
+def _sign_pattern(sign: str) -> str:
+    if not re.match(f"[{_LETTER}]", sign[-1]):
+        return re.escape(sign)
+    return rf"{re.escape(sign)}(?![{_LETTER}])\.?"
+
+
+_ALL_SIGNS = sorted({*_CODES, *_SIGNS, *_SHARED}, key=lambda sign: (-len(sign), sign))
+SIGN = rf"(?:(?<![{_LETTER}])(?:(?:US|AU|CA?|NZ) \$|{'|'.join(map(_sign_pattern, _ALL_SIGNS))})|[$€£¥])"
+NUMBER = r"\d{1,3}(?:(?:,\d\d)*[.,'’ ]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,]\d+)?"
+_NUMBER, _SIGN = re.compile(NUMBER), re.compile(SIGN)
+_PLAIN = re.compile(r"\d+(?:\.\d+)?")
+_LARGEST = 10**13
+
+
+def currency_of(sign: str | None, places: tuple[str, ...] = ()) -> str | None:
+    """`places` are the page's countries and language, the surest first."""
+    sign = (sign or "").replace(" ", "").rstrip(".")
+    if sign in _CODES:
+        return sign
+    shared = _SHARED.get(sign, {})
+    return _SIGNS.get(sign) or next((shared[place] for place in places if place in shared), None)
+
+
+def may_stand_for(sign: str | None, currency: str) -> bool:
+    return currency in _SHARED.get((sign or "").rstrip("."), {}).values()
+
+
+def stated_currency(text: str) -> str | None:
+    """From a property that is meant to hold a code."""
+    return currency_of(text) or (text.upper() if re.fullmatch("[A-Za-z]{3}", text) else None)
+
+
+def shown_amount(number: str, currency: str | None = None) -> Decimal | None:
+    """Three digits after a mark are thousands, but for the few currencies that have so many decimals."""
+    *whole, last = re.split("[.,]", re.sub("['’ ]", "", number))
+    is_fraction = whole and (len(last) != 3 or currency in _THREE_DECIMALS or whole == ["0"])
+    return _as_price(Decimal(f"{''.join(whole)}{'.' if is_fraction else ''}{last}"))
+
+
+def stated_amount(value: Any, currency: str | None) -> Decimal | None:
+    """Structured data should have a decimal point and nothing else, but often has the price as it is shown."""
+    text = " ".join(str(value).split())
+    if _PLAIN.fullmatch(text) and not (currency in _NO_DECIMALS and re.fullmatch(r"\d{1,3}\.\d{3}", text)):
+        return _as_price(Decimal(text))
+    if len(numbers := _NUMBER.findall(text)) != 1 or text.startswith("-"):
+        return None
+    sign = _SIGN.search(text)
+    return shown_amount(numbers[0], currency or currency_of(sign and sign[0]))
+
+
+def _as_price(amount: Decimal) -> Decimal | None:
+    """Templates write zero where they have no price, and floats bring noise such as 19.990000000000002."""
+    if not 0 < amount < _LARGEST:
+        return None
+    return amount if amount == round(amount, 4) else round(amount, 2) or None
