@@ -37,6 +37,7 @@ class OutputTraits(NamedTuple):
     chunk: "Chunk | None" = None
     is_markdown: bool = False
     drops_repeated: bool = False
+    item_prefix: str | None = None  # starts the columns of a list's items, if each item is a record
 
     @property
     def gives_rows(self) -> bool:

@@ -41,7 +41,7 @@ _TABLE: dict[Outcome, dict[Meaning, str]] = {
     "scraped": {
         READ: "last_page other_tables",
         EMPTY: "empty_list empty_table",
-        READ_WITH_CAVEAT: "text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures no_next_link",
+        READ_WITH_CAVEAT: "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures no_next_link",
         LACKING: "empty_record",
     },
     "skipped": {

@@ -120,6 +120,7 @@ class Extraction(NamedTuple):
     total: int | None = None  # the rows that it promises for all pages together
     says_last: bool = False  # it has a place for the next page, which is empty
     is_masked: bool = False  # a secret was masked in its data
+    parents: int | None = None  # the rows as the site counts them, if each became several records
 
 
 class LoginForm(NamedTuple):

@@ -132,7 +132,9 @@ class Paged:
         if not is_empty:
             names = page.names or result.names
             page = page._replace(
-                rows=page.rows + len(result.records), names=names, last_hash=result.rows_hash
+                rows=page.rows + (result.parents or len(result.records)),
+                names=names,
+                last_hash=result.rows_hash,
             )
         if request is None and is_empty and page.number > 1:
             yield from self._end_before(task, page, "is empty", is_certain=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from webscraper_node.config.base import FORMAT, Settings
+from webscraper_node.config.base import FORMAT, Settings, matching
 from webscraper_node.config.traits import OutputTraits
 from webscraper_node.text.criteria import compile_regex, parse_criteria
 from webscraper_node.text.selectors import check_css, check_selector, check_xpath, is_xpath
@@ -117,14 +117,34 @@ class JsonOutput(Settings, title="JSON"):
     rows: JsonPath | None = Field(
         None,
         title="Rows",
-        description="A JMESPath to the rows, as in `data.items`; by default the whole answer.",
+        description="A JMESPath to the rows, as in `data.items`; by default the whole answer. "
+        "`days.*` makes a row of each value of an object, with its key in the column `key`.",
+    )
+    explode: Annotated[str, matching(r"[^.\[\]*]+(\.[^.\[\]*]+)*", "name a list, such as lines")] | None = (
+        Field(
+            None,
+            title="Explode",
+            description="A list in each row, as in `lines`. Each item becomes a row, with the columns `lines_NAME`.",
+        )
+    )
+    flatten: bool = Field(
+        False, title="Flatten", description="Nested objects become columns, as in `customer_name`."
+    )
+    header: JsonPath | None = Field(
+        None,
+        title="Header",
+        description="For rows that are lists: a JMESPath to the column names, unless they are beside the rows.",
     )
     error: Annotated[JsonPath | None, _ERROR] = None
 
     def traits(self) -> OutputTraits:
-        is_whole = re.fullmatch(r"[\w.]*", self.rows or "")
+        is_whole = re.fullmatch(r"[\w.]*\*?", self.rows or "")
         return OutputTraits(
-            "extract.rows.json_rows:build", "row", "json", whole_rows=None if is_whole else self.rows
+            "extract.rows.json_rows:build",
+            "row",
+            "json",
+            whole_rows=None if is_whole else self.rows,
+            item_prefix=self.explode and f"{self.explode.replace('.', '_')}_",
         )
 
 

@@ -4,6 +4,7 @@ from webscraper_node.engine.build.plan import Plan
 from webscraper_node.extract.checks.blocked_pages import WithChecks
 from webscraper_node.extract.crawl_links import WithLinks
 from webscraper_node.extract.extractor import Extractor
+from webscraper_node.extract.gzipped import WithGunzip
 from webscraper_node.extract.image import ImageExtractor
 from webscraper_node.extract.next_page import with_paging
 from webscraper_node.extract.sitemap import SitemapExtractor
@@ -28,6 +29,8 @@ def build_extractors(plan: Plan) -> dict[Role, Extractor]:
         pages = WithLinks(pages)
     if source.paging:
         pages = with_paging(pages, source.paging, output.reads == "json", output.whole_rows)
+    if output.reads == "json" and output.gives_rows:
+        pages = WithGunzip(pages, plan.context.max_bytes)
     sitemaps = SitemapExtractor(plan.context.max_bytes)
     return {
         "page": pages,

@@ -12,7 +12,15 @@ from webscraper_node.extract.checks.error_json import error_body, says_empty
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.media import read_text
 from webscraper_node.extract.rows.json_path import exact_number, search
-from webscraper_node.extract.rows.records import RESERVED_NAMES, ROW_COLUMNS, no_rows, records_extraction
+from webscraper_node.extract.rows.json_shapes import (
+    Path,
+    ShapeError,
+    exploded,
+    find_rows,
+    flattened,
+    has_path,
+)
+from webscraper_node.extract.rows.records import ROW_COLUMNS, no_rows, records_extraction
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.records import Record
 from webscraper_node.model.values import Extraction, Problem, Response, Task, failed, skipped, unexpected
@@ -23,7 +31,8 @@ if TYPE_CHECKING:  # a worker starts without Pydantic
 
 _HALF_A_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)|(\\ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = ("image/", "video/", "audio/", "font/")
-_UNUSABLE_KEYS = RESERVED_NAMES | {""}
+# Express sends `/**/ typeof cb === 'function' && cb({...});`.
+_JSONP = re.compile(r"(?:/\*.{0,200}?\*/\s*)?(?:[^(){}<&]{1,200}&&\s*)?[\w$.]{1,200}\s*\((.*)\);?", re.DOTALL)
 EMPTY_LIST = Extraction(note=("empty_list", "the answer is an empty list"))
 
 
@@ -39,10 +48,12 @@ _DECODER = json.JSONDecoder(parse_float=exact_number, parse_constant=str, strict
 
 
 def read_json(response: Response) -> Any:
-    """One document, or JSON Lines as a list. Raises `ValueError`."""
+    """One document, also as JSONP, or JSON Lines as a list. Raises `ValueError`."""
     if isinstance(response.document, dict | list):
         return response.document
     text = read_text(response, is_json=True).strip()
+    if call := _JSONP.fullmatch(text):
+        text = call[1].strip()
     if "\\ud" in text or "\\uD" in text:  # half an emoji, left by a cut, is not text that can be stored
         text = _HALF_A_PAIR.sub(lambda match: r"\ufffd" if match[2] else match[0], text)
     try:
@@ -84,6 +95,10 @@ class ApiErrors:
 class JsonExtractor:
     rows: str | None
     errors: ApiErrors = ApiErrors()
+    header: str | None = None
+    explode: Path = ()
+    flatten: bool = False
+    max_bytes: int = OutputContext().max_bytes
 
     reject_early = staticmethod(reject_data_early)
     is_light = True
@@ -97,11 +112,14 @@ class JsonExtractor:
             return EMPTY_LIST if response.status == 204 else no_rows("no_rows", "the answer is empty")
         try:
             document = read_json(response)
-            found = search(self.rows, document) if self.rows else document
-            items = found if isinstance(found, list) else [] if found is None else [found]
-            result = records_extraction(list(map(_as_record, items)), task, response)
+            found = find_rows(document, self.rows, self.header)
+            result = self._extraction(found or [], task, response)
             has_no_rows = result.text_hash is None
-            problem = self.errors.find(document, has_no_rows, is_the_record=not self.rows)
+            problem = self.errors.find(document, has_no_rows, is_the_record=self.rows in (None, "*"))
+        except ShapeError as error:
+            return failed("bad_json", str(error))
+        except RecursionError:
+            return failed("bad_json", "it is nested too deeply")
         except JMESPathError as error:
             return failed(
                 "bad_json", f"output.rows or output.error does not suit this answer: {excerpt(error, 200)}"
@@ -111,21 +129,25 @@ class JsonExtractor:
             return failed("bad_json", f"not JSON, though sent as {sent_as}: {error}")
         if problem and not (problem.says_missing and found == []):
             return problem
-        if items:
+        if found:
             return result
         if found is not None or says_empty(document, self.rows or ""):
             return EMPTY_LIST
         keys = f"; its keys are {excerpt(', '.join(document), 300)}" if isinstance(document, dict) else ""
         return no_rows("no_rows", f"output.rows finds nothing in the answer{keys}")
 
-
-def _as_record(item: Any) -> Record:
-    if not isinstance(item, dict):
-        return {"value": item}
-    if not item.keys().isdisjoint(_UNUSABLE_KEYS):
-        return {f"{key}_2" if key in RESERVED_NAMES else key or "_": value for key, value in item.items()}
-    return item
+    def _extraction(self, found: list[Record], task: Task, response: Response) -> Extraction:
+        rows = exploded(found, self.explode, self.max_bytes) if self.explode else found
+        result = records_extraction(flattened(rows) if self.flatten else rows, task, response)
+        if not (self.explode and found):
+            return result
+        if not any(has_path(record, self.explode) for record in found):
+            keys = excerpt(", ".join(found[0]), 300)
+            result = result._replace(note=("no_list", f"output.explode finds no list; the keys are {keys}"))
+        return result._replace(parents=len(found))
 
 
 def build(output: "JsonOutput", context: OutputContext) -> JsonExtractor:
-    return JsonExtractor(output.rows, ApiErrors(output.error, context.doubts_answers))
+    errors = ApiErrors(output.error, context.doubts_answers)
+    explode = tuple(output.explode.split(".")) if output.explode else ()
+    return JsonExtractor(output.rows, errors, output.header, explode, output.flatten, context.max_bytes)

@@ -10,7 +10,9 @@ from webscraper_node.model.records import ByColumn, Record
 from webscraper_node.model.values import Extraction, Response, Task, skipped
 
 ROW_COLUMNS = {"_url": STRING, "_row": INTEGER, "_fetched_at": TIMESTAMP}
-RESERVED_NAMES = frozenset((*ROW_COLUMNS, "_package_id", "_partition", "_change", "_changed_at"))
+RESERVED_NAMES = frozenset(
+    (*ROW_COLUMNS, "_package_id", "_partition", "_change", "_changed_at", "_valid_from", "_valid_to")
+)
 
 
 def hash_of(wording: str) -> int:

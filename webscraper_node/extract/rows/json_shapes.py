@@ -1,0 +1,176 @@
+"""The shapes in which JSON holds rows, and making nested rows flat."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Any
+
+from webscraper_node.extract.rows.json_path import search
+from webscraper_node.extract.rows.records import RESERVED_NAMES
+from webscraper_node.model.records import Record
+from webscraper_node.text.excerpts import excerpt
+
+Path = tuple[str, ...]
+
+_VALUES_OF = re.compile(r"(?:(.+)\.)?\s*\*\s*", re.DOTALL)
+_LAST_STEP = re.compile(r"(?:(.+)\.)?\s*\w+\s*", re.DOTALL)
+_HEADER_KEYS = ("columns", "column_names", "columnNames", "cols", "fields", "headers", "header")
+_GRID_KEYS = ("rows", "data", "values")
+_NAME_KEYS = ("name", "label", "title", "id")
+_MAX_GROWTH = 10  # times the largest answer that is allowed
+_UNUSABLE_KEYS = RESERVED_NAMES | {""}
+
+
+class ShapeError(Exception):
+    """The answer is JSON, but the settings do not suit it."""
+
+
+def find_rows(document: Any, rows: str | None, header: str | None) -> list[Record] | None:
+    """None if there is nothing at `rows`."""
+    if rows and (keyed := _VALUES_OF.fullmatch(rows)):
+        holder = search(keyed[1] or "@", document)
+        if isinstance(holder, dict):
+            return [_with_key(key, item) for key, item in holder.items() if item is not None]
+        if holder == []:  # how PHP writes an empty object
+            return []
+    rows = rows or _grid_in(document)
+    found = search(rows, document) if rows else document
+    if not isinstance(found, list):
+        return None if found is None else [_as_record(found)]
+    if found and _is_grid(found) and (names := _header_of(document, rows, header)):
+        return _named(found, names)
+    return list(map(_as_record, found))
+
+
+def exploded(records: list[Record], path: Path, max_bytes: int) -> list[Record]:
+    """A row for each item of a list. A parent without items keeps one row, so that it is not lost."""
+    parts = [_split(record, path) for record in records]
+    prefix = "_".join(path)
+    names = _derived_names(
+        ((prefix, name) for _, items in parts for item in items for name in item),
+        set().union(*(parent for parent, _ in parts)),
+    )
+    repeated = sum(len(repr(parent)) * len(items) for parent, items in parts if len(items) > _MAX_GROWTH)
+    if repeated > _MAX_GROWTH * max_bytes:
+        raise ShapeError("output.explode would repeat too much; leave large values out with output.rows")
+    return [
+        parent | {names[prefix, name]: value for name, value in item.items()}
+        for parent, items in parts
+        for item in items or [{}]
+    ]
+
+
+def flattened(records: list[Record]) -> list[Record]:
+    leaves = [dict(_leaves(record, ())) for record in records]
+    paths = dict.fromkeys(chain.from_iterable(leaves))
+    objects = {path[:length] for path in paths for length in range(1, len(path))}
+    own = {path: path[0] for path in paths if len(path) == 1}
+    names = own | _derived_names((path for path in paths if len(path) > 1), set(own.values()))
+    # A null in the place of an object is not a column of its own.
+    return [
+        {names[path]: value for path, value in row.items() if value is not None or path not in objects}
+        for row in leaves
+    ]
+
+
+def has_path(record: Record, path: Path) -> bool:
+    inner = record.get(path[0])
+    return has_path(inner, path[1:]) if path[1:] and isinstance(inner, dict) else path[0] in record
+
+
+def _leaves(value: Record, path: Path) -> Iterator[tuple[Path, Any]]:
+    for name, inner in value.items():
+        if isinstance(inner, dict) and inner:
+            yield from _leaves(inner, (*path, name))
+        else:
+            yield (*path, name), None if isinstance(inner, dict) else inner
+
+
+def _split(record: Record, path: Path) -> tuple[Record, list[Record]]:
+    """The record without the list, and the list's items."""
+    parent = dict(record)
+    if len(path) == 1:
+        found = parent.pop(path[0], None)
+        items = found if isinstance(found, list) else [found]
+        return parent, [i if isinstance(i, dict) else {"value": i} for i in items if i is not None]
+    if not isinstance(parent.get(path[0]), dict):
+        return parent, []
+    parent[path[0]], items = _split(parent[path[0]], path[1:])
+    if not parent[path[0]]:
+        del parent[path[0]]
+    return parent, items
+
+
+def _derived_names(paths: Iterable[Path], own: set[str]) -> dict[Path, str]:
+    """The data's own names stay as they are. The others do not depend on the order of the rows."""
+    names, taken = dict.fromkeys(paths, ""), own | _UNUSABLE_KEYS
+    for path in sorted(names, key=lambda path: (len(path), path)):
+        names[path] = _unused("_".join(path), taken)
+        taken.add(names[path])
+    return names
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    free, number = name, 1
+    while free in taken:
+        free = f"{name}_{(number := number + 1)}"
+    return free
+
+
+def _as_record(item: Any) -> Record:
+    if not isinstance(item, dict):
+        return {"value": item}
+    if not item.keys().isdisjoint(_UNUSABLE_KEYS):
+        return {f"{key}_2" if key in RESERVED_NAMES else key or "_": value for key, value in item.items()}
+    return item
+
+
+def _with_key(key: str, item: Any) -> Record:
+    record = _as_record(item)
+    return record if record.get("key") == key else {_unused("key", record): key} | record
+
+
+def _is_grid(rows: Any) -> bool:
+    return isinstance(rows, list) and all(isinstance(row, list) for row in rows)
+
+
+def _grid_in(document: Any) -> str | None:
+    """Where the rows are, in an answer that is `columns` and `rows`."""
+    return (
+        next((key for key in _GRID_KEYS if _is_grid(document.get(key))), None) if _beside(document) else None
+    )
+
+
+def _header_of(document: Any, rows: str | None, header: str | None) -> list[str] | None:
+    if not header:
+        step = _LAST_STEP.fullmatch(rows or "")
+        return _beside(search(step[1] or "@", document)) if step else None
+    if not (names := _names_in(search(header, document))):
+        raise ShapeError("output.header finds no list of names in the answer")
+    return names
+
+
+def _beside(holder: Any) -> list[str] | None:
+    lists = map(holder.get, _HEADER_KEYS) if isinstance(holder, dict) else ()
+    return next(filter(None, map(_names_in, lists)), None)
+
+
+def _names_in(header: Any) -> list[str] | None:
+    """A column is given by its name, or by an object that has one."""
+    if not isinstance(header, list):
+        return None
+    names = [next(filter(None, map(c.get, _NAME_KEYS)), None) if isinstance(c, dict) else c for c in header]
+    return list(map(str, names)) if all(type(name) in (str, int) for name in names) else None
+
+
+def _named(rows: Sequence[list[Any]], header: list[str]) -> list[Record]:
+    if (width := max(map(len, rows))) != len(header):
+        raise ShapeError(
+            f"the rows have {width:,} values, but {len(header):,} columns are named: "
+            f"{excerpt(', '.join(header), 200)}; set output.header"
+        )
+    taken, names = set(_UNUSABLE_KEYS), []
+    for name in header:
+        names.append(_unused(name, taken))
+        taken.add(names[-1])
+    return [dict(zip_longest(names, row)) for row in rows]
