@@ -94,6 +94,6 @@ def test_a_shard_queues_only_its_own_pages(project, site):
 
     node = project.node(site.serve({f"/{number}": once_progress_was_shown for number in range(20)}))
     shards.prepare(node, plan := shards.Sharding(new_run_id(), 2))
-    count = shards.scrape_shard(node, plan, 0, on_progress=progress.append)
+    count = shards.scrape_shard(node, plan._replace(on_progress=progress.append), 0)
     assert 0 < count < 20
     assert {now.queued for now in progress} == {count}

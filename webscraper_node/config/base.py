@@ -173,6 +173,13 @@ def or_one_text(split: Callable[[str], list[str]]) -> BeforeValidator:
     return BeforeValidator(as_list, json_schema_input_type=list[str] | str)
 
 
+def or_only(name: str, model: type[Settings]) -> BeforeValidator:
+    """Lets a group be typed as the text of one of its settings."""
+    return BeforeValidator(
+        lambda value: {name: value} if isinstance(value, str) else value, json_schema_input_type=str | model
+    )
+
+
 COMMA_SEPARATED = or_one_text(_COMMA_OUTSIDE_BRACKETS.findall)
 
 Words = Annotated[list[str], COMMA_SEPARATED]

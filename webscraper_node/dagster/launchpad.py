@@ -1,10 +1,10 @@
 """The Launchpad: it opens in the shape of the node file, and what is edited there wins."""
 
-from typing import Any, get_args
+from typing import Any
 
 import dagster as dg
 
-from webscraper_node.config.base import CHOOSING_KEYS, Settings, models_in
+from webscraper_node.config.base import Settings, choices_of, models_in
 from webscraper_node.config.files.loading import parse_node
 from webscraper_node.config.files.overrides import apply_overrides
 from webscraper_node.config.files.yaml_file import YamlDocument
@@ -78,9 +78,8 @@ def _without_leftovers(node: Node, name: str, edited: dict[str, Any]) -> dict[st
 
 def _variant(name: str, section: dict[str, Any]) -> type[Settings] | None:
     for model in models_in(Node.model_fields[name].annotation):
-        for key in model.model_fields.keys() & CHOOSING_KEYS:
-            if str(section.get(key)).strip().lower() in get_args(model.model_fields[key].annotation):
-                return model
+        if any(str(section.get(key)).strip().lower() == choice for key, choice in choices_of(model)):
+            return model
     return None
 
 

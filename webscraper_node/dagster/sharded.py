@@ -59,35 +59,19 @@ def sharded_asset(
     def plan(context: dg.OpExecutionContext) -> Iterator[dg.DynamicOutput[Any]]:
         refuse_dask(context.job_def)
         with step(node, context) as (current, connections):
-            shards.prepare(
-                current,
-                _plan_of(node, context),
-                on_progress=progress_to(context.log),
-                connections=connections,
-            )
+            shards.prepare(current, _sharding(node, context, connections))
         for index in range(settings.shards):
             yield dg.DynamicOutput(None, mapping_key=str(index))
 
     def shard(context: dg.OpExecutionContext, planned: Any) -> dg.Output[Any]:
         index = int(context.get_mapping_key() or 0)
         with step(node, context) as (current, connections):
-            records = shards.scrape_shard(
-                current,
-                _plan_of(node, context),
-                index,
-                on_progress=progress_to(context.log),
-                connections=connections,
-            )
+            records = shards.scrape_shard(current, _sharding(node, context, connections), index)
         return dg.Output(None, metadata={"records": records})
 
     def merge(context: dg.OpExecutionContext, scraped: list[Any]) -> Iterator[Any]:
         with step(node, context) as (current, connections):
-            report = shards.merge(
-                current,
-                _plan_of(node, context),
-                on_progress=progress_to(context.log),
-                connections=connections,
-            )
+            report = shards.merge(current, _sharding(node, context, connections))
         yield from results(context, report, current)
 
     outs = {"result": dg.Out(io_manager_key=names.io_manager_key(node))}
@@ -122,7 +106,7 @@ def refuse_dask(job: dg.JobDefinition) -> None:
         )
 
 
-def _plan_of(node: Node, context: dg.OpExecutionContext) -> shards.Sharding:
+def _sharding(node: Node, context: dg.OpExecutionContext, connections: Connections) -> shards.Sharding:
     """Each step works it out from the Dagster run that made the plan: this one, or one that it re-executes."""
     plan_step = f"{names.op_name(names.dataset_key(node))}_plan"
     record = context.instance.get_run_record_by_id(context.run.run_id)
@@ -132,6 +116,5 @@ def _plan_of(node: Node, context: dg.OpExecutionContext) -> shards.Sharding:
         if parent is None or any(key.endswith(f".{plan_step}") for key in run.step_keys_to_execute):
             break
         record = parent
-    return shards.Sharding(
-        new_run_id(record.create_timestamp, run.run_id), node.dagster.shards, context.op_config[ACCEPT]
-    )
+    run_id, accept = new_run_id(record.create_timestamp, run.run_id), context.op_config[ACCEPT]
+    return shards.Sharding(run_id, node.dagster.shards, accept, progress_to(context.log), connections)

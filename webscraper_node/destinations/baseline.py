@@ -93,16 +93,8 @@ class Baseline:
                 self._ends.setdefault(host_of(url), set()).add(_without_numbers(end[1]))
             if line["role"] == "page" and (records or line["outcome"] == "failed"):
                 after = _request(line["found_on"], parameters) if (page or 0) > 1 else None
-                yield (
-                    _request(url, parameters),
-                    page,
-                    url,
-                    after,
-                    records,
-                    line["outcome"],
-                    line["reason"],
-                    line["final_url"],
-                )
+                ending = (line["outcome"], line["reason"], line["final_url"])
+                yield _request(url, parameters), page, url, after, records, *ending
 
 
 def _request(url: str, parameters: Mapping[str, Any] | None) -> str:

@@ -25,29 +25,18 @@ class Sharding(NamedTuple):
     run_id: str
     shards: int
     accept: bool = False
+    on_progress: OnProgress | None = None
+    connections: Connections | None = None
 
 
-def prepare(
-    node: Node,
-    sharding: Sharding,
-    *,
-    on_progress: OnProgress | None = None,
-    connections: Connections | None = None,
-) -> None:
+def prepare(node: Node, sharding: Sharding) -> None:
     """Run the pre-actions, and read the parameters and the sitemaps, once for all the shards."""
-    with _step(node, sharding, "plan", [], on_progress, connections) as step:
+    with _step(node, sharding, "plan", []) as step:
         step.prepare()
         _collect_share(step, "plan", lambda task: task.role != "page")
 
 
-def scrape_shard(
-    node: Node,
-    sharding: Sharding,
-    index: int,
-    *,
-    on_progress: OnProgress | None = None,
-    connections: Connections | None = None,
-) -> int:
+def scrape_shard(node: Node, sharding: Sharding, index: int) -> int:
     """Gives the number of records. It can be repeated alone, and carries on where it stopped."""
     is_crawl = node.source.traits().follows_links
     sharers = 1 if is_crawl else min(sharding.shards, _most_at_once(node.http))
@@ -59,38 +48,24 @@ def scrape_shard(
         turn = zlib.crc32(task.request.key.encode()) % sharers
         return (zlib.crc32(home.encode()) + turn) % sharding.shards == index
 
-    with _step(node, sharding, f"shard-{index}", ["plan"], on_progress, connections) as step:
+    with _step(node, sharding, f"shard-{index}", ["plan"]) as step:
         step.pipeline.http.pacer.share_with(sharers)
         _collect_share(step, f"shard-{index}", is_own)
         return step.workspace.journal.record_count
 
 
-def merge(
-    node: Node,
-    sharding: Sharding,
-    *,
-    on_progress: OnProgress | None = None,
-    connections: Connections | None = None,
-) -> RunReport:
+def merge(node: Node, sharding: Sharding) -> RunReport:
     shards = [f"shard-{index}" for index in range(sharding.shards)]
-    with _step(node, sharding, "merge", shards, on_progress, connections) as step:
+    with _step(node, sharding, "merge", shards) as step:
         report = step.complete()
         _files(step).remove()
         return report
 
 
 @contextmanager
-def _step(
-    node: Node,
-    sharding: Sharding,
-    name: str,
-    after: list[str],
-    on_progress: OnProgress | None,
-    connections: Connections | None,
-) -> Iterator[Run]:
-    with opened(
-        node, "resume", sharding.run_id, on_progress, connections, name, sharding.run_id, sharding.accept
-    ) as step:
+def _step(node: Node, sharding: Sharding, name: str, after: list[str]) -> Iterator[Run]:
+    run_id, _, accept, on_progress, connections = sharding
+    with opened(node, "resume", run_id, on_progress, connections, name, run_id, accept) as step:
         path = step.workspace.folder / "scratch" / "received.sqlite"
         for earlier in after:
             _files(step).get(earlier, path)

@@ -240,20 +240,8 @@ class Journal:
         request = task.request
         is_plain = request.key == request.url and task.parameters is None and task.page is None
         rest = None if is_plain else pickle.dumps((tuple(request), task.parameters, task.page))
-        self.db.execute(
-            "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                self.last_position,
-                host,
-                request.url,
-                task.role,
-                task.depth,
-                task.found_on,
-                task.lastmod,
-                rest,
-                shares,
-            ),
-        )
+        row = (host, request.url, task.role, task.depth, task.found_on, task.lastmod, rest, shares)
+        self.db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (self.last_position, *row))
         return self.last_position
 
     def _note_problem(self, position: int, problem: Problem, stored: int | None = None) -> None:

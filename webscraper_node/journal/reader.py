@@ -36,7 +36,6 @@ class TaskOutcome(NamedTuple):
 
 class JournalReader:
     def __init__(self, journal: Journal) -> None:
-        self._journal = journal
         self._db = journal.db
         self._results = journal.results
         self._mask = journal.results.secrets.mask
@@ -49,16 +48,8 @@ class JournalReader:
             "CROSS JOIN outcomes ON outcomes.position = kept.position ORDER BY asker.position, kept.position"
         ):
             records, size = self._results.records(stored)
-            yield ResponseRecords(
-                position,
-                chain,
-                self._mask(url),
-                depth,
-                records,
-                self._parameters(rest),
-                change == "stale",
-                size,
-            )
+            url, parameters = self._mask(url), self._mask(pickle.loads(rest)[1]) if rest else None
+            yield ResponseRecords(position, chain, url, depth, records, parameters, change == "stale", size)
 
     def record_counts(self) -> RecordCounts:
         row = self._db.execute(
@@ -81,21 +72,9 @@ class JournalReader:
             "ORDER BY position"
         ):
             _, parameters, page = pickle.loads(rest) if rest else (None, None, None)
-            url, parameters, facts = self._mask(url), self._mask(parameters), self._mask(facts)
-            yield LedgerLine._make(
-                (
-                    shortened(url),
-                    role,
-                    parameters,
-                    outcome,
-                    reason,
-                    self._said(detail),
-                    *facts,
-                    change,
-                    page and page.number,
-                    records,
-                )
-            )
+            asked = (shortened(self._mask(url)), role, self._mask(parameters))
+            ending = (outcome, reason, self._said(detail), *self._mask(facts))
+            yield LedgerLine._make((*asked, *ending, change, page and page.number, records))
 
     def reason_counts(self) -> list[ReasonCount]:
         """The ledger summed up, the most common first."""
@@ -160,6 +139,3 @@ class JournalReader:
 
     def _said(self, detail: str | None) -> str | None:
         return detail and self._results.secrets.mask_message(detail)
-
-    def _parameters(self, rest: bytes | None) -> Record | None:
-        return self._mask(pickle.loads(rest)[1]) if rest else None

@@ -127,7 +127,6 @@ class Results:
         return self._task_result(task, *row) if row else None
 
     def result_without_records(self, task: Task, id_: int) -> TaskResult:
-        """A result without its records."""
         (facts,) = self.db.execute("SELECT facts FROM results WHERE id = ?", (id_,)).fetchone()
         return self._task_result(task, id_, facts, None)
 

@@ -42,12 +42,11 @@ class State(Results):
         self.db.executescript(f"{_SCHEMA} PRAGMA user_version = {STATE_VERSION};")
 
     def add_listing(self, listing: Iterable[Listed]) -> None:
-        def row(key: bytes, head: bytes, task: Task) -> tuple[bytes, bytes, bytes]:
-            return key, head, encode(self.secrets.mask([task.request.url, task.depth, task.parameters]))
-
-        self.db.executemany(
-            "INSERT INTO listing VALUES (NULL, ?, ?, ?)", (row(*listed) for listed in listing)
+        rows = (
+            (key, head, encode(self.secrets.mask([task.request.url, task.depth, task.parameters])))
+            for key, head, task in listing
         )
+        self.db.executemany("INSERT INTO listing VALUES (NULL, ?, ?, ?)", rows)
 
     def listing(self) -> Iterator[Listed]:
         for key, head, task in self.db.execute("SELECT key, head, task FROM listing ORDER BY id"):

@@ -122,16 +122,10 @@ def _suits(path: Path, terms: ResumeTerms, secrets: Secrets) -> bool:
             is_wanted = terms.start == "resume" or (
                 terms.accepts if results.recall("is_held") else idle < MAX_IDLE
             )
-            agrees = saved.get("settings") == terms.settings and terms.tick in (
-                None,
-                saved.get("tick"),
-            )
-            return (
-                is_wanted
-                and agrees
-                and results.has_work()
-                and results.db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
-            )
+            agrees = saved.get("settings") == terms.settings and terms.tick in (None, saved.get("tick"))
+            if not (is_wanted and agrees and results.has_work()):
+                return False
+            return bool(results.db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
     except sqlite3.OperationalError as error:  # such as a disk that is still full
         raise StorageError(f"{path}: {error}") from error
     except sqlite3.DatabaseError:

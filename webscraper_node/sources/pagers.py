@@ -1,9 +1,10 @@
 """The ways to make the request for the next page."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar
 from urllib.parse import quote, unquote_plus
 
 from webscraper_node.columns.convert import to_json, to_text
@@ -12,32 +13,30 @@ from webscraper_node.model.values import Extraction, PagePosition, Request, Task
 from webscraper_node.text.urls import with_page
 
 
-class Pager(Protocol):
-    counts: ClassVar[bool]  # it counts the pages, and the site does not name them
-    follows_links: ClassVar[bool]
+class Pager(ABC):
+    counts: ClassVar[bool] = False  # it counts the pages, and the site does not name them
+    follows_links: ClassVar[bool] = False
+    may_scroll = False  # an answer that names its own request as the next may mean it
 
-    @property
-    def may_scroll(self) -> bool:
-        """An answer that names its own request as the next may mean it."""
+    def first(self, task: Task) -> Request:
+        return task.request
 
-    def first(self, task: Task) -> Request: ...
-
+    @abstractmethod
     def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         """The request for the page after this one, or None if this one says that it is the last."""
 
     def advice_on_total(self, page: PagePosition) -> str:
         """What may be the cause of a wrong number of rows."""
+        return f"; page {page.number} names no further page"
 
 
 @dataclass(frozen=True)
-class Stepping:
+class Stepping(Pager):
     start: int
     step: int
     fill: Callable[[Task, int], Request] | None = None  # a template's; a listed URL has `{page}` in it
 
-    counts: ClassVar[bool] = True
-    follows_links: ClassVar[bool] = False
-    may_scroll = False
+    counts = True
 
     def first(self, task: Task) -> Request:
         return self._request(task, task.request, self.start)
@@ -56,17 +55,9 @@ class Stepping:
 
 
 @dataclass(frozen=True)
-class FollowingLinks:
+class FollowingLinks(Pager):
     may_scroll: bool
-
-    counts: ClassVar[bool] = False
-    follows_links: ClassVar[bool] = True
-
-    def advice_on_total(self, page: PagePosition) -> str:
-        return f"; page {page.number} names no further page"
-
-    def first(self, task: Task) -> Request:
-        return task.request
+    follows_links = True
 
     def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         if result.next_page is None:
@@ -75,18 +66,12 @@ class FollowingLinks:
 
 
 @dataclass(frozen=True)
-class PassingCursor:
+class PassingCursor(Pager):
     parameter: str
-
-    counts: ClassVar[bool] = False
-    follows_links: ClassVar[bool] = False
     may_scroll = True
 
     def advice_on_total(self, page: PagePosition) -> str:
         return f"; page {page.number} gives no further cursor"
-
-    def first(self, task: Task) -> Request:
-        return task.request
 
     def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         request, cursor = page.pattern, result.next_page
@@ -117,8 +102,6 @@ def _name_of(pair: str) -> str:
 def pager_for(paging: Paging, fill: Callable[[Task, int], Request] | None) -> Pager:
     if paging.method == "step":
         return Stepping(paging.start, paging.step, fill)
-    return (
-        PassingCursor(paging.parameter)
-        if paging.method == "cursor"
-        else FollowingLinks(bool(paging.json_path))
-    )
+    if paging.method == "cursor":
+        return PassingCursor(paging.parameter)
+    return FollowingLinks(bool(paging.json_path))

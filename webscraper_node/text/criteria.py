@@ -26,16 +26,8 @@ class Criteria(NamedTuple):
 
     @property
     def picks_a_table(self) -> bool:
-        return any(
-            (
-                self.numbers,
-                self.column_names,
-                self.column_patterns,
-                self.captions,
-                self.selectors,
-                self.sheets,
-            )
-        )
+        by_columns = self.column_names or self.column_patterns
+        return bool(by_columns or self.numbers or self.captions or self.selectors or self.sheets)
 
 
 def squashed(name: str) -> str:

@@ -1,6 +1,8 @@
 """Saving `columns` into a node file."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten, spliced
@@ -10,16 +12,21 @@ from webscraper_node.text.user_files import replace_file
 
 
 def columns_block(columns: Columns) -> str:
-    return rewritten("", {"columns": {name: str(type_) for name, type_ in columns.items()}})
+    return rewritten("", {"columns": with_types({}, columns)})
+
+
+def with_types(pins: dict[str, Any], types: Mapping[str, object]) -> dict[str, Any]:
+    """A pin keeps its other settings."""
+    return pins | {
+        name: pins[name] | {"type": str(type_)} if isinstance(pins.get(name), dict) else str(type_)
+        for name, type_ in types.items()
+    }
 
 
 def pin_columns(path: Path, columns: Columns) -> None:
     original = read_text(path)
     settings = parse_yaml(original, str(path)).data
-    pinned = dict(settings.get("columns") or {})
-    for name, type_ in columns.items():
-        old = pinned.get(name)
-        pinned[name] = old | {"type": str(type_)} if isinstance(old, dict) else str(type_)
+    pinned = with_types(dict(settings.get("columns") or {}), columns)
     if (text := spliced(original, settings | {"columns": pinned})) is None:
         raise ConfigError(
             f"{path}: the columns cannot be saved into this file; paste in:\n{columns_block(columns)}"

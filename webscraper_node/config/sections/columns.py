@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
-from webscraper_node.config.base import Settings
+from webscraper_node.config.base import Settings, or_only
 from webscraper_node.config.sections.row_outputs import Regex
 from webscraper_node.model.column_types import parse_type
 
@@ -74,8 +74,4 @@ class Column(Settings, title="Column"):
         return {name: value for name, value in serialize(self).items() if value}
 
 
-def _from_type_alone(value: Any) -> Any:
-    return {"type": value} if isinstance(value, str) else value
-
-
-PinnedColumn = Annotated[Column, BeforeValidator(_from_type_alone, json_schema_input_type=str | Column)]
+PinnedColumn = Annotated[Column, or_only("type", Column)]

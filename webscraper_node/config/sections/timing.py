@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from webscraper_node.config.base import Settings, setting_error
+from webscraper_node.config.base import Settings, or_only, setting_error
 from webscraper_node.errors import ConfigError
 
 _CRON_WORDS = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
@@ -63,11 +63,7 @@ class Schedule(Settings, title="Schedule"):
     timezone: _Zone = "UTC"
 
 
-def _from_cron_alone(value: Any) -> Any:
-    return {"cron": value} if isinstance(value, str) else value
-
-
-CronOrSchedule = Annotated[Schedule, BeforeValidator(_from_cron_alone, json_schema_input_type=str | Schedule)]
+CronOrSchedule = Annotated[Schedule, or_only("cron", Schedule)]
 
 
 class Partitions(Settings, title="Partitions"):

@@ -1,6 +1,5 @@
 """What a node's runs have left at its destination, whichever interface they came through."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.storage.folder import Folder
+from webscraper_node.destinations.ledger import read_ledger
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.engine.published import open_dataset
 from webscraper_node.model.records import Record
@@ -36,12 +36,11 @@ class LastRun:
             return file.read()
 
     def ledger(self) -> Iterator[dict[str, Any]]:
-        with self._folder.open(f"{self._run}/urls.jsonl") as file:
-            yield from map(self._connections.secrets.mask, map(json.loads, file))
+        return map(self._connections.secrets.mask, read_ledger(self._folder, self._run))
 
 
 def _reports(folder: Folder) -> Iterator[tuple[str, RunReport]]:
     for name in folder.names("runs"):
         if name.endswith("/run.json"):
             with folder.open(name) as file, suppress(ValidationError):
-                yield name.removesuffix("/run.json"), RunReport.model_validate_json(file.read())
+                yield name.removesuffix("run.json"), RunReport.model_validate_json(file.read())

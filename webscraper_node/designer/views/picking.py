@@ -54,13 +54,13 @@ class Picking:
             state := (self.what, previewing.fetched, previewing.is_busy and not previewing.fetched)
         ):
             self._drawn, self._picker = state, None
-            background_tasks.create(self._draw(self._panel))
+            background_tasks.create(self._draw())
         elif self._picker:
             self._picker.mark()
 
-    async def _draw(self, panel: ui.element) -> None:
+    async def _draw(self) -> None:
         node, sampling = self._previewing.node, self._previewing.fetched
-        with panel.clear(), box("stack fill") as body:
+        with self._panel.clear(), box("stack fill") as body:
             if not sampling or not node:
                 if self._previewing.is_busy:
                     waiting("Fetching the page")

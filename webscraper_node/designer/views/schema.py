@@ -7,6 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from webscraper_node.columns.convert import to_text
+from webscraper_node.config.files.pinning import with_types
 from webscraper_node.designer.views.inputs import select
 from webscraper_node.designer.views.parts import banner, box, button, icon_button, named
 from webscraper_node.engine.preview import Preview
@@ -21,22 +22,18 @@ def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[di
         pin = pinned.get(name)
         return str((pin.get("type") if isinstance(pin, dict) else pin) or sample.columns[name])
 
-    def pin(types: dict[str, str]) -> None:
-        pins = {
-            name: pinned[name] | {"type": type_} if isinstance(pinned.get(name), dict) else type_
-            for name, type_ in types.items()
-        }
-        on_change(pinned | pins)
+    def pin(name: str, type_: str) -> None:
+        on_change(with_types(pinned, {name: type_}))
 
-    def retype(name: str, type_: str) -> None:
-        pin({name: type_})
+    def pin_all() -> None:
+        on_change(with_types(pinned, {name: type_of(name) for name in sample.columns}))
 
     with box("line"):
         ui.label(
             f"{counted(len(sample.columns), 'column')}. A pinned type holds in every run: a value that does not fit fails the run."
         ).classes("muted grow")
         button("Unpin all", lambda: on_change({})).set_visibility(bool(pinned))
-        button("Pin all", lambda: pin({name: type_of(name) for name in sample.columns}), "push_pin")
+        button("Pin all", pin_all, "push_pin")
     for line in sample.drift:
         banner(line, "warn")
     with box("schema"):
@@ -44,17 +41,14 @@ def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[di
             with box("schema-row"):
                 ui.label(name).classes("strong clip")
                 types = {type_: type_ for type_ in (*SCALAR_KINDS, str(sample.columns[name]), type_of(name))}
-                named(
-                    select(types, type_of(name), partial(retype, name)),
-                    f"Type of {name}",
-                )
+                named(select(types, type_of(name), partial(pin, name)), f"Type of {name}")
                 if name in pinned:
                     rest = {key: each for key, each in pinned.items() if key != name}
                     icon_button("push_pin", f"Unpin {name}", lambda rest=rest: on_change(rest)).classes(
                         "pinned"
                     )
                 else:
-                    icon_button("o_push_pin", f"Pin {name}", lambda name=name: pin({name: type_of(name)}))
+                    icon_button("o_push_pin", f"Pin {name}", lambda name=name: pin(name, type_of(name)))
                 example = next(
                     (record[name] for record in sample.records if record.get(name) is not None), ""
                 )

@@ -17,7 +17,7 @@ from webscraper_node.fetch.fetcher import EarlyRejection, Fetcher
 from webscraper_node.fetch.http.attempt import HttpFetcher
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.local import OrLocal
-from webscraper_node.fetch.policy.breaker import Breaker, Hosts
+from webscraper_node.fetch.policy.breaker import Breaker, host_health
 from webscraper_node.fetch.policy.pacing import Paced, RememberingRobots
 from webscraper_node.fetch.policy.retries import Retrying
 from webscraper_node.fetch.policy.robots import Obeying, Robots
@@ -55,7 +55,7 @@ class Fetchers:
             RememberingRobots(rules, context.history) if context.history else rules, pacer, http.user_agent
         )
 
-        hosts = Hosts(http.per_host_concurrency)
+        hosts = host_health(http.per_host_concurrency)
 
         def polite(fetcher: Fetcher) -> Fetcher:
             fetcher = Breaker(persistent(fetcher), hosts)

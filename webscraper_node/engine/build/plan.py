@@ -77,5 +77,5 @@ def plan_of(node: Node) -> Plan:
         node.pre_actions,
         target_of(node),
         node.incremental,
-        list(typed_secrets(node.settings())),
+        typed_secrets(node.settings()),
     )

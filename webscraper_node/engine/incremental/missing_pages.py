@@ -68,17 +68,17 @@ class Incremental:
     def unreached(self) -> Iterator[Task]:
         """The pages of the last dataset that may still be there, and that this run has not asked for."""
         for listed, own, _, may_be_there in self._missing() if self._is_same["shape"] else ():
-            known = (
-                self._known(listed.task, listed.key) if may_be_there and listed.head == listed.key else None
-            )
-            if known and known.response and (own is None or own.meaning == LIMIT):
-                url = self._journal.results.secrets.unmask_like(
-                    listed.task.request.url, known.response.final_url
-                )
-                if url:
-                    if own:
-                        self._journal.forget(own.position)
-                    yield Task(Request(url), depth=listed.task.depth)
+            if not may_be_there or listed.head != listed.key or (own and own.meaning != LIMIT):
+                continue
+            known, unmask = self._known(listed.task, listed.key), self._journal.results.secrets.unmask_like
+            if (
+                known
+                and known.response
+                and (url := unmask(listed.task.request.url, known.response.final_url))
+            ):
+                if own:
+                    self._journal.forget(own.position)
+                yield Task(Request(url), depth=listed.task.depth)
 
     def settle_the_missing(self) -> None:
         """Each page of the last dataset that gave no records is either stale or removed."""
@@ -86,10 +86,7 @@ class Incremental:
         for listed, own, head, may_be_there in self._missing():
             stale = self._stale_result(listed, own) if may_be_there else None
             if may_be_there and not self._is_same["shape"] and head and head.outcome == "failed":
-                known = self._known(listed.task, listed.key)
-                self.unkept += (
-                    len(known.result.records) if known and isinstance(known.result, Extraction) else 0
-                )
+                self.unkept += len(_read_in(self._known(listed.task, listed.key)).records)
             if own:
                 position = own.position
             else:
@@ -131,18 +128,17 @@ class Incremental:
                     head.outcome == "failed" or self._is_same["source"]
                 )
             known = self._known(listed.task, listed.key) if may_be_there and is_complete else None
-            for link in known.result.links if known and isinstance(known.result, Extraction) else ():
+            for link in _read_in(known).links:
                 reader.note_link_of_stale_page(link)
             yield listed, own, head, may_be_there
 
     def _stale_result(self, listed: Listed, own: TaskOutcome | None) -> TaskResult | None:
         known = self._known(listed.task, listed.key) if self._is_same["shape"] else None
-        if known and isinstance(known.result, Extraction) and self._source.follows_links:
+        if known and self._source.follows_links:
             # An answer that was read and then withdrawn has itself taken the page's addresses.
             was_withdrawn = own is not None and own.reason in ("unexpected_answer", "column_collapsed")
-            return (
-                known if lands_first(known.result, self._journal.seen(KEPT_PAGES)) or was_withdrawn else None
-            )
+            is_first = lands_first(_read_in(known), self._journal.seen(KEPT_PAGES))
+            return known if is_first or was_withdrawn else None
         return known
 
     def _found_everything(self) -> bool:
@@ -159,7 +155,7 @@ class Incremental:
 
     def _known(self, task: Task, key: bytes | None = None) -> TaskResult | None:
         known = self._earlier.find(task, key)
-        name = known.result.file_name if known and isinstance(known.result, Extraction) else None
+        name = _read_in(known).file_name
         return None if name and name not in self._stored_images else known
 
     def _carry(self, task: Task, known: TaskResult, key: bytes | None = None, chain: int = 0) -> None:
@@ -175,6 +171,10 @@ class Incremental:
         is_there = self._reader.image(self._journal.results.secrets.mask(task.request.url))
         if not is_there and (known := self._known(task)):
             self._carry(task, known)
+
+
+def _read_in(known: TaskResult | None) -> Extraction:
+    return known.result if known and isinstance(known.result, Extraction) else Extraction()
 
 
 def _earlier_state(workspace: Workspace, destination: Publisher) -> State:

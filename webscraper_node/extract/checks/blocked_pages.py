@@ -12,7 +12,7 @@ from turbohtml import Document, Element
 
 from webscraper_node.extract.checks.empty_lists import shows_empty_list
 from webscraper_node.extract.checks.error_pages import error_page, error_text, explains, short_text_of
-from webscraper_node.extract.checks.page_summary import PageSummary, summarize, summarize_start
+from webscraper_node.extract.checks.page_summary import TOP_HEADINGS, PageSummary, summarize, summarize_start
 from webscraper_node.extract.checks.wording import says_nothing_found
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.html.media import is_html, parse_html, read_text
@@ -29,7 +29,6 @@ UNRENDERED = failed("unrendered", "the page is for the browser to render")
 
 _EMPTY_LIST = Extraction(note=("empty_list", "the page shows an empty list"))
 _A_FEW_LINES, _A_NOTICE = 200, 800  # characters
-_HEADINGS = ("h1", "h2", "h3")
 
 _SCRIPT_TYPE = re.compile(r"|module|.*(?:java|ecma)script.*|text/babel", re.I)
 _APP_ROOT = re.compile(r"(?:(?:react|vue|q|ember)[-_]?)?(?:root|app)|app-root|_+(?:next|nuxt|gatsby)|svelte")
@@ -119,17 +118,12 @@ class WithChecks:
             return error
         if not summary or shell != "certain" or self._is_wanted(result, summary):
             result = result._replace(short_text=short_text) if short_text else result
-            if (
-                summary and task.page and task.page.last_row is not None and not self.gives_rows
-            ):  # past the end
-                return (
-                    _EMPTY_LIST if any(says_nothing_found(block.text) for block in summary.blocks) else result
-                )
-            return (
-                result
-                if result.text_hash is not None
-                else self._without_rows(task, response, result, summary)
-            )
+            is_past_the_end = task.page and task.page.last_row is not None
+            if summary and is_past_the_end and not self.gives_rows:
+                return _EMPTY_LIST if any(says_nothing_found(b.text) for b in summary.blocks) else result
+            if result.text_hash is None:
+                return self._without_rows(task, response, result, summary)
+            return result
         if task.page and task.page.number > 1:  # the first page was no shell, so paging is past the last
             return Extraction(problem=skipped("empty_shell", "it has nothing but scripts"))
         if response.is_rendered:
@@ -196,7 +190,7 @@ def _shell(document: Document, summary: PageSummary) -> Literal["certain", "like
     empty = [e for e in summary.elements if not e.text.strip() and not e.select_one("template")]
     has_app_root = any(_APP_ROOT.fullmatch(e.attr("id") or e.tag) for e in empty)
     shows_nothing = not any(map(_is_content, summary.elements)) and not document.meta_refresh()
-    says_nothing = all(block.element.tag in _HEADINGS for block in said)
+    says_nothing = all(block.element.tag in TOP_HEADINGS for block in said)
     if shows_nothing and says_nothing and (waits or has_app_root or not (said or summary.has_menus)):
         return "certain"
     has_a_gap = any(
@@ -226,11 +220,7 @@ def _is_challenge(task: Task, response: Response, document: Document, summary: P
         return False
     # A contact form has a captcha too, but other things to fill in.
     fields = [e for e in summary.elements if e.matches("textarea, input:not([type=hidden], [type=submit])")]
-    if (
-        len(fields) > 1
-        or any(e.tag == "article" for e in summary.elements)
-        or explains(summary, task.request.url)
-    ):
+    if len(fields) > 1 or summary.has("article") or explains(summary, task.request.url):
         return False
     has_captcha = any(e.matches(_CAPTCHA) and _is_widget(e) for e in summary.elements)
     is_bare = not summary.has_menus and summary.size <= (
@@ -253,7 +243,9 @@ def _is_wall(asked: str, landed: str, summary: PageSummary) -> bool:
         return False
     passwords = [e for e in summary.elements if e.tag == "input" and e.matches("[type=password i]")]
     # A login box has a heading too, but the page's own is the higher one.
-    top = sorted((b for b in summary.blocks if b.element.tag in _HEADINGS), key=lambda b: b.element.tag)[:1]
+    top = sorted((b for b in summary.blocks if b.element.tag in TOP_HEADINGS), key=lambda b: b.element.tag)[
+        :1
+    ]
     is_titled_so = any(_LOGIN_TITLE.search(text) for text in (summary.title, *(block.text for block in top)))
     if names_login(landed):
         return bool(passwords) or is_titled_so or not summary.size

@@ -9,68 +9,24 @@ from webscraper_node.extract.checks.wording import api_complaint, plain, says_no
 from webscraper_node.model.values import Problem, unexpected
 from webscraper_node.text.excerpts import excerpt
 
-# Keys are compared in lower case, without spaces and underscores.
-_ERROR_KEYS = frozenset(
-    [
-        "error",
-        "errors",
-        "err",
-        "errormessage",
-        "errormessages",
-        "errormsg",
-        "errmsg",
-        "errordescription",
-        "fault",
-        "exception",
-    ]
+
+def _keys(words: str) -> frozenset[str]:
+    """Keys are compared in lower case, without spaces and underscores."""
+    return frozenset(words.split())
+
+
+_ERROR_KEYS = _keys(
+    "error errors err errormessage errormessages errormsg errmsg errordescription fault exception"
 )
-_MESSAGE_KEYS = _ERROR_KEYS | frozenset(
-    [
-        "message",
-        "messages",
-        "msg",
-        "note",
-        "notice",
-        "information",
-        "info",
-        "detail",
-        "details",
-        "reason",
-        "warning",
-        "statusmessage",
-    ]
+_MESSAGE_KEYS = _ERROR_KEYS | _keys(
+    "message messages msg note notice information info detail details reason warning statusmessage"
 )
-_VERDICT_KEYS = frozenset(
-    ["success", "ok", "status", "statuscode", "code", "errorcode", "stat", "result", "response"]
+_VERDICT_KEYS = _keys("success ok status statuscode code errorcode stat result response")
+_ENVELOPE_KEYS = (_MESSAGE_KEYS | _VERDICT_KEYS) | _keys(
+    "meta title type description retryafter retry requestid traceid timestamp path instance documentationurl"
 )
-_ENVELOPE_KEYS = (_MESSAGE_KEYS | _VERDICT_KEYS) | frozenset(
-    [
-        "meta",
-        "title",
-        "type",
-        "description",
-        "retryafter",
-        "retry",
-        "requestid",
-        "traceid",
-        "timestamp",
-        "path",
-        "instance",
-        "documentationurl",
-    ]
-)
-_BAD_VERDICTS = (
-    "error",
-    "fail",
-    "failed",
-    "failure",
-    "nok",
-    "notok",
-    "throttled",
-    "ratelimited",
-    "overquerylimit",
-)
-_COUNT_KEYS = ("count", "total", "totalcount", "totalitems", "totalresults", "resultsizeestimate", "numfound")
+_BAD_VERDICTS = _keys("error fail failed failure nok notok throttled ratelimited overquerylimit")
+_COUNT_KEYS = _keys("count total totalcount totalitems totalresults resultsizeestimate numfound")
 
 
 def is_envelope(name: str) -> bool:
@@ -95,10 +51,10 @@ def error_body(answer: Any, has_no_rows: bool) -> Problem | None:
         return None
     entries = list(_entries(answer))
     if not has_no_rows and (data := _data_in(entries)):
-        errors = (text for key, value in entries if key in _ERROR_KEYS for text in _texts(value))
+        errors = _texts(entries, _ERROR_KEYS)
         if len(data) > 1 or isinstance(data[0], dict | list) or not any(map(says_throttled, errors)):
             return None
-    messages = [text for key, value in entries if key in _MESSAGE_KEYS for text in _texts(value)]
+    messages = _texts(entries, _MESSAGE_KEYS)
     complaints = set(map(api_complaint, messages)) - {None}
     is_marked = any(
         (key in _ERROR_KEYS and value) or (key in _VERDICT_KEYS and _is_bad(key, value))
@@ -120,7 +76,7 @@ def says_empty(answer: Any, rows: str) -> bool:
     entries = list(_entries(answer))
     if any(key in _COUNT_KEYS and value in (0, "0") for key, value in entries):
         return True
-    if messages := [text for key, value in entries if key in _MESSAGE_KEYS for text in _texts(value)]:
+    if messages := _texts(entries, _MESSAGE_KEYS):
         return any(map(says_nothing_found, messages))
     return len(answer) > 1 and has_key(answer, rows)
 
@@ -147,10 +103,11 @@ def _data_in(entries: Iterable[tuple[str, Any]]) -> list[Any]:
     return list(islice((v for k, v in entries if _holds_anything(v) and not is_envelope(k)), 2))
 
 
-def _texts(value: Any) -> Iterator[str]:
-    for item in value[:5] if isinstance(value, list) else [value]:
-        parts = item.values() if isinstance(item, dict) else [item]
-        yield from (part[:1000] for part in parts if isinstance(part, str) and part.strip())
+def _texts(entries: list[tuple[str, Any]], keys: frozenset[str]) -> list[str]:
+    values = (value for key, value in entries if key in keys)
+    items = (item for value in values for item in (value[:5] if isinstance(value, list) else [value]))
+    parts = (part for item in items for part in (item.values() if isinstance(item, dict) else [item]))
+    return [part[:1000] for part in parts if isinstance(part, str) and part.strip()]
 
 
 def _is_bad(key: str, value: Any) -> bool:

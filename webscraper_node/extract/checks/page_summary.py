@@ -1,6 +1,7 @@
 """A glance at a page that has little text: what it says itself, apart from the site's menus."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from turbohtml import Document, Element, Text
 
@@ -8,7 +9,7 @@ from webscraper_node.extract.html.visibility import is_hidden
 
 _MUCH_TEXT = 1000  # characters; no shell, challenge or wall says as much
 _MUCH_PLAIN_TEXT = 1200  # nor this much, menus included, with none of the machinery
-_HEADINGS = ("h1", "h2", "h3")
+TOP_HEADINGS = ("h1", "h2", "h3")
 _MACHINERY = ("script", "form", "input", "iframe", "style")
 
 _UNSEEN = frozenset(("head", "script", "style", "noscript", "template", "svg", "select", "title"))
@@ -33,6 +34,9 @@ class PageSummary:
     has_menus: bool = False
     is_whole: bool = True  # false if the page has much more text than this
 
+    def has(self, *tags: str) -> bool:
+        return any(element.tag in tags for element in self.elements)
+
     @property
     def size(self) -> int:
         return sum(len(block.text) for block in self.blocks)
@@ -43,15 +47,13 @@ class PageSummary:
 
     @property
     def headings(self) -> list[str]:
-        return [block.text for block in self.blocks if block.element.tag in _HEADINGS]
+        return [block.text for block in self.blocks if block.element.tag in TOP_HEADINGS]
 
     @property
     def opening(self) -> str:
         """Up to the end of the first block that is no heading."""
-        first = next(
-            (n for n, b in enumerate(self.blocks) if b.element.tag not in _HEADINGS), len(self.blocks)
-        )
-        return " ".join(block.text for block in self.blocks[: first + 1])
+        headings = len(list(takewhile(lambda block: block.element.tag in TOP_HEADINGS, self.blocks)))
+        return " ".join(block.text for block in self.blocks[: headings + 1])
 
     @property
     def summary(self) -> str:

@@ -15,7 +15,6 @@ _MAX_BYTES = 200_000  # this runs between requests, where parsing a large page w
 _MAX_CHARACTERS = 400  # "This page has moved", at its longest
 _MAX_DELAY_S = 10  # a longer one is a session's time-out, or a slide show
 _META_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?\s*refresh", re.IGNORECASE)
-_DATA = ("table", "form", "article")
 
 
 def refresh_target(response: Response) -> str | None:
@@ -34,11 +33,7 @@ def refresh_target(response: Response) -> str | None:
     if is_reload or not target.startswith(WEB_SCHEMES):
         return None
     summary = summarize(document)
-    if (
-        not summary
-        or summary.size > _MAX_CHARACTERS
-        or (delay_s and any(e.tag in _DATA for e in summary.elements))
-    ):
+    if not summary or summary.size > _MAX_CHARACTERS or (delay_s and summary.has("table", "form", "article")):
         return None
     links = (resolver[e.attr("href") or ""] for e in summary.elements if e.tag == "a")
     return target if delay_s <= _MAX_DELAY_S or (not summary.has_menus and target in links) else None

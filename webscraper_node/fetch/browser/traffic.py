@@ -96,14 +96,11 @@ class Traffic:
             except Exception as error:  # such as a refused login, which is for the run to raise
                 self.stop(error)
         with suppress(Error):  # the page no longer waits for it
+            paused = {"requestId": event["requestId"]}
             if result is None or (isinstance(result, Problem) and (result.status or 0) < 400):
-                await session.send(
-                    "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
-                )
+                await session.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
             else:
-                await session.send(
-                    "Fetch.fulfillRequest", {"requestId": event["requestId"], **_reply(result)}
-                )
+                await session.send("Fetch.fulfillRequest", paused | _reply(result))
 
     def _request_of(self, sent: dict[str, Any], is_page: bool) -> Request:
         parts = sent.get("postDataEntries")
@@ -207,11 +204,8 @@ class Traffic:
 
     def _forgery(self, request: Request) -> Problem | None:
         """A stranger's page must not act on a trusted site with the run's cookies."""
-        if (
-            request.anonymous
-            and request.method != "GET"
-            and self._network.trust.may_get_credentials(request.url)
-        ):
+        is_foreign_post = request.anonymous and request.method != "GET"
+        if is_foreign_post and self._network.trust.may_get_credentials(request.url):
             return skipped("other_domain", "another site's page may not post to it; see http.trusted_hosts")
         return None
 

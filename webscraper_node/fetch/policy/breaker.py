@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass
 from time import monotonic
 
 from webscraper_node.fetch.fetcher import Fetcher
@@ -26,18 +27,17 @@ class _Health:
         self.next_probe = 0.0
 
 
-class Hosts:
-    def __init__(self, per_host_concurrency: int) -> None:
-        self.health: dict[str, _Health] = defaultdict(lambda: _Health(_URLS_AT_ONCE * per_host_concurrency))
+def host_health(per_host_concurrency: int) -> dict[str, _Health]:
+    return defaultdict(lambda: _Health(_URLS_AT_ONCE * per_host_concurrency))
 
 
+@dataclass
 class Breaker:
-    def __init__(self, inner: Fetcher, hosts: Hosts) -> None:
-        self._inner = inner
-        self._hosts = hosts.health
+    inner: Fetcher
+    hosts: dict[str, _Health]
 
     async def fetch(self, request: Request) -> Response | Problem:
-        health = self._hosts[host_of(request.url)]
+        health = self.hosts[host_of(request.url)]
         async with health.slots:
             if health.failures >= FAILURES_IN_A_ROW:
                 async with health.probing:
@@ -53,7 +53,7 @@ class Breaker:
             return await self._try(request, health)
 
     async def _try(self, request: Request, health: _Health) -> Response | Problem:
-        result = await self._inner.fetch(request)
+        result = await self.inner.fetch(request)
         if isinstance(result, Problem) and result.transient and result.status in _SIGNS_OF_OUTAGE:
             health.failures += 1
             health.last_failure = result.detail

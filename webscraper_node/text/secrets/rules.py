@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -110,10 +110,10 @@ def masked_settings(value: Any, path: Path = (), found: Callable[[Typed], object
     return _masked(value, names, found, frozenset())
 
 
-def typed_secrets(settings: dict[str, Any]) -> Iterator[Typed]:
+def typed_secrets(settings: dict[str, Any]) -> list[Typed]:
     found: list[Typed] = []
     masked_settings(settings, (), found.append)
-    return iter(found)
+    return found
 
 
 def _masked(value: Any, names: list[str], found: Callable[[Typed], object], ids: frozenset[str]) -> Any:

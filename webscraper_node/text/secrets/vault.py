@@ -152,7 +152,7 @@ class Secrets:
             text = _replaced(secret, secret.is_in_message, text)
             if CUT in text and is_distinctive(secret.value, secret.is_credential):
                 text = secret.cut_pattern.sub(secret.placeholder, text)
-        return self._without_passwords(text, lambda password: HIDDEN)
+        return self._without_passwords(text)
 
     @contextmanager
     def masking_errors(self) -> Iterator[None]:
@@ -180,11 +180,10 @@ class Secrets:
 
     def unmask_like(self, masked: str, model: str) -> str | None:
         """A stored URL with its secrets again, which are taken only from a URL of this run on the same host."""
-        if masked.split("/")[:3] != self.mask(model).split("/")[:3] and not masked.startswith("${"):
-            return None if SECRET.search(masked) or HIDDEN in masked else masked
-        for secret in self._secrets.values():
-            if found := secret.pattern.search(model):
-                masked = masked.replace(secret.placeholder, found[0], 1)
+        if masked.split("/")[:3] == self.mask(model).split("/")[:3] or masked.startswith("${"):
+            for secret in self._secrets.values():
+                if found := secret.pattern.search(model):
+                    masked = masked.replace(secret.placeholder, found[0], 1)
         return None if SECRET.search(masked) or HIDDEN in masked else masked
 
     def _masked_value(self, value: Any, name: str) -> Any:
@@ -204,9 +203,9 @@ class Secrets:
     def _masked(self, text: str) -> str:
         for secret in self._secrets.values():
             text = _replaced(secret, secret.is_in_data, text)
-        return self._without_passwords(text, lambda password: HIDDEN)
+        return self._without_passwords(text)
 
-    def _without_passwords(self, text: str, instead: Callable[[str], str]) -> str:
+    def _without_passwords(self, text: str, instead: Callable[[str], str] = lambda _: HIDDEN) -> str:
         def hidden(match: re.Match[str]) -> str:
             is_ours = match[0] in self._user_info
             return f"{match[0][: -len(match[1]) - 1]}{instead(match[0])}@" if is_ours else match[0]

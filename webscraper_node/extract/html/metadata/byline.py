@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Node, Text
 
 from webscraper_node.extract.html.metadata.author_names import WRITTEN_BY, name_in, names_from
 from webscraper_node.extract.html.metadata.days import day_in
+from webscraper_node.extract.html.text import Block
 
 _BEFORE, _AFTER = 8, 45  # pieces of text around the headline
 _MAX_NODES, _MAX_MARKED = 1500, 100
@@ -42,11 +43,6 @@ _DATED = re.compile(
 )
 
 
-class _Piece(NamedTuple):
-    text: str
-    element: Element
-
-
 class Days(NamedTuple):
     published: date | None = None
     updated: date | None = None
@@ -74,7 +70,7 @@ class Byline:
         return best if best and likeness(best) >= 1 else None
 
     @cached_property
-    def _sides(self) -> tuple[list[_Piece], list[_Piece]]:
+    def _sides(self) -> tuple[list[Block], list[Block]]:
         """What follows the headline, and what stands before it, each in page order."""
         if not (headline := self._headline):
             return [], []
@@ -101,7 +97,7 @@ class Byline:
     def days(self) -> Days:
         found: dict[bool, date] = {}
         for side in self._sides:
-            for at, (text, element) in enumerate(side):
+            for at, (element, text) in enumerate(side):
                 stamp = element.closest("time[datetime], relative-time[datetime]")
                 day = day_in(stamp.attr("datetime") or "") if stamp else None
                 if day := day or (day_in(text, self._language) if _is_label(text) else None):
@@ -144,7 +140,7 @@ class Byline:
 
     def author(self) -> str | None:
         for side in self._sides:
-            for at, (text, element) in enumerate(side):
+            for at, (element, text) in enumerate(side):
                 if len(text) > _LABEL or element.closest(
                     "h1, button, label, blockquote, [class*=testimonial i]"
                 ):
@@ -171,15 +167,15 @@ class Byline:
         return names.pop() if len(names) == 1 else None
 
 
-def _pieces(nodes: Iterable[Node]) -> Iterator[_Piece]:
+def _pieces(nodes: Iterable[Node]) -> Iterator[Block]:
     for node in islice(nodes, _MAX_NODES):
         if isinstance(node, Text) and (text := " ".join(node.text.split())):
             element = node.parent
             if isinstance(element, Element) and not element.closest(_UNSEEN):
-                yield _Piece(text, element)
+                yield Block(element, text)
 
 
-def _follows_other_role(side: list[_Piece], at: int) -> bool:
+def _follows_other_role(side: list[Block], at: int) -> bool:
     """As in "Reviewed by", which a day may follow."""
     labels = [piece.text for piece in side[max(0, at - 2) : at] if not day_in(piece.text)]
     return (
@@ -194,7 +190,7 @@ def _is_label(text: str) -> bool:
     return len(text) <= _LABEL and len(re.findall(r"\b[a-z]{3,}", text)) <= 4
 
 
-def _is_teaser(piece: _Piece) -> bool:
+def _is_teaser(piece: Block) -> bool:
     """The heading of another page, so what follows is about that one."""
     link = piece.element.closest("a[href]:not([href^='#'])")
     is_heading = link and len(piece.text) > 25 and piece.element.closest("h2, h3, h4")

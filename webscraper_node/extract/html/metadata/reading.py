@@ -52,6 +52,14 @@ class Metadata(NamedTuple):
     canonical_url: str | None = None
 
 
+class _Sources(NamedTuple):
+    document: Document
+    url: str
+    meta: dict[str, list[str]]
+    things: list[Thing]
+    byline: Byline
+
+
 def metadata_of(document: Document, resolver: Resolver) -> Metadata:
     meta: dict[str, list[str]] = {}
     for tag in document.select("meta[content]"):
@@ -66,10 +74,11 @@ def metadata_of(document: Document, resolver: Resolver) -> Metadata:
     language = next(filter(None, map(language_of, languages)), None)
     title = document.select_one("title")
     byline = Byline(document, " ".join([title.text if title else "", *stated("og:title")]), language)
-    things = sorted(things_of(document), key=_distance_from_text)
-    days = _days(document, resolver[""], meta, things, byline, language)
-    published = next((day for day in days if day and day >= _FIRST_DAY), None)
-    authors = _authors(document, resolver[""], meta, things, byline, is_dated=bool(published))
+    page = _Sources(
+        document, resolver[""], meta, sorted(things_of(document), key=_distance_from_text), byline
+    )
+    published = next((day for day in _days(page, language) if day and day >= _FIRST_DAY), None)
+    authors = _authors(page, is_dated=bool(published))
     canonical = [canonical_of(document, resolver) or "", *map(resolver.__getitem__, stated("og:url"))]
     return Metadata(
         next(stated(*_DESCRIPTIONS), None),
@@ -97,18 +106,12 @@ def _own(things: list[Thing]) -> Iterator[Thing]:
     return (thing for thing, types in zip(things, kinds, strict=True) if not types & parts)
 
 
-def _authors(
-    document: Document,
-    url: str,
-    meta: dict[str, list[str]],
-    things: list[Thing],
-    byline: Byline,
-    is_dated: bool,
-) -> Iterator[str | None]:
+def _authors(page: _Sources, is_dated: bool) -> Iterator[str | None]:
     """The best evidence first. The site's own name, or an account's, yields to a person who is named later."""
+    _, url, meta, _, byline = page
     sites = [*map(_squashed, meta.get("og:site_name", ())), *map(_squashed, site_of(url).split(".")[:-1])]
     weak = []
-    for names in _stated_authors(document, meta, things):
+    for names in _stated_authors(page):
         author = ", ".join(
             dict.fromkeys(without_title(name) for name in _texts(names) if not _NO_AUTHOR.fullmatch(name))
         )
@@ -122,9 +125,8 @@ def _authors(
     yield from (author for author in weak if is_dated or _squashed(author) not in sites)
 
 
-def _stated_authors(
-    document: Document, meta: dict[str, list[str]], things: list[Thing]
-) -> Iterator[list[Any]]:
+def _stated_authors(page: _Sources) -> Iterator[list[Any]]:
+    document, _, meta, things, _ = page
     referable = [
         {"@id": each["@id"], "name": each["name"]} for each in things if {"@id", "name"} <= each.keys()
     ]
@@ -140,15 +142,9 @@ def _stated_authors(
         yield [element.attr("content") or name_in(element.text, is_marked=True)]
 
 
-def _days(
-    document: Document,
-    url: str,
-    meta: dict[str, list[str]],
-    things: list[Thing],
-    byline: Byline,
-    language: str | None,
-) -> Iterator[date | None]:
+def _days(page: _Sources, language: str | None) -> Iterator[date | None]:
     """The best evidence first. The day of the last change counts only where the page gives no other."""
+    document, url, meta, things, byline = page
 
     def read(values: Iterable[object]) -> Iterator[date | None]:
         return (day_in(text[:200], language) for text in _texts(values))

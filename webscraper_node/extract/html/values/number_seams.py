@@ -12,17 +12,17 @@ from webscraper_node.extract.html.values.amounts import (
     join_cents,
     splits_one_number,
 )
+from webscraper_node.text.figures import CURRENCY_SIGNS
 
-_SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱฿"
 _SEAM = "\0"  # between two texts; the HTML parser never lets this character through
 # A quick first test, which few of a page's thousands of seams pass: a digit just before, or two digits alone.
 _MAY_MATTER = re.compile(
-    rf"\0[0-9{_SIGNS}.,-](?:(?<=\d)\d(?![^\s\0])|(?<=[.,€])\d\d(?![^\s\0])"
+    rf"\0[0-9{CURRENCY_SIGNS}.,-](?:(?<=\d)\d(?![^\s\0])|(?<=[.,€])\d\d(?![^\s\0])"
     r"|(?<![.,])(?:(?<=\d..)|(?<=\d...)|(?<=\d....)|(?<=\d[\s\0]....)|(?<=\d\s.....)))"
 )
-_STARTS_NUMBER = re.compile(rf"[{_SIGNS}]?\0*\s?\d|-\d+%")
-_ENDS_NUMBER = re.compile(rf"\d(?:\s?[{_SIGNS}%]|\s[^\W\d]{{1,3}}\.?|[.,][-–])?\Z")
-_NEXT_SIGN = re.compile(rf"([{_SIGNS}])[\d.,]+\s?\1\Z")  # the second $ of $120$100 starts an amount
+_STARTS_NUMBER = re.compile(rf"[{CURRENCY_SIGNS}]?\0*\s?\d|-\d+%")
+_ENDS_NUMBER = re.compile(rf"\d(?:\s?[{CURRENCY_SIGNS}%]|\s[^\W\d]{{1,3}}\.?|[.,][-–])?\Z")
+_NEXT_SIGN = re.compile(rf"([{CURRENCY_SIGNS}])[\d.,]+\s?\1\Z")  # the second $ of $120$100 starts an amount
 _CENTS = re.compile(r"\s*[.,€]?\d\d(?![\d.,])")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _ENDS_WHOLE = re.compile(r"\d\s?[.,€]?\Z")

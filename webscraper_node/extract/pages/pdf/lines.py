@@ -19,6 +19,7 @@ from webscraper_node.extract.pages.pdf.reading_order import (
     in_reading_order,
     is_mostly_right_to_left,
 )
+from webscraper_node.text.decoding import join_surrogates
 
 _JOINING_HYPHENS = ("\x02", "\ufffe")
 _WORD_GAP, _DESCENT = 0.15, 0.2  # of the font's size
@@ -155,8 +156,7 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
         for other in more:
             glyph.text += other.text
             glyph.right = max(glyph.right, other.right)
-        # PDFium gives a character beyond the first 65,536 as two halves.
-        text = glyph.text = glyph.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        text = glyph.text = join_surrogates(glyph.text)  # PDFium gives an emoji as two halves
         if not run or (run.actual_text and key in said):
             yield None, text, True
             continue
