@@ -12,11 +12,9 @@ from webscraper_node.columns.spelling import HostColumn, Origin, Positions, sett
 from webscraper_node.config.sections.columns import Column
 from webscraper_node.errors import RunError
 from webscraper_node.model.column_types import STRING, Columns, ColumnType, parse_type
-from webscraper_node.model.records import Batch, Notation, Settled
+from webscraper_node.model.records import MAX_COLUMNS, Batch, Notation, Settled
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.excerpts import excerpt
-
-MAX_COLUMNS = 2000
 
 Widen = Callable[[str, ColumnType | None], ColumnType | None]
 """May change the type of an unpinned column. It is given None for one that has no values."""

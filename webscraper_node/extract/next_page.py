@@ -74,7 +74,7 @@ class WithPaging:
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         """The answer is looked at first, since the output changes the page as it reads."""
         reads_json = self.is_json or isinstance(self.next_page, NextInJson)
-        document = parsed_json(response) if reads_json else None
+        document = parsed_json(response) if reads_json else response.document
         if document is None and is_html(response):
             document = parse_html(response)
         response = response._replace(document=document)

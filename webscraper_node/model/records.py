@@ -16,6 +16,8 @@ Settled = dict[str, dict[str, dict[str, Any]]]
 
 NOTATION = "\0notation"  # the key under which records carry it until they are typed
 
+MAX_COLUMNS = 2000
+
 _SEPARATOR = "\0"
 
 

@@ -13,6 +13,7 @@ from webscraper_node.config.base import (
     setting_error,
 )
 from webscraper_node.config.sections.row_outputs import FieldsOutput, JsonOutput, PayloadOutput, TableOutput
+from webscraper_node.config.sections.xml_output import XmlOutput
 from webscraper_node.config.traits import OutputTraits
 from webscraper_node.text.selectors import check_css
 
@@ -108,7 +109,14 @@ class TagsJsonOutput(PageOutput, title="Tags as JSON"):
 
 
 Output = Annotated[
-    MarkdownOutput | TextOutput | TagsJsonOutput | TableOutput | FieldsOutput | JsonOutput | PayloadOutput,
+    MarkdownOutput
+    | TextOutput
+    | TagsJsonOutput
+    | TableOutput
+    | FieldsOutput
+    | JsonOutput
+    | XmlOutput
+    | PayloadOutput,
     ChosenBy("format", default="markdown"),
 ]
 

@@ -15,8 +15,11 @@ from webscraper_node.fetch.policy.pacing import History, Pacer
 from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.text.secrets import Secrets
 
-_ACCEPT_HTML = "text/html,application/xhtml+xml,*/*;q=0.8"
-_ACCEPT_JSON = "application/json,*/*;q=0.8"
+_ACCEPT = {
+    "html": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "json": "application/json,*/*;q=0.8",
+    "xml": "application/xml,text/xml,application/rss+xml,application/atom+xml,*/*;q=0.8",
+}
 
 
 class HttpContext:
@@ -38,7 +41,7 @@ class HttpContext:
         self.truststore = Truststore(
             http.use_default_truststore, Path(http.ca_bundle) if http.ca_bundle else None
         )
-        self.accept = _ACCEPT_JSON if plan.output.reads == "json" else _ACCEPT_HTML
+        self.accept = _ACCEPT[plan.output.reads]
         self.pacer = Pacer(http)
         self.history: History | None = None
         self._has_credentials = bool(http.auth or http.headers or plan.source.has_headers)

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from webscraper_node.extract.checks.page_summary import PageSummary
+from webscraper_node.extract.checks.page_summary import PageSummary, summarize
 from webscraper_node.extract.checks.wording import (
     Complaint,
     headline_complaint,
@@ -11,8 +11,9 @@ from webscraper_node.extract.checks.wording import (
     plain,
     sentence_complaint,
 )
+from webscraper_node.extract.html.media import is_html, parse_html, read_text
 from webscraper_node.extract.rows.records import hash_of
-from webscraper_node.model.values import Problem, unexpected
+from webscraper_node.model.values import Problem, Response, unexpected
 from webscraper_node.text.excerpts import excerpt
 
 KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
@@ -48,6 +49,12 @@ def error_text(text: str, url: str) -> Problem | None:
         return None
     found = headline_complaint(text) or sentence_complaint(text)
     return _problem(*found, text.strip(), url) if found else None
+
+
+def reported_error(response: Response, url: str) -> Problem | None:
+    """For a page or a line of text that came where data was expected."""
+    summary = summarize(parse_html(response)) if is_html(response) else None
+    return error_page(summary, url) if summary else error_text(read_text(response), url)
 
 
 def explains(summary: PageSummary, url: str) -> bool:

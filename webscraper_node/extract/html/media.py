@@ -52,7 +52,7 @@ def parse_html(response: Response) -> turbohtml.Document:
         body = _close_empty_elements(body)
     return turbohtml.parse(
         body,
-        encoding=_charset(response) or xml_charset(body),
+        encoding=charset_of(response) or xml_charset(body),
         detect_encoding=True,
         positions=False,
         allow_declarative_shadow_roots=False,
@@ -72,9 +72,9 @@ def _close_empty_elements(body: bytes) -> bytes:
 def read_text(response: Response, is_json: bool = False) -> str:
     """JSON is UTF-8 unless it says otherwise (RFC 8259), so nothing is detected there."""
     is_json = is_json or response.media_type.endswith("json")
-    return decode_text(response.body, _charset(response) or ("utf-8" if is_json else None))
+    return decode_text(response.body, charset_of(response) or ("utf-8" if is_json else None))
 
 
-def _charset(response: Response) -> str | None:
+def charset_of(response: Response) -> str | None:
     match = _CHARSET.search(response.headers.get("content-type", ""))
     return known_charset(match[1]) if match else None

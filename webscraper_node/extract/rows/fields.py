@@ -1,7 +1,7 @@
 """`format: fields`: named selectors give a row for each page, or for each match of `rows`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
@@ -128,6 +128,15 @@ def _is_shown(match: Any) -> bool:
     return not isinstance(match, Element) or match.closest("html") is not None
 
 
+def kept_values(read: Iterable[Any], regex: re.Pattern[str] | None, keeps_all: bool) -> Any:
+    """A field's value, from those of its matches."""
+    values = (value for value in read if value is not None)
+    if regex:
+        group = min(regex.groups, 1)
+        values = (found[group] for value in values for found in regex.finditer(str(value)) if found[group])
+    return list(values) if keeps_all else next(values, None)
+
+
 class _Reader:
     """Gives one field's value from its matches."""
 
@@ -145,13 +154,7 @@ class _Reader:
             matches = matches if self._field.all else without_replaced(matches)
         elif matches and not (self._regex or self._field.all):
             return self._read(matches[0])
-        values = (value for value in map(self._read, matches) if value is not None)
-        if regex := self._regex:
-            group = min(regex.groups, 1)
-            values = (
-                found[group] for value in values for found in regex.finditer(str(value)) if found[group]
-            )
-        return list(values) if self._field.all else next(values, None)
+        return kept_values(map(self._read, matches), self._regex, self._field.all)
 
     def _read(self, match: Any) -> Any:
         """None if it is empty."""

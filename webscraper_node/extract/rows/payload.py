@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from webscraper_node.extract.checks.error_pages import error_page, error_text
-from webscraper_node.extract.checks.page_summary import summarize
+from webscraper_node.extract.checks.error_pages import reported_error
 from webscraper_node.extract.extractor import OutputContext
-from webscraper_node.extract.html.media import is_html, parse_html, read_text
+from webscraper_node.extract.html.media import read_text
 from webscraper_node.extract.rows.json_rows import EMPTY_LIST, ApiErrors, parsed_json, reject_data_early
 from webscraper_node.extract.rows.records import hash_of
 from webscraper_node.model.column_types import INTEGER, STRING, TIMESTAMP, Columns
@@ -52,17 +51,14 @@ class PayloadExtractor:
         if answer is not None:
             error = self.errors.find(answer, has_no_rows=is_empty_list)
         else:
-            error = _error_in(text, task, response) if is_short and self.errors.are_guessed else None
+            error = (
+                reported_error(response, task.request.url) if is_short and self.errors.are_guessed else None
+            )
         if error:
             return error
         if is_empty_list or response.status == 204:
             return EMPTY_LIST._replace(records=[] if task.page and task.page.number > 1 else [record])
         return Extraction([record], text_hash=hash_of(text) if text.strip() else None)
-
-
-def _error_in(text: str, task: Task, response: Response) -> Problem | None:
-    summary = summarize(parse_html(response)) if is_html(response) else None
-    return error_page(summary, task.request.url) if summary else error_text(text, task.request.url)
 
 
 def _lists_nothing(answer: Any) -> bool:
