@@ -25,7 +25,7 @@ _FEW_WORDS = 3
 _FEW_MONTHS = 2  # so few may be prices
 _FAMILIES: dict[type, str] = {
     **{str: "text", int: "number", float: "number", Decimal: "number", bool: "boolean"},
-    **{date: "moment", datetime: "moment", list: "list", dict: "object"},
+    **{date: "date", datetime: "date", list: "list", dict: "object"},
 }
 
 
@@ -80,8 +80,8 @@ class TypeEvidence:
                 self._add_texts(dict.fromkeys(own).keys(), self._at(origin))
             elif family == "number":
                 self._at(origin).numbers.add_numbers(own)
-            elif family == "moment":
-                self._at(origin).moments.add_dates(own)
+            elif family == "date":
+                self._at(origin).dates.add_dates(own)
             elif family == "list":
                 self._item_evidence().add([item for items in own for item in items], origin)
             elif family == "object":
@@ -101,9 +101,9 @@ class TypeEvidence:
             or self._strings == "text"
             or (self._strings == "json" and all(map(ISO_START, texts)))
         ):
-            shown.moments.add_texts(texts, ignore_others=self._is_pinned)
+            shown.dates.add_texts(texts, ignore_others=self._is_pinned)
         else:
-            shown.moments.day_first.clear()
+            shown.dates.day_first.clear()
         if self._strings == "text":
             shown.numbers.add_texts(texts)
             if self._stray is None and not any(shown.numbers.kinds.values()):
@@ -188,8 +188,8 @@ class TypeEvidence:
         if families <= {"text", "number"} and (decimal_mark or not self._is_code):
             marks = [decimal_mark or shown.spelling.decimal_mark or "" for shown in origins]
             kind = narrowest(s.numbers.kinds.get(mark, ()) for s, mark in zip(origins, marks, strict=True))
-        if not kind and families <= {"text", "moment"} and not any(shown.lacks_order for shown in origins):
-            kind = kind_of_dates([shown.moments for shown in origins])
+        if not kind and families <= {"text", "date"} and not any(shown.lacks_order for shown in origins):
+            kind = kind_of_dates([shown.dates for shown in origins])
         return ColumnType(kind or "string")
 
     def fitter(
@@ -213,7 +213,7 @@ class TypeEvidence:
 
     @property
     def _is_written_out(self) -> bool:
-        return "text" in self._families and self._families <= {"text", "number", "moment"}
+        return "text" in self._families and self._families <= {"text", "number", "date"}
 
     def ambiguity(self) -> Ambiguity | None:
         if self._items and self._families == {"list"}:
@@ -226,9 +226,9 @@ class TypeEvidence:
                 example = next((text for text in shown.sample if "." in text or "," in text), shown.sample[0])
                 advice = "could have a decimal mark or a thousands separator; pin its decimal_mark"
                 return Ambiguity(f"{example!r} {advice}", NUMBERS)
-            if shown.lacks_order and (self._is_pinned or all(each.moments.day_first for each in origins)):
+            if shown.lacks_order and (self._is_pinned or all(each.dates.day_first for each in origins)):
                 advice = "could be day first or month first; pin its format"
-                return Ambiguity(f"{shown.moments.depends_on_order!r} {advice}", ("date", "timestamp"))
+                return Ambiguity(f"{shown.dates.depends_on_order!r} {advice}", ("date", "timestamp"))
         return None
 
     def doubt(self) -> str | None:

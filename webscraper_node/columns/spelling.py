@@ -54,7 +54,7 @@ class SpellingEvidence:
 
     def __init__(self, is_pinned: bool) -> None:
         self.numbers = NumberEvidence()
-        self.moments = DateEvidence()
+        self.dates = DateEvidence()
         self.sample: list[str] = []
         self._is_pinned = is_pinned
         self._pinned_marks = {".", ","}
@@ -78,7 +78,7 @@ class SpellingEvidence:
 
     @property
     def shown_order(self) -> bool | None:
-        orders = self.moments.day_first
+        orders = self.dates.day_first
         return next(iter(orders)) if len(orders) == 1 else None
 
     @property
@@ -89,7 +89,7 @@ class SpellingEvidence:
 
     @property
     def lacks_order(self) -> bool:
-        return self.day_first is None and self.moments.is_ambiguous
+        return self.day_first is None and self.dates.is_ambiguous
 
     @property
     def spelling(self) -> Spelling:

@@ -52,6 +52,7 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         hide_input_in_errors=True,
         serialize_by_alias=True,
+        field_title_generator=lambda name, _: name.replace("_", " ").strip().capitalize(),
     )
 
     @model_validator(mode="before")

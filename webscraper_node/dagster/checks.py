@@ -24,10 +24,10 @@ def check_results(report: RunReport) -> Iterator[dg.AssetCheckResult]:
     )
 
 
-def _result(name: str, findings: list[str], **counts: int) -> dg.AssetCheckResult:
+def _result(name: str, problems: list[str], **counts: int) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
         check_name=name,
-        passed=not findings,
+        passed=not problems,
         severity=dg.AssetCheckSeverity.WARN,
-        metadata={**counts, "findings": verbatim("\n".join(findings))} if findings else counts,
+        metadata={**counts, "findings": verbatim("\n".join(problems))} if problems else counts,
     )

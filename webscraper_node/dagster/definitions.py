@@ -31,11 +31,10 @@ def load_definitions(folder: str | Path, resources: Mapping[str, Any] | None = N
     nodes, mistakes = survey_project(Path(folder))
     taken = {node.name for node in nodes.values()}
     # A stand-in for each broken node shows its error, and keeps the assets downstream of it loadable.
+    by_name = {re.sub(r"[^\w-]", "_", path.stem): text.replace("`", " ") for path, text in mistakes.items()}
     broken = [
-        dg.AssetSpec(name, group_name="broken_nodes", description=f"```\n{mistake.replace('`', ' ')}\n```")
-        for name, mistake in {
-            re.sub(r"[^\w-]", "_", path.stem): text for path, text in mistakes.items()
-        }.items()
+        dg.AssetSpec(name, group_name="broken_nodes", description=f"```\n{mistake}\n```")
+        for name, mistake in by_name.items()
         if name not in taken
     ]
     return dg.Definitions.merge(_definitions(list(nodes.values()), resources), dg.Definitions(assets=broken))

@@ -7,6 +7,7 @@ run that finds the shards' results already there, and fetches whatever none of t
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from webscraper_node.config.node import Node
@@ -89,18 +90,18 @@ def _collect_share(step: Run, name: str, is_own: Callable[[Task], bool]) -> None
     _files(step).put(name, step.workspace.results_path)
 
 
+@dataclass
 class _Share:
     """A source without the tasks that are another step's."""
 
-    def __init__(self, whole: Source, is_own: Callable[[Task], bool]) -> None:
-        self._whole = whole
-        self._is_own = is_own
+    whole: Source
+    is_own: Callable[[Task], bool]
 
     def seeds(self) -> Iterator[SourceEvent]:
-        return self._own(self._whole.seeds())
+        return self._own(self.whole.seeds())
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
-        return self._own(self._whole.follow(task, result))
+        return self._own(self.whole.follow(task, result))
 
     def _own(self, events: Iterable[SourceEvent]) -> Iterator[SourceEvent]:
-        return (event for event in events if not isinstance(event, Task) or self._is_own(event))
+        return (event for event in events if not isinstance(event, Task) or self.is_own(event))

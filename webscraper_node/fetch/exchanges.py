@@ -31,39 +31,32 @@ class Exchange:
         return "\n".join([*sent, *(["", self.body] if self.body else []), "", f"-> {answer}", self.response])
 
 
+@dataclass
 class Recording:
-    def __init__(
-        self,
-        inner: Fetcher,
-        exchanges: list[Exchange],
-        headers_of: Callable[[Request], Mapping[str, str]],
-        secrets: Secrets,
-    ) -> None:
-        self._inner = inner
-        self._exchanges = exchanges
-        self._headers_of = headers_of
-        self._secrets = secrets
+    inner: Fetcher
+    exchanges: list[Exchange]
+    headers_of: Callable[[Request], Mapping[str, str]]
+    secrets: Secrets
 
     async def fetch(self, request: Request) -> Response | Problem:
-        result = await self._inner.fetch(request)
-        url = self._secrets.mask(request.url)
+        result = await self.inner.fetch(request)
+        url = self.secrets.mask(request.url)
         body = self._as_sent(request.body.decode()) if request.body else None
-        if len(self._exchanges) < MAX_EXCHANGES and all(
-            (e.url, e.body) != (url, body) for e in self._exchanges
+        if len(self.exchanges) < MAX_EXCHANGES and all(
+            (e.url, e.body) != (url, body) for e in self.exchanges
         ):
-            headers = {name: self._header(name, value) for name, value in self._headers_of(request).items()}
+            headers = {name: self._header(name, value) for name, value in self.headers_of(request).items()}
             text = decode_text(result.body[: 8 * _SHOWN_CHARACTERS]) or getattr(result, "detail", "")
             media_type = result.media_type if isinstance(result, Response) else None
-            shown = self._secrets.mask(text)[:_SHOWN_CHARACTERS]
-            self._exchanges.append(
+            shown = self.secrets.mask(text)[:_SHOWN_CHARACTERS]
+            self.exchanges.append(
                 Exchange(request.method, url, headers, body, result.status, media_type, shown)
             )
         return result
 
     def _as_sent(self, text: str) -> str:
-        return self._secrets.mask_message(f"={text}")[
-            1:
-        ]  # a short secret is masked only where it is a whole value
+        """A short secret is masked only where it is a whole value."""
+        return self.secrets.mask_message(f"={text}")[1:]
 
     def _header(self, name: str, value: str) -> str:
         masked = self._as_sent(value)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
 from webscraper_node.fetch.http.waits import retry_after
@@ -89,15 +90,15 @@ def _without_content(headers: tuple[tuple[str, str], ...]) -> tuple[tuple[str, s
     return tuple(header for header in headers if not header[0].lower().startswith("content-"))
 
 
+@dataclass
 class Refreshing:
     """It lies below `Redirecting`, which judges the hop as it does any other."""
 
-    def __init__(self, inner: Fetcher, target_of: Callable[[Response], str | None]) -> None:
-        self._inner = inner
-        self._target_of = target_of
+    inner: Fetcher
+    target_of: Callable[[Response], str | None]
 
     async def fetch(self, request: Request) -> Response | Problem:
-        result = await self._inner.fetch(request)
-        if isinstance(result, Response) and result.body and (target := self._target_of(result)):
+        result = await self.inner.fetch(request)
+        if isinstance(result, Response) and result.body and (target := self.target_of(result)):
             return result._replace(status=303, headers={"location": target}, body=b"")
         return result

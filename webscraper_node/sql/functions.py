@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from webscraper_node.columns.arrow import arrow_schema
+from webscraper_node.columns.arrow import arrow_type
 from webscraper_node.columns.convert import Spelling, column_fitter, first_misfit
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
 from webscraper_node.engine.cells import Cells, Unavailable, read_cells
@@ -132,8 +132,6 @@ def _reader(kind: str) -> Callable[..., Any]:
     """Reads texts as a pinned column does. Unlike CAST, it never rounds 12.5 to a whole number."""
     type_, name = ColumnType(kind), reader_name(kind)
 
-    arrow_type = arrow_schema({kind: type_})[0].type
-
     def read(texts: list[str | None], spelling: Spelling) -> list[Any]:
         if spelling.decimal_mark not in (".", ","):
             raise ConfigError(f"{name}: {spelling.decimal_mark!r} is not a decimal mark; use '.' or ','")
@@ -152,6 +150,6 @@ def _reader(kind: str) -> Callable[..., Any]:
         values: list[Any] = []
         for options, run in groupby(zip(marks, day_first, strict=True)):  # usually they are constants
             values += read(texts[len(values) : len(values) + len(list(run))], Spelling(*options))
-        return pa.array(values, arrow_type)
+        return pa.array(values, arrow_type(type_))
 
     return read_all

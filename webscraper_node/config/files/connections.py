@@ -13,21 +13,15 @@ _Endpoint = Annotated[str, matching(r"(?i)(https?://|\$\{).+|", "write it like h
 
 
 class S3Connection(Settings, title="S3"):
-    type: Literal["s3"] = Field(title="Type", description="The kind of connection.")
-    region: str | None = Field(None, title="Region", description="Such as eu-west-1.")
+    type: Literal["s3"] = Field(description="The kind of connection.")
+    region: str | None = Field(None, description="Such as eu-west-1.")
     endpoint_url: _Endpoint | None = Field(
         None, title="Endpoint", description="For stores other than Amazon's."
     )
-    access_key_id: str | None = Field(
-        None, title="Access key id", description="Without the keys, AWS's usual credentials apply."
-    )
-    secret_access_key: str | None = Field(
-        None, title="Secret access key", description="Write `${VAR}` to read it from the environment."
-    )
-    session_token: str | None = Field(None, title="Session token", description="For temporary credentials.")
-    profile: str | None = Field(
-        None, title="Profile", description="A profile of the AWS configuration files."
-    )
+    access_key_id: str | None = Field(None, description="Without the keys, AWS's usual credentials apply.")
+    secret_access_key: str | None = Field(None, description="Write `${VAR}` to read it from the environment.")
+    session_token: str | None = Field(None, description="For temporary credentials.")
+    profile: str | None = Field(None, description="A profile of the AWS configuration files.")
 
     @model_validator(mode="after")
     def _has_both_keys_or_neither(self) -> Self:
@@ -38,7 +32,7 @@ class S3Connection(Settings, title="S3"):
 
 
 class SqlConnection(Settings, title="SQL database"):
-    type: Literal["sql"] = Field(title="Type", description="The kind of connection.")
+    type: Literal["sql"] = Field(description="The kind of connection.")
     url: str = Field(
         min_length=1,
         title="URL",

@@ -16,23 +16,21 @@ _FROM_ENVIRONMENT = "Write `${VAR}` to read it from the environment."
 class BasicAuth(Settings, title="Basic authentication"):
     method: Annotated[Literal["basic"], _METHOD] = "basic"
     username: Secret = Field(title="User name", description="The account's name.")
-    password: Secret = Field("", title="Password", description=_FROM_ENVIRONMENT)
+    password: Secret = Field("", description=_FROM_ENVIRONMENT)
 
 
 class BearerAuth(Settings, title="Bearer token"):
     method: Annotated[Literal["bearer"], _METHOD]
-    token: Secret = Field(min_length=1, title="Token", description=_FROM_ENVIRONMENT)
+    token: Secret = Field(min_length=1, description=_FROM_ENVIRONMENT)
 
 
 class ApiKeyAuth(Settings, title="API key"):
     method: Annotated[Literal["api_key"], _METHOD]
-    key: Secret = Field(min_length=1, title="Key", description=_FROM_ENVIRONMENT)
+    key: Secret = Field(min_length=1, description=_FROM_ENVIRONMENT)
     name: HeaderName = Field(
         "X-API-Key", title="Sent as", description="The name of the header or the query parameter."
     )
-    location: Literal["header", "query"] = Field(
-        "header", title="Location", description="Where the key is sent."
-    )
+    location: Literal["header", "query"] = Field("header", description="Where the key is sent.")
 
 
 class OAuth2Auth(Settings, title="OAuth2 client credentials"):
@@ -40,14 +38,10 @@ class OAuth2Auth(Settings, title="OAuth2 client credentials"):
     token_url: Secret = Field(
         title="Token URL", description="Where tokens are issued. They are renewed as needed."
     )
-    client_id: Secret = Field(title="Client id", description="The application's name at the provider.")
-    client_secret: Secret = Field(title="Client secret", description=_FROM_ENVIRONMENT)
-    scope: str | None = Field(
-        None, title="Scope", description="The scopes to ask for, with spaces between them."
-    )
-    audience: str | None = Field(
-        None, title="Audience", description="For providers that ask which API is meant."
-    )
+    client_id: Secret = Field(description="The application's name at the provider.")
+    client_secret: Secret = Field(description=_FROM_ENVIRONMENT)
+    scope: str | None = Field(None, description="The scopes to ask for, with spaces between them.")
+    audience: str | None = Field(None, description="For providers that ask which API is meant.")
     client_auth: Literal["header", "body"] = Field(
         "header", title="Client authentication", description="Where the provider wants the id and the secret."
     )
@@ -57,7 +51,7 @@ class FormAuth(Settings, title="Login form"):
     method: Annotated[Literal["form"], _METHOD]
     login_url: Secret = Field(title="Login page", description="The page that shows the site's login form.")
     username: Secret = Field("", title="User name", description="The account's name.")
-    password: Secret = Field(min_length=1, title="Password", description=_FROM_ENVIRONMENT)
+    password: Secret = Field(min_length=1, description=_FROM_ENVIRONMENT)
     username_field: str | None = Field(
         None, title="User name field", description="The field's `name`, if the wrong one is picked."
     )

@@ -17,15 +17,13 @@ class Browser(Settings, title="Browser"):
         description="Run pages' scripts in Chromium. `auto` does so for those that arrive as an empty shell.",
     )
     wait_for: Annotated[Selector | None, SHAPES_DATA] = Field(
-        None, title="Wait for", description="A CSS or XPath selector that a rendered page must come to match."
+        None, description="A CSS or XPath selector that a rendered page must come to match."
     )
     scroll: Annotated[bool, SHAPES_DATA] = Field(
-        False, title="Scroll", description="Scroll to the end for as long as that brings more."
+        False, description="Scroll to the end for as long as that brings more."
     )
     click: Annotated[Selector | None, SHAPES_DATA] = Field(
-        None,
-        title="Click",
-        description='The selector of a "load more" button, clicked for as long as that brings more.',
+        None, description='The selector of a "load more" button, clicked for as long as that brings more.'
     )
     max_steps: Annotated[int, SHAPES_DATA] = Field(
         50, ge=1, le=1000, title="Most steps", description="The most scrolls or clicks on one page."
@@ -41,7 +39,6 @@ class Browser(Settings, title="Browser"):
         SHAPES_DATA,
     ] = Field(
         [],
-        title="Accept",
         description="Which of `empty_shell`, `bot_challenge`, `login_wall` and `unexpected_answer` to read as ordinary answers, with or without a browser.",
     )
     timeout_s: float = Field(
@@ -52,9 +49,7 @@ class Browser(Settings, title="Browser"):
         None, title="Chromium", description="The path of Chromium or Chrome. By default it is found on PATH."
     )
     sandbox: bool = Field(
-        True,
-        title="Sandbox",
-        description="Chromium's own protection, which some containers do not allow. Root never has it.",
+        True, description="Chromium's own protection, which some containers do not allow. Root never has it."
     )
 
     @model_validator(mode="after")

@@ -41,27 +41,18 @@ def _as_texts(value: Any) -> Any:
 class Column(Settings, title="Column"):
     type: Annotated[str, AfterValidator(lambda text: str(parse_type(text)))] | None = Field(
         None,
-        title="Type",
         description="string, integer, float, decimal, boolean, date, timestamp, `list<TYPE>`, "
         "`map<string, TYPE>` or `struct<name: TYPE, ...>`. Without it, the type is inferred.",
     )
-    from_: str | None = Field(
-        None, alias="from", title="From", description="The column's name in the source."
-    )
+    from_: str | None = Field(None, alias="from", description="The column's name in the source.")
     format: Annotated[str, AfterValidator(_as_strptime)] | None = Field(
         None, title="Date format", description="Such as `DD/MM/YYYY`, or strptime's `%d/%m/%Y`."
     )
     decimal_mark: Literal[".", ","] | None = Field(
-        None,
-        title="Decimal mark",
-        description="By default what the values, the other columns or the language show.",
+        None, description="By default what the values, the other columns or the language show."
     )
     null_values: Annotated[list[str], BeforeValidator(_as_texts, json_schema_input_type=list[str] | str)] = (
-        Field(
-            [],
-            title="Null values",
-            description="Texts that mean no value, such as `N/A`, in any letter case.",
-        )
+        Field([], description="Texts that mean no value, such as `N/A`, in any letter case.")
     )
     regex: Regex | None = Field(
         None,

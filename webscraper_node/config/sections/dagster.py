@@ -15,32 +15,22 @@ _TAG_ADVICE = "use up to 63 letters, digits, dots, hyphens and underscores"
 
 class DagsterSettings(Settings, title="Dagster"):
     key_prefix: Annotated[list[_Key], COMMA_SEPARATED] = Field(
-        [], title="Key prefix", description="Put before the assets' names, as in `raw/web`."
+        [], description="Put before the assets' names, as in `raw/web`."
     )
     group: _Name | None = Field(
-        None,
-        title="Group",
-        description="The asset's group. Its preview is in GROUP_previews, or in previews.",
+        None, description="The asset's group. Its preview is in GROUP_previews, or in previews."
     )
     owners: Annotated[list[_Owner], COMMA_SEPARATED] = Field(
-        [], title="Owners", description="Email addresses, or `team:NAME`."
+        [], description="Email addresses, or `team:NAME`."
     )
     tags: dict[
         Annotated[str, matching(f"({_TAG}/)?{_TAG}", _TAG_ADVICE)],
         Annotated[str, matching(f"({_TAG})?", _TAG_ADVICE)],
-    ] = Field({}, title="Tags", description="Dagster tags for both assets.")
+    ] = Field({}, description="Dagster tags for both assets.")
     deps: Words = Field([], title="Dependencies", description="Keys of upstream assets, as in `raw/links`.")
-    eager: bool = Field(
-        False, title="Eager", description="Materialize whenever a dependency has been materialized."
-    )
-    retries: int = Field(
-        0, ge=0, title="Retries", description="How often Dagster repeats a failed run's step."
-    )
+    eager: bool = Field(False, description="Materialize whenever a dependency has been materialized.")
+    retries: int = Field(0, ge=0, description="How often Dagster repeats a failed run's step.")
     shards: int = Field(
-        1,
-        ge=1,
-        le=1024,
-        title="Shards",
-        description="Split the run into this many steps, for the executor to spread.",
+        1, ge=1, le=1024, description="Split the run into this many steps, for the executor to spread."
     )
-    pool: _Name | None = Field(None, title="Pool", description="A Dagster concurrency pool.")
+    pool: _Name | None = Field(None, description="A Dagster concurrency pool.")

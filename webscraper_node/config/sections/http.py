@@ -41,7 +41,7 @@ class Http(Settings, title="More configurations"):
     timeout_s: float = Field(
         10, gt=0, title="Timeout (s)", description="For one whole attempt, body included; queueing aside."
     )
-    retries: int = Field(3, ge=0, le=100, title="Retries", description="Attempts after the first.")
+    retries: int = Field(3, ge=0, le=100, description="Attempts after the first.")
     retry_delay_ms: float = Field(
         1000, ge=0, title="Retry delay (ms)", description="The wait before the first retry."
     )
@@ -49,7 +49,6 @@ class Http(Settings, title="More configurations"):
         0.3,
         ge=0,
         le=10,
-        title="Backoff factor",
         description="Each wait is longer than the last by this share. Retry-After wins if it is longer.",
     )
     use_default_truststore: bool = Field(
@@ -60,7 +59,7 @@ class Http(Settings, title="More configurations"):
     ca_bundle: str | None = Field(
         None, title="CA bundle", description="A PEM file of further certificate authorities to trust."
     )
-    concurrency: int = Field(64, ge=1, le=1024, title="Concurrency", description="Requests at once, in all.")
+    concurrency: int = Field(64, ge=1, le=1024, description="Requests at once, in all.")
     per_host_concurrency: int = Field(
         8, ge=1, le=1024, title="Concurrency per host", description="Requests at once to one host."
     )
@@ -70,36 +69,32 @@ class Http(Settings, title="More configurations"):
         title="Minimum interval (ms)",
         description="Between request starts to one host. A longer Crawl-delay wins.",
     )
-    rate_limit: RateLimit | None = Field(None, title="Rate limit", description="A quota for each host.")
+    rate_limit: RateLimit | None = Field(None, description="A quota for each host.")
     respect_robots: Annotated[bool, SHAPES_DATA] = Field(
         True, title="Respect robots.txt", description="Obey its rules and its Crawl-delay."
     )
     trusted_hosts: Annotated[list[Annotated[str, AfterValidator(_check_host)]], COMMA_SEPARATED] = Field(
         [],
-        title="Trusted hosts",
         description="The hosts that get `auth` and `headers`, and may be private. By default, the source's site.",
     )
     allow_private_hosts: bool = Field(
         False,
-        title="Allow private hosts",
         description="Let pages, redirects and sitemaps lead to private, loopback and link-local addresses.",
     )
     max_response_mb: float = Field(
         100, gt=0, le=900, title="Largest response (MB)", description="Measured after decompression."
     )
     user_agent: HeaderValue = Field(
-        f"webscraper-node/{VERSION}", title="User agent", description="Also the name looked up in robots.txt."
+        f"webscraper-node/{VERSION}", description="Also the name looked up in robots.txt."
     )
     headers: Annotated[Headers, TAKES_SECRETS, SHAPES_DATA] = Field(
-        {}, title="Headers", description="Sent to trusted hosts only. Cookies go here too, as `Cookie`."
+        {}, description="Sent to trusted hosts only. Cookies go here too, as `Cookie`."
     )
     auth: Annotated[Auth | None, SHAPES_DATA] = Field(
         None, title="Authentication", description="Sent to trusted hosts only."
     )
     proxy: Annotated[Annotated[str, AfterValidator(_check_proxy)] | None, TAKES_SECRETS] = Field(
-        None,
-        title="Proxy",
-        description="An HTTP proxy's URL. Without it, the proxy environment variables apply.",
+        None, description="An HTTP proxy's URL. Without it, the proxy environment variables apply."
     )
 
     @model_validator(mode="after")

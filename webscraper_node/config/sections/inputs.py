@@ -14,27 +14,23 @@ _COLUMN = Field(
 
 
 class FromFile(Settings, title="File"):
-    file: str = Field(
-        title="File", description="URLs in .txt, .rtf or .xml; parameters in CSV, Excel or Parquet."
-    )
+    file: str = Field(description="URLs in .txt, .rtf or .xml; parameters in CSV, Excel or Parquet.")
 
 
 class FromS3(Settings, title="S3"):
-    connection: str = Field(title="Connection", description="The name of an S3 connection.")
-    bucket: _Bucket = Field(title="Bucket", description="The bucket that holds the files.")
-    path: str = Field("", title="Path", description="An object, or a folder whose objects are all read.")
+    connection: str = Field(description="The name of an S3 connection.")
+    bucket: _Bucket = Field(description="The bucket that holds the files.")
+    path: str = Field("", description="An object, or a folder whose objects are all read.")
 
 
 class FromQuery(Settings, title="SQL query"):
-    connection: str = Field(title="Connection", description="The name of a SQL connection.")
-    query: str = Field(min_length=1, title="Query", description="It is run afresh at every run.")
+    connection: str = Field(description="The name of a SQL connection.")
+    query: str = Field(min_length=1, description="It is run afresh at every run.")
     column: Annotated[str | None, _COLUMN] = None
 
 
 class FromNode(Settings, title="Another node"):
-    node: str = Field(
-        min_length=1, title="Node", description="The name of a node of this project, or its file."
-    )
+    node: str = Field(min_length=1, description="The name of a node of this project, or its file.")
     column: Annotated[str | None, _COLUMN] = None
 
 

@@ -37,7 +37,6 @@ class AnyPaging(Settings):
     )
     total: Annotated[str, AfterValidator(_check_total)] | None = Field(
         None,
-        title="Total",
         description="Where the site says how many rows there are: a JMESPath such as `meta.count`, a selector "
         "for a page, or `header:X-Total-Count`. Paging fails unless it gave this many.",
     )
@@ -49,8 +48,8 @@ class AnyPaging(Settings):
 
 class StepPaging(AnyPaging, title="Count pages"):
     method: Annotated[Literal["step"], _METHOD]
-    start: int = Field(1, title="Start", description="What `{page}` is on the first page.")
-    step: int = Field(1, title="Step", description="What is added for each page, such as 50 for an offset.")
+    start: int = Field(1, description="What `{page}` is on the first page.")
+    step: int = Field(1, description="What is added for each page, such as 50 for an offset.")
 
     @model_validator(mode="after")
     def _moves(self) -> Self:
@@ -62,7 +61,7 @@ class StepPaging(AnyPaging, title="Count pages"):
 class NextLinkPaging(AnyPaging, title="Follow the next link"):
     method: Annotated[Literal["next_link"], _METHOD]
     selector: Selector | None = Field(
-        None, title="Selector", description="The link on the page. By default rel=next, or the Link header."
+        None, description="The link on the page. By default rel=next, or the Link header."
     )
     json_path: JsonPath | None = Field(None, title="JSON path", description="A JMESPath to the next URL.")
 
@@ -83,7 +82,6 @@ class CursorPaging(AnyPaging, title="Pass a cursor"):
     parameter: str = Field(
         "cursor",
         min_length=1,
-        title="Parameter",
         description="Its name in the next request: in the body or form if there is one, or else in the query.",
     )
 

@@ -10,17 +10,17 @@ _NAME = r'(?:[^\W\d][\w$]*|"[^":]+")'
 
 
 class PreAction(Settings, title="Pre-action"):
-    connection: str = Field(title="Connection", description="The name of a SQL connection.")
+    connection: str = Field(description="The name of a SQL connection.")
     sql: str | None = Field(None, title="SQL", description="One or more statements, sent as typed.")
     procedure: (
         Annotated[str, matching(rf"{_NAME}(\.{_NAME})*", "give the name alone, and the rest as arguments")]
         | None
     ) = Field(None, title="Stored procedure", description="Its name, as in `etl.refresh_portfolio`.")
     arguments: list[str | bool | None] = Field(
-        [], title="Arguments", description="The procedure's, in order. The database reads each as its type."
+        [], description="The procedure's, in order. The database reads each as its type."
     )
-    ignore_errors: bool = Field(False, title="Ignore errors", description="Go on with the run if it fails.")
-    enabled: bool = Field(True, title="Enabled", description="False keeps it without running it.")
+    ignore_errors: bool = Field(False, description="Go on with the run if it fails.")
+    enabled: bool = Field(True, description="False keeps it without running it.")
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:

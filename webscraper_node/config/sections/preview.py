@@ -12,12 +12,10 @@ class Sample(Settings, title="Schema type"):
         10, ge=1, le=10_000, title="Maximum records", description="How many records a preview shows."
     )
     sampling: Literal["top_n", "random"] = Field(
-        "top_n", title="Sampling", description="The first records, or a random sample."
+        "top_n", description="The first records, or a random sample."
     )
-    seed: int | None = Field(None, title="Seed", description="Makes a random sample repeatable.")
+    seed: int | None = Field(None, description="Makes a random sample repeatable.")
     max_image_kb: int = Field(
         4096, ge=1, le=4096, title="Image size (KB)", description="For all of a preview's images together."
     )
-    image_count: int = Field(
-        4, ge=1, le=4, title="Image count", description="How many images a preview takes."
-    )
+    image_count: int = Field(4, ge=1, le=4, description="How many images a preview takes.")

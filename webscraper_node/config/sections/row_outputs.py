@@ -47,14 +47,12 @@ _ERROR = Field(
 class TableOutput(Settings, title="Table"):
     format: Annotated[Literal["table"], FORMAT]
     criteria: Annotated[str, AfterValidator(_check_criteria)] = Field(
-        "",
-        title="Criteria",
-        description="Which table, as in `columnname=Price && skiprowcount=1`; by default the first.",
+        "", description="Which table, as in `columnname=Price && skiprowcount=1`; by default the first."
     )
     layout: Literal["rows", "cells"] = Field(
-        "rows", title="Layout", description="Named, typed columns, or one record for each cell."
+        "rows", description="Named, typed columns, or one record for each cell."
     )
-    footers: bool = Field(False, title="Footers", description="Take footer rows, such as totals, too.")
+    footers: bool = Field(False, description="Take footer rows, such as totals, too.")
 
     def traits(self) -> OutputTraits:
         whole_rows = "table" if parse_criteria(self.criteria).excluded else None
@@ -73,9 +71,7 @@ class PageField(Settings, title="Field"):
         None, title="JSON-LD path", description="A value of the page's JSON-LD, as in `Product.offers.price`."
     )
     attribute: str | None = Field(
-        None,
-        title="Attribute",
-        description="Take this attribute instead of the text. URLs come out absolute.",
+        None, description="Take this attribute instead of the text. URLs come out absolute."
     )
     all: bool = Field(False, title="All matches", description="A list of every match, instead of the first.")
     regex: Regex | None = Field(
@@ -98,14 +94,12 @@ def _from_selector_alone(value: Any) -> Any:
 class FieldsOutput(Settings, title="Fields"):
     format: Annotated[Literal["fields"], FORMAT]
     rows: Selector | None = Field(
-        None,
-        title="Rows",
-        description="A CSS or XPath selector; each match is a row. Without it, each page is.",
+        None, description="A CSS or XPath selector; each match is a row. Without it, each page is."
     )
     fields: dict[
         str,
         Annotated[PageField, BeforeValidator(_from_selector_alone, json_schema_input_type=str | PageField)],
-    ] = Field(min_length=1, title="Fields", description="For each column, a selector or its settings.")
+    ] = Field(min_length=1, description="For each column, a selector or its settings.")
 
     def traits(self) -> OutputTraits:
         whole_rows = self.rows or "main, body:not(:has(main))"
@@ -116,23 +110,18 @@ class JsonOutput(Settings, title="JSON"):
     format: Annotated[Literal["json"], FORMAT]
     rows: JsonPath | None = Field(
         None,
-        title="Rows",
         description="A JMESPath to the rows, as in `data.items`; by default the whole answer. "
         "`days.*` makes a row of each value of an object, with its key in the column `key`.",
     )
     explode: Annotated[str, matching(r"[^.\[\]*]+(\.[^.\[\]*]+)*", "name a list, such as lines")] | None = (
         Field(
             None,
-            title="Explode",
             description="A list in each row, as in `lines`. Each item becomes a row, with the columns `lines_NAME`.",
         )
     )
-    flatten: bool = Field(
-        False, title="Flatten", description="Nested objects become columns, as in `customer_name`."
-    )
+    flatten: bool = Field(False, description="Nested objects become columns, as in `customer_name`.")
     header: JsonPath | None = Field(
         None,
-        title="Header",
         description="For rows that are lists: a JMESPath to the column names, unless they are beside the rows.",
     )
     error: Annotated[JsonPath | None, _ERROR] = None

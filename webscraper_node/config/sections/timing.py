@@ -58,7 +58,7 @@ _Zone = Annotated[
 
 class Schedule(Settings, title="Schedule"):
     cron: Annotated[str, AfterValidator(_check_cron)] = Field(
-        title="Cron", description="Minute, hour, day, month and weekday, as in `0 6 * * 1-5`."
+        description="Minute, hour, day, month and weekday, as in `0 6 * * 1-5`."
     )
     timezone: _Zone = "UTC"
 
@@ -67,9 +67,9 @@ CronOrSchedule = Annotated[Schedule, or_only("cron", Schedule)]
 
 
 class Partitions(Settings, title="Partitions"):
-    every: Literal["day", "week", "month"] = Field("day", title="Every", description="A partition's length.")
+    every: Literal["day", "week", "month"] = Field("day", description="A partition's length.")
     start: Annotated[date, BeforeValidator(_as_date)] = Field(
-        title="Start", description="The first day of the first partition, as in 2026-01-01."
+        description="The first day of the first partition, as in 2026-01-01."
     )
     timezone: _Zone = "UTC"
 

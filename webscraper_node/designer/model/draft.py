@@ -93,14 +93,10 @@ class Place:
         value, key = variant.blank(), self.shape.choosing_key
         if key and isinstance(self.value, dict):
             old = self.as_chosen().shape.fields
-            for name, item in self.value.items():
-                if (
-                    name != key
-                    and name in old
-                    and name in variant.fields
-                    and old[name].help == variant.fields[name].help
-                ):
-                    value[name] = item
+            shared = (name for name in self.value if name != key and name in old and name in variant.fields)
+            value |= {
+                name: self.value[name] for name in shared if old[name].help == variant.fields[name].help
+            }
         self.set({} if value is None else value)
 
     def set_shown(self, value: Any) -> None:

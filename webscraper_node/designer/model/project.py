@@ -44,12 +44,8 @@ class Project:
 
     def version(self) -> object:
         """Changes when a file that Dagster loads does."""
-        paths = [
-            *find_node_files(self.folder),
-            *self.folder.glob("*.py"),
-            *self.folder.glob(".env"),
-            *self.folder.glob("connections.y*ml"),
-        ]
+        others = (path for name in ("*.py", ".env", "connections.y*ml") for path in self.folder.glob(name))
+        paths = [*find_node_files(self.folder), *others]
         return [(path, path.stat().st_mtime_ns) for path in paths]
 
     def label(self, path: Path) -> str:

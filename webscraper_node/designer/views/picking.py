@@ -15,14 +15,6 @@ from webscraper_node.engine.tables import list_tables
 from webscraper_node.extract.html.media import is_html
 from webscraper_node.model.values import Response
 
-_WHAT_IS_PICKED = {
-    "table": "table",
-    "fields": "fields",
-    "markdown": "tags",
-    "text": "tags",
-    "tags_json": "tags",
-}
-
 
 class Picking:
     def __init__(self, file: NodeFile, change: Change, previewing: Previewing, panel: ui.element) -> None:
@@ -39,7 +31,11 @@ class Picking:
 
     @property
     def what(self) -> str | None:
-        return _WHAT_IS_PICKED.get(str(self._file.draft.value("output.format")).strip().lower())
+        draft = self._file.draft
+        if draft.find("output.include_tags"):
+            return "tags"
+        format_ = str(draft.value("output.format")).strip().lower()
+        return format_ if format_ in ("table", "fields") else None
 
     def set_open(self, is_open: bool) -> None:
         """Only an open tab is drawn, since a page's styles and images cost requests."""

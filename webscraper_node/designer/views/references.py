@@ -1,6 +1,7 @@
 """The controls for settings that name something else in the project: a file, a connection or a node."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,10 @@ from webscraper_node.designer.views.parts import FIELD, banner, box, button, dia
 _MAX_UPLOAD_MB = 200
 
 
+@dataclass
 class References:
-    def __init__(self, project: Project, folder: Path) -> None:
-        self._project = project
-        self._folder = folder
+    project: Project
+    folder: Path
 
     @property
     def widgets(self) -> dict[str, Widget]:
@@ -33,8 +34,8 @@ class References:
     def _file(self, place: Place, name: str) -> None:
         async def uploaded(event: events.UploadEventArguments) -> None:
             content = await event.file.read()
-            with trouble.clear(), errors_shown(self._project.shortened):
-                path.value = self._project.upload(event.file.name, content, self._folder)
+            with trouble.clear(), errors_shown(self.project.shortened):
+                path.value = self.project.upload(event.file.name, content, self.folder)
             chooser.reset()
 
         def rejected() -> None:
@@ -61,7 +62,7 @@ class References:
 
     def _node(self, place: Place, name: str) -> None:
         names = [
-            node.name for node in self._project.survey()[0].values() if node.name != place.draft.value("name")
+            node.name for node in self.project.survey()[0].values() if node.name != place.draft.value("name")
         ]
         named(_picker(place, names), name)
 
@@ -70,8 +71,8 @@ class References:
         types = place.shape.options["connectionType"]
         type_ = types.get(owner) or next(iter(types.values()))
         names = []
-        with errors_shown(self._project.shortened):
-            names = [key for key, each in load_connections(self._folder).items() if each.type == type_]
+        with errors_shown(self.project.shortened):
+            names = [key for key, each in load_connections(self.folder).items() if each.type == type_]
         with box("line"):
             picker = named(_picker(place, names), name)
 
@@ -99,17 +100,17 @@ class References:
         async def test() -> None:
             if is_valid():
                 tester.props("loading")
-                with outcome, errors_shown(self._project.shortened):
+                with outcome, errors_shown(self.project.shortened):
                     banner(
-                        await run.io_bound(probe, name.value or "new", draft.settings, self._folder) or "",
+                        await run.io_bound(probe, name.value or "new", draft.settings, self.folder) or "",
                         "good",
                     )
                 tester.props(remove="loading")
 
         def save() -> None:
             if is_valid():
-                with outcome, errors_shown(self._project.shortened):
-                    self._project.add_connection(name.value.strip(), draft.settings, self._folder)
+                with outcome, errors_shown(self.project.shortened):
+                    self.project.add_connection(name.value.strip(), draft.settings, self.folder)
                     created(name.value.strip())
                     window.close()
 

@@ -1,6 +1,7 @@
 """One task from request to extraction, with a browser and a login where the page calls for them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from webscraper_node.engine.build.fetchers import Fetchers
@@ -10,23 +11,21 @@ from webscraper_node.model.values import Extraction, Problem, Request, Response,
 from webscraper_node.text.excerpts import excerpt
 
 
+@dataclass
 class TaskHandler:
-    def __init__(
-        self, fetchers: Fetchers, pool: WorkerPool, redirect_refusal: Callable[[Task, str], Problem | None]
-    ) -> None:
-        self._fetchers = fetchers
-        self._pool = pool
-        self._redirect_refusal = redirect_refusal
+    fetchers: Fetchers
+    pool: WorkerPool
+    redirect_refusal: Callable[[Task, str], Problem | None]
 
     async def handle(self, task: Task) -> TaskResult:
-        login = self._fetchers.form_login
+        login = self.fetchers.form_login
         return await (login.logged_in(partial(self._handle, task)) if login else self._handle(task))
 
     async def _handle(self, task: Task) -> TaskResult:
-        response = await self._fetchers.fetch(task, partial(self._redirect_refusal, task))
+        response = await self.fetchers.fetch(task, partial(self.redirect_refusal, task))
         if isinstance(response, Problem):
             return TaskResult(task, response)
-        result = await self._pool.extract(task, response)
+        result = await self.pool.extract(task, response)
         if isinstance(result, Problem) and result.reason == UNRENDERED.reason:
             result, response = await self._rendered(task, response)
         if isinstance(result, Problem):
@@ -34,15 +33,15 @@ class TaskHandler:
         return TaskResult(task, result, response)
 
     async def _rendered(self, task: Task, shell: Response) -> tuple[Extraction | Problem, Response]:
-        page, missing = await self._fetchers.renderer.render(shell, partial(self._navigate, task))
-        result = page if isinstance(page, Problem) else await self._pool.extract(task, page)
+        page, missing = await self.fetchers.renderer.render(shell, partial(self._navigate, task))
+        result = page if isinstance(page, Problem) else await self.pool.extract(task, page)
         response = shell if isinstance(page, Problem) else page
         return (_explained(result, missing) if missing else result), response
 
     async def _navigate(self, task: Task, request: Request) -> Response | Problem:
         """A script's redirect is judged as a server's is."""
-        refusal = partial(self._redirect_refusal, task)
-        result = refusal(request.url) or await self._fetchers.fetch(task._replace(request=request), refusal)
+        refusal = partial(self.redirect_refusal, task)
+        result = refusal(request.url) or await self.fetchers.fetch(task._replace(request=request), refusal)
         if isinstance(result, Problem):
             return result._replace(
                 detail=f"a script redirected to {excerpt(request.url, 200)}: {result.detail}"

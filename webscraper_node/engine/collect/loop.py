@@ -73,13 +73,10 @@ def run_in_background(work: Coroutine[Any, Any, None], tick: Callable[[], None])
     task = loop.create_task(work)
     ended: Future[None] = Future()
 
-    async def until_done() -> None:
-        await task
-
     def run_loop() -> None:
         try:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
-                runner.run(until_done())
+                runner.get_loop().run_until_complete(task)
         except BaseException as error:
             ended.set_exception(error)
         else:

@@ -14,10 +14,10 @@ _ADDRESSES = ("_url", "url", "final_url")  # we put the secret there, so masking
 
 def masking(inner: Handler, secrets: Secrets) -> Handler:
     async def handle(task: Task) -> TaskResult:
-        visited = await inner(task)
-        if secrets.has_any and isinstance(visited.result, Extraction):
-            return visited._replace(result=_masked(visited.result, secrets))
-        return visited
+        done = await inner(task)
+        if secrets.has_any and isinstance(done.result, Extraction):
+            return done._replace(result=_masked(done.result, secrets))
+        return done
 
     return handle
 

@@ -17,6 +17,7 @@ _RANDOM_SITEMAPS = 20
 _LINKS_AT_ONCE = 1000
 _RANDOM_RESPONSES = 5  # that a random sample of rows is drawn from, at least
 _TRIES_PER_IMAGE = 10
+_OVER_THE_SIZE = skipped("max_image_kb", "a run takes it; see preview.max_image_kb")
 
 
 class PreviewScheduler:
@@ -133,19 +134,14 @@ class PreviewScheduler:
                 return
             yield [task]
             _, result, response, _ = self._round[0]
-            if (
-                isinstance(result, Extraction)
-                and result.file_name
-                and response
-                and result.file_name not in kept
-            ):
-                if len(response.body) > room:
-                    self._journal.withdraw(
-                        task.order, skipped("max_image_kb", "a run takes it; see preview.max_image_kb")
-                    )
-                else:
-                    kept.append(result.file_name)
-                    room -= len(response.body)
+            name = result.file_name if isinstance(result, Extraction) else None
+            if not (name and response) or name in kept:
+                continue
+            if len(response.body) > room:
+                self._journal.withdraw(task.order, _OVER_THE_SIZE)
+            else:
+                kept.append(name)
+                room -= len(response.body)
 
     def _take(self, role: Role, count: int) -> list[Task]:
         waiting = self._waiting[role]

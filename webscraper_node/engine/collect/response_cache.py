@@ -42,7 +42,7 @@ class ResponseCache:
     ) -> Handler:
         """What is kept is the page as it was extracted: after any login, and as rendered."""
 
-        async def replaying(task: Task) -> TaskResult:
+        async def handle(task: Task) -> TaskResult:
             key = (task.role, task.request.key)
             known = self._answers.get(key)
             if (
@@ -64,7 +64,7 @@ class ResponseCache:
                 self._answers[key] = _CachedResponse(result, hops, reject_early)
             return done
 
-        return replaying
+        return handle
 
 
 async def _again(task: Task, answer: Response | Problem, pool: WorkerPool) -> TaskResult | None:

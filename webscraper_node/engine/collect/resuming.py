@@ -25,9 +25,8 @@ class Resuming:
                     self._old_chains.add(task.order)
                 return saved._replace(task=task)
             if task.request.repeat and task.page and task.page.chain in self._old_chains:
-                return TaskResult(
-                    task, _SCROLLED_ON
-                )  # the server may have moved past an answer that was not saved
+                # The server may have moved past an answer that was not saved.
+                return TaskResult(task, _SCROLLED_ON)
             return await inner(task)
 
         return handle if last_saved else inner

@@ -85,9 +85,7 @@ class _Values(list[Any]):
             for inner in _as_list(holder.get(other)):
                 if not isinstance(inner, dict):
                     found += [inner] if other == "lowPrice" else []
-                elif "priceType" not in inner or "SalePrice" in str(
-                    inner["priceType"]
-                ):  # else a former price
+                elif "SalePrice" in str(inner.get("priceType", "SalePrice")):  # else a former price
                     found += self._property(inner, name, may_look_inside=False)
             if found:
                 break

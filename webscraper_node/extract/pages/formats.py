@@ -1,9 +1,10 @@
 """The page formats. Each turns the parts of a page that are kept into a record's `content`."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from turbohtml import Document, Element
 
@@ -28,30 +29,23 @@ class Rendered(NamedTuple):
     outline: Callable[[], str] | None = None  # where the content itself does not show it
 
 
-class PageFormat(Protocol):
-    @property
-    def content_type(self) -> ColumnType: ...
+class PageFormat(ABC):
+    shows_links = False
 
     @property
-    def shows_links(self) -> bool: ...
+    def content_type(self) -> ColumnType:
+        return STRING
 
+    @abstractmethod
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
         """`include` has a selector for each included tag, in their order."""
 
     def render_plain(self, text: str) -> Any:
         """The content of a plain-text or Markdown response, which has no tags to filter."""
-
-
-class _AsString:
-    content_type = STRING
-
-    def render_plain(self, text: str) -> str:
         return text
 
 
-class AsText(_AsString):
-    shows_links = False
-
+class AsText(PageFormat):
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
         keep_only(document, include)
         tables = document.select("table")
@@ -64,7 +58,7 @@ class AsText(_AsString):
 
 
 @dataclass(frozen=True)
-class AsMarkdown(_AsString):
+class AsMarkdown(PageFormat):
     engine: str = "turbohtml"
     shows_links: bool = True
 
@@ -86,9 +80,8 @@ class AsMarkdown(_AsString):
 
 
 @dataclass(frozen=True)
-class AsTagsJson:
+class AsTagsJson(PageFormat):
     tags: Sequence[str]
-    shows_links = False
 
     @property
     def content_type(self) -> ColumnType:

@@ -56,7 +56,6 @@ class FormLogin:
         self._all_ended = asyncio.Event()
         self._all_ended.set()
         self._under_way = 0
-        self._has_logged_in = False
         self._is_due = True
         self._failure: RunError | None = None
         self._fruitless = 0
@@ -118,7 +117,6 @@ class FormLogin:
                 await self._all_ended.wait()  # a late answer's cookie would replace the new session's
                 await self._log_in()
                 self._is_due, self._logged_in_at = False, monotonic()
-                self._has_logged_in = True
                 self._fruitless += 1
 
     async def _log_in(self) -> None:
@@ -126,7 +124,7 @@ class FormLogin:
         if isinstance(page, Problem):
             raise self._refused(f"the page could not be read ({page.detail}); check login_url")
         form = (await asyncio.to_thread(self._read, page)).form
-        if form is None and self._has_logged_in:
+        if form is None and self._logged_in_at:
             return  # sites show no form to someone who is still logged in
         if form is None or not form.is_posted:
             raise self._refused(

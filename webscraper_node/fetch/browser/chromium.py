@@ -31,25 +31,12 @@ _WITHOUT_NETWORK = (
 )
 _UNWANTED_FEATURES = (
     # Each page's window would start processes for an address bar, which take more time than most pages.
-    *(
-        "WebUIOmniboxPopup",
-        "WebUIOmniboxAimPopup",
-        "WebUIOmniboxFullPopup",
-        "InitialWebUI",
-        "WebUIReloadButton",
-    ),
-    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
     # This list replaces Playwright's, so it repeats those that change, or make, requests.
-    *(
-        "HttpsUpgrades",
-        "HttpsFirstBalancedModeAutoEnable",
-        "MediaRouter",
-        "OptimizationHints",
-        "PaintHolding",
-    ),
-    *("NetworkTimeServiceQuerying", "PreconnectToSearch", "AimEnabled", "LensOverlay", "Translate"),
-    *("AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
-    "DestroyProfileOnBrowserClose",
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,PaintHolding,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled,LensOverlay,Translate,"
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose"
 )
 _OPENING_S, _CLOSING_S = 60, 10
 
@@ -120,11 +107,7 @@ class Chromium:
         try:
             return await driver.chromium.launch(
                 executable_path=self._executable,
-                args=[
-                    *_WITHOUT_NETWORK,
-                    "--disable-gpu",
-                    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
-                ],
+                args=[*_WITHOUT_NETWORK, "--disable-gpu", f"--disable-features={_UNWANTED_FEATURES}"],
                 chromium_sandbox=self._sandbox,
             )
         except Error as error:

@@ -28,7 +28,7 @@ _INFLATED_ON_THE_LOOP = 1 << 15  # more could expand for long enough to time oth
 
 class HttpFetcher:
     def __init__(
-        self, client: Client, reject_early: EarlyRejection | None = None, reads_errors: bool = False
+        self, client: Client, reject_early: EarlyRejection = lambda *_: None, reads_errors: bool = False
     ) -> None:
         self._reads_errors = reads_errors
         self._client = client
@@ -68,24 +68,18 @@ class HttpFetcher:
     ) -> Response | Problem:
         media_type = media_type_of(headers.get("content-type", ""))
         codings = _codings_of(headers)
-        is_compressed = bool(codings)
         if codings and (len(codings) > 1 or codings[0] not in _OFFERED_CODINGS):
             return failed(
                 "bad_encoding",
                 f"the body is sent as {excerpt(', '.join(codings), 100)}, which was not asked for",
             )
-        if self._reject_early and (problem := self._reject_early(media_type, b"")):
+        if problem := self._reject_early(media_type, b""):
             return problem
         chunks: list[bytes] = []
         size = 0
         response.stream.CHUNK_SIZE = _READ_BYTES  # type: ignore[union-attr]  # its 16 KB would slice every body
         async for chunk in cast(AsyncIterator[bytes], response.stream):
-            if (
-                not chunks
-                and self._reject_early
-                and not is_compressed
-                and (problem := self._reject_early(media_type, chunk))
-            ):
+            if not (chunks or codings) and (problem := self._reject_early(media_type, chunk)):
                 return problem
             chunks.append(chunk)
             size += len(chunk)
@@ -94,13 +88,10 @@ class HttpFetcher:
             ):
                 raise TooLarge
         body = b"".join(chunks)
-        if is_compressed and body:
-            is_small = len(body) <= _INFLATED_ON_THE_LOOP
-            body = (
-                inflate(body, self._limit)
-                if is_small
-                else await asyncio.to_thread(inflate, body, self._limit)
-            )
+        if codings and len(body) > _INFLATED_ON_THE_LOOP:
+            body = await asyncio.to_thread(inflate, body, self._limit)
+        elif codings and body:
+            body = inflate(body, self._limit)
         return Response(request.url, response.status_code, headers, body, datetime.now(UTC))
 
 

@@ -19,9 +19,6 @@ class Pace:
     starts: deque[float] = field(default_factory=deque)  # of the latest requests
     paused_until: float = 0.0
 
-    def remember_at_least(self, requests: int) -> None:
-        self.starts = deque(self.starts, max(requests, self.starts.maxlen or 0))
-
 
 class History:
     """It holds nothing of an event loop, since each run has its own. It serves one run at a time."""
@@ -60,7 +57,8 @@ class _Host:
         self.turn = asyncio.Lock()
         self.interval_s = settings.min_interval_ms / 1000
         self.pace = pace
-        pace.remember_at_least(settings.rate_limit.max_requests if settings.rate_limit else 1)
+        remembered = settings.rate_limit.max_requests if settings.rate_limit else 1
+        pace.starts = deque(pace.starts, max(remembered, pace.starts.maxlen or 0))
         self.strain_s = 0.0  # a further interval, while the host says that it is struggling
         self.strained_at = 0.0
         self.long_refusals = 0  # answers in a row that asked for a wait past the cap
@@ -90,13 +88,10 @@ class Pacer:
     def share_with(self, sharers: int) -> None:
         """Keep to one part of each host's limits, as other processes take the rest."""
         self._sharers = sharers
-        limit = self._settings.rate_limit
+        limit, at_once = self._settings.rate_limit, self._settings.per_host_concurrency // sharers
+        limit = limit and limit.model_copy(update={"max_requests": limit.max_requests // sharers})
         self._settings = self._settings.model_copy(
-            update={
-                "per_host_concurrency": self._settings.per_host_concurrency // sharers,
-                "rate_limit": limit
-                and limit.model_copy(update={"max_requests": limit.max_requests // sharers}),
-            }
+            update={"per_host_concurrency": at_once, "rate_limit": limit}
         )
 
     def slow_down(self, host: str, interval_s: float) -> None:
@@ -165,10 +160,10 @@ class Pacer:
         return failed("retry_after", f"the host keeps asking for waits of over {MAX_WAIT_S} s")
 
 
+@dataclass
 class Paced:
-    def __init__(self, inner: Fetcher, pacer: Pacer) -> None:
-        self._inner = inner
-        self._pacer = pacer
+    inner: Fetcher
+    pacer: Pacer
 
     async def fetch(self, request: Request, prepare: Prepare | None = None) -> Response | Problem:
-        return await self._pacer.send(request, self._inner, prepare)
+        return await self.pacer.send(request, self.inner, prepare)

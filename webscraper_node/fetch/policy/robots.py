@@ -3,6 +3,7 @@
 import asyncio
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
 from time import monotonic
@@ -116,10 +117,10 @@ def _consequence(problem: Problem) -> Problem | None:
     return None
 
 
+@dataclass
 class Obeying:
-    def __init__(self, inner: Fetcher, robots: Robots) -> None:
-        self._inner = inner
-        self._robots = robots
+    inner: Fetcher
+    robots: Robots
 
     async def fetch(self, request: Request) -> Response | Problem:
-        return await self._robots.refusal(request.url) or await self._inner.fetch(request)
+        return await self.robots.refusal(request.url) or await self.inner.fetch(request)

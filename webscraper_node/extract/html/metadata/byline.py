@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import islice
@@ -48,16 +49,16 @@ class Days(NamedTuple):
     updated: date | None = None
 
 
+@dataclass
 class Byline:
-    def __init__(self, document: Document, title: str, language: str | None) -> None:
-        self._document = document
-        self._title = title
-        self._language = language
+    document: Document
+    title: str
+    language: str | None
 
     @cached_property
     def _headline(self) -> Element | None:
         """The heading that has most of the title. A logo is often an `h1` too."""
-        words = set(re.findall(r"\w+", self._title.lower()))
+        words = set(re.findall(r"\w+", self.title.lower()))
 
         def likeness(heading: Element) -> float:
             own = set(re.findall(r"\w+", heading.text[:300].lower()))
@@ -65,7 +66,7 @@ class Byline:
             score = shared * shared / len(own) if own else -1
             return score if heading.tag != "h1" else 1 + score * (4 if len(own) > 3 else 1)
 
-        headings = [*self._document.select("h1")[:10], *self._document.select("h2")[:5]]
+        headings = [*self.document.select("h1")[:10], *self.document.select("h2")[:5]]
         best = max(headings, key=likeness, default=None)
         return best if best and likeness(best) >= 1 else None
 
@@ -100,7 +101,7 @@ class Byline:
             for at, (element, text) in enumerate(side):
                 stamp = element.closest("time[datetime], relative-time[datetime]")
                 day = day_in(stamp.attr("datetime") or "") if stamp else None
-                if day := day or (day_in(text, self._language) if _is_label(text) else None):
+                if day := day or (day_in(text, self.language) if _is_label(text) else None):
                     label = (
                         text if re.match(r"\D{12}", text) or not at else f"{side[at - 1].text[-25:]} {text}"
                     )
@@ -112,7 +113,7 @@ class Byline:
     def days_elsewhere(self) -> Days:
         """Those that a label names, as at the foot of a manual's page. Several are those of a list's entries."""
         found: dict[bool, set[date]] = {False: set(), True: set()}
-        texts = list(self._document.stripped_strings)
+        texts = list(self.document.stripped_strings)
         for at, text in enumerate(texts):
             if "20" not in text or len(text) > 2 * _LABEL:  # much faster than a look for the label
                 continue
@@ -120,7 +121,7 @@ class Byline:
             for line in (text, " ".join([*label, text])):
                 if dated := _DATED.search(line):
                     line = " ".join(line[dated.start() :][:60].split())
-                    found[bool(_UPDATED.search(line))].update(filter(None, [day_in(line, self._language)]))
+                    found[bool(_UPDATED.search(line))].update(filter(None, [day_in(line, self.language)]))
                     break
         return Days(*(days.pop() if len(days) == 1 else None for days in found.values()))
 
@@ -128,12 +129,12 @@ class Byline:
         """Those in elements that are named for a day, or for facts about a text, in page order."""
         days = []
         others = f"aside, nav, {_ABOUT_OTHERS}"
-        if len(self._document.select("article")) > 1:
+        if len(self.document.select("article")) > 1:
             others += ", article:not(:has(h1))"
-        for element in self._document.select(_NAMES_DAY)[:_MAX_MARKED]:
+        for element in self.document.select(_NAMES_DAY)[:_MAX_MARKED]:
             text = " ".join(element.stripped_strings) if len(element.text) < 10 * _LABEL else ""
             stated = element.attr("datetime") or (text if len(text) < 2 * _LABEL else "")
-            day = day_in(stated, self._language)
+            day = day_in(stated, self.language)
             if day and not _OTHER_EVENT.search(text) and not element.closest(others):
                 days.append(day)
         return list(dict.fromkeys(days))
@@ -162,7 +163,7 @@ class Byline:
 
     def author_elsewhere(self) -> str | None:
         """From a box about the author. Where such boxes name several people, they belong to other texts."""
-        boxes = self._document.select("[class*=author i][class*=name i], .author.vcard, a[rel~=author]")
+        boxes = self.document.select("[class*=author i][class*=name i], .author.vcard, a[rel~=author]")
         names = {name_in(box.text, True) for box in boxes[:20] if not box.closest(_ABOUT_OTHERS)} - {None}
         return names.pop() if len(names) == 1 else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
@@ -33,11 +34,11 @@ class _Section(NamedTuple):
     body: list[Part]
 
 
+@dataclass
 class Splitter:
-    def __init__(self, size: int, overlap: int, is_markdown: bool) -> None:
-        self._size = size
-        self._overlap = overlap
-        self._is_markdown = is_markdown
+    size: int
+    overlap: int
+    is_markdown: bool
 
     def split(self, parts: list[Part]) -> list[tuple[list[str], str]]:
         """Each text, after the headings that it lies under."""
@@ -61,7 +62,7 @@ class Splitter:
 
     def _title(self, heading: str) -> str:
         title = _PERMALINK.sub("", heading)
-        if self._is_markdown:
+        if self.is_markdown:
             title = title.lstrip("#")
             if _MARKUP.search(title):
                 tokens = self._markdown.parseInline(title)[0].children or []
@@ -76,13 +77,13 @@ class Splitter:
 
     def _texts(self, section: _Section) -> Iterator[str]:
         _, head, parts = section
-        if len(whole := (head + "".join(part.text for part in parts)).strip()) <= self._size:
+        if len(whole := (head + "".join(part.text for part in parts)).strip()) <= self.size:
             yield from filter(None, [whole])
             return
-        if len(head) > self._size // 2:
+        if len(head) > self.size // 2:
             head, parts = "", [Part(PROSE, head), *parts]
         lead_in = head
-        for pieces in self._packed(parts, self._size - max(self._overlap, len(head))):
+        for pieces in self._packed(parts, self.size - max(self.overlap, len(head))):
             text = "".join(piece.text for piece in pieces)
             if text.strip() == _RULE and not (head and lead_in == head):
                 continue
@@ -97,7 +98,7 @@ class Splitter:
         for part in parts:
             if not part.text.strip():
                 continue
-            alone = dedented(part.text) if self._is_markdown else part.text
+            alone = dedented(part.text) if self.is_markdown else part.text
             text = part.text if is_in_list else alone
             if used + len(text.rstrip()) > room:
                 text, is_in_list = alone, False
@@ -120,20 +121,20 @@ class Splitter:
     def _cut(self, part: Part, room: int) -> list[str]:
         """The last piece ends as the part does, so that more may follow it."""
         body = part.text.rstrip()
-        cut = (cut_markdown_block if self._is_markdown else cut_text_block) if part.kind == VERBATIM else None
-        pieces = cut(body, room) if cut else cut_prose(body, room, self._is_markdown)
+        cut = (cut_markdown_block if self.is_markdown else cut_text_block) if part.kind == VERBATIM else None
+        pieces = cut(body, room) if cut else cut_prose(body, room, self.is_markdown)
         return [*pieces[:-1], pieces[-1] + part.text[len(body) :]] if pieces else [""]
 
     def _lead_in(self, pieces: list[Part]) -> str:
         """The last words that fit the overlap. The tail of a table, of code or of a link would be noise."""
-        if not self._overlap:
+        if not self.overlap:
             return ""
         prose = takewhile(lambda piece: piece.kind != VERBATIM, reversed(pieces))
         text = "".join(piece.text for piece in reversed(list(prose)))
-        earliest = max(0, len(text) - self._overlap)
+        earliest = max(0, len(text) - self.overlap)
         word = _WORD_START.search(text, earliest) if earliest else None
         start = word.start() if word else earliest
-        links = _LINK.finditer(text, max(0, start - _LONGEST_LINK)) if self._is_markdown else ()
+        links = _LINK.finditer(text, max(0, start - _LONGEST_LINK)) if self.is_markdown else ()
         start = next((link.end() for link in links if link.start() < start < link.end()), start)
         lines = text[start:].lstrip().split("\n")
-        return "\n".join(map(str.lstrip, lines) if self._is_markdown else lines)
+        return "\n".join(map(str.lstrip, lines) if self.is_markdown else lines)

@@ -24,7 +24,7 @@ _CALLOUT_NAMES = frozenset(
     for kind in (*_CALLOUT_KINDS, "alert")
     for ending in ("", "box", "-box", "block", "-block", "card")
 )
-_ROUND_TITLE = _BLANKS + ":!*⚠ℹ💡📝❗\ufe0f"
+_AROUND_TITLE = _BLANKS + ":!*⚠ℹ💡📝❗\ufe0f"
 _BOX_TAGS = ("div", "aside", "blockquote", "section", "header", "td")
 _CALLOUT_DEPTH = 3
 _TITLE_DEPTH = 4  # DocBook wraps a section's heading three times
@@ -74,7 +74,7 @@ def is_callout_title(title: str) -> bool:
 
 
 def _word_of(title: str) -> str:
-    return title.strip(_ROUND_TITLE).lower()
+    return title.strip(_AROUND_TITLE).lower()
 
 
 def _opens_section(heading: Element) -> bool:

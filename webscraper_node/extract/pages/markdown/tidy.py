@@ -67,7 +67,7 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
     if not with_targets:
         _drop_targets(document)
     blocks = every(document, _BLOCKS_TAKEN_FOR_INLINE)
-    code_round_blocks = [pre.closest("code") for pre in document.select("code pre")]
+    code_around_blocks = [pre.closest("code") for pre in document.select("code pre")]
     cards = dict.fromkeys(block.closest("a[href]") for block in every(document, _BLOCKS_IN_LINKS))
     # All others have been made absolute.
     dead = [a for a in document.select('a[href]:not([href^="http"])') if _LEADS_NOWHERE(a.attr("href") or "")]
@@ -85,7 +85,7 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
     bare = bare_items(document)
     numbered = irregular_lists(document, bare)
 
-    for block in filter(None, (*blocks, *code_round_blocks, *untitled)):
+    for block in filter(None, (*blocks, *code_around_blocks, *untitled)):
         block.tag = "div"
     for link in dead:
         link.tag = "span"
