@@ -73,7 +73,7 @@ def parse_stream(
     parser.EndElementHandler = end
     parser.CharacterDataHandler = on_text
     parser.EntityDeclHandler = refuse_entities
-    text = _CDATA_OR_AMPERSAND.sub(_mend, text.strip())
+    text = _CDATA_OR_AMPERSAND.sub(_escaped, text.strip())
     try:
         for position in range(0, len(text) + 1, _PIECE):
             parser.Parse(text[position : position + _PIECE], position + _PIECE > len(text))
@@ -88,7 +88,7 @@ def parse_stream(
         raise BadXml(f"line {error.lineno + blank_lines}: {expat.ErrorString(error.code)}") from None
 
 
-def _mend(match: re.Match[str]) -> str:
+def _escaped(match: re.Match[str]) -> str:
     if match[0].startswith("<"):
         return match[0]
     if match[1] in html5:

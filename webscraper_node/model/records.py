@@ -1,5 +1,7 @@
 """Records, and the forms in which they travel and are saved. Each form reads as a sequence of dicts."""
 
+import hashlib
+import json
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +21,11 @@ NOTATION = "\0notation"  # the key under which records carry it until they are t
 MAX_COLUMNS = 2000
 
 _SEPARATOR = "\0"
+
+
+def content_hash(content: object) -> str:
+    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def records_of(batch: Batch) -> list[Record]:

@@ -168,7 +168,7 @@ class Paged:
     def _end_at_repeat(self, task: Task, page: PagePosition, result: Extraction) -> Iterator[SourceEvent]:
         """A cache may repeat a page in the middle of a list, so the one after it is always asked for."""
         request = None if task.request.repeat else self._pager.next(task, page, result)
-        is_new = request and self._scope.first_time(f"chain {page.chain} asked {request.key}")
+        is_new = request and self._is_new_request(f"check {page.chain} {request.key}")
         return self._end_before(task, page, "repeats an earlier page", False, request if is_new else None)
 
     def _end_before(

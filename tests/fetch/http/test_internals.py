@@ -5,6 +5,7 @@ import inspect
 
 import aiohttp
 from httpx_aiohttp import AiohttpTransport
+from httpx_aiohttp.transport import AiohttpResponseStream
 
 
 def test_aiohttp_still_opens_connections_through_the_method_that_we_override():
@@ -19,6 +20,10 @@ def test_aiohttp_still_has_the_switch_for_repeating_a_request():
 
     assert asyncio.run(switch()) is True
     assert "self._retry_connection" in inspect.getsource(aiohttp.ClientSession._request)
+
+
+def test_the_transport_still_reads_a_body_in_chunks_of_the_size_that_we_set():
+    assert "self.CHUNK_SIZE" in inspect.getsource(AiohttpResponseStream.__aiter__)
 
 
 def test_the_transport_still_reads_the_reason_phrase_and_the_url_as_text():

@@ -32,10 +32,8 @@ Tags = Annotated[
 
 
 class Chunk(Settings, title="Chunks"):
-    size: int = Field(2000, ge=20, le=10_000_000, title="Size", description="The most characters in a chunk.")
-    overlap: int = Field(
-        0, ge=0, title="Overlap", description="Characters repeated from the chunk before, within a section."
-    )
+    size: int = Field(2000, ge=20, le=10_000_000, description="The most characters in a chunk.")
+    overlap: int = Field(0, ge=0, description="Characters repeated from the chunk before, within a section.")
 
     @model_validator(mode="after")
     def _overlap_leaves_room(self) -> Self:
@@ -49,14 +47,10 @@ class Chunk(Settings, title="Chunks"):
 class PageOutput(Settings):
     format: str
     include_tags: Tags = Field(
-        [],
-        title="Include tags",
-        description="Tag names or CSS selectors; empty means the whole visible page.",
+        [], description="Tag names or CSS selectors; empty means the whole visible page."
     )
     exclude_tags: Tags = Field(
-        [],
-        title="Exclude tags",
-        description="Wins over the included tags. A crawl still follows their links.",
+        [], description="Wins over the included tags. A crawl still follows their links."
     )
     main_only: bool = Field(
         False, title="Main content only", description="Drop menus, footers and other boilerplate."

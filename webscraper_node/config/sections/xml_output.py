@@ -17,9 +17,7 @@ class XmlField(Settings, title="XML field"):
         None, title="Path", description="A name, a path such as `author/name` or `link/@href`, or any XPath."
     )
     css: XmlSelector | None = Field(None, title="CSS selector", description="In place of a path.")
-    attribute: str | None = Field(
-        None, title="Attribute", description="Take this attribute instead of the text."
-    )
+    attribute: str | None = Field(None, description="Take this attribute instead of the text.")
     all: bool = Field(False, title="All matches", description="A list of every match, instead of the first.")
     regex: Regex | None = Field(
         None, title="Regular expression", description="Keep only its first group, or else its whole match."
@@ -42,12 +40,11 @@ class XmlOutput(Settings, title="XML"):
     format: Annotated[Literal["xml"], FORMAT]
     rows: XmlSelector | None = Field(
         None,
-        title="Rows",
         description="An element's name, as in `item`, or a path. By default a feed's items, or else the whole answer.",
     )
     fields: dict[
         str, Annotated[XmlField, BeforeValidator(_from_selector_alone, json_schema_input_type=str | XmlField)]
-    ] = Field({}, title="Fields", description="Without any, each child and attribute of a row is a column.")
+    ] = Field({}, description="Without any, each child and attribute of a row is a column.")
 
     def traits(self) -> OutputTraits:
         whole_rows = readings_of(self.rows, is_for_rows=True)[-1].text if self.rows else "item, entry"

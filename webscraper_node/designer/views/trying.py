@@ -5,7 +5,6 @@ from itertools import islice
 from nicegui import run, ui
 
 from webscraper_node.config.node import Node
-from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.parts import banner, box, button, empty, errors_shown, heading, pill
@@ -23,18 +22,16 @@ def show_template_test(file: NodeFile) -> None:
     async def test(sends: bool) -> None:
         with result.clear(), errors_shown(file.readable):
             node = file.node
-            if node is None or not isinstance(node.source, TemplateSource):
+            if node is None or node.source.traits().finds_pages_by != "template":
                 banner("Fix the settings that are marked in the form first.", "warn")
                 return
             with box("stack") as found:
                 spinner = ui.spinner(size="24px")
             try:
-                names, rows = await run.io_bound(_first_rows, node, node.source, file.connections()) or (
-                    [],
-                    [],
-                )
-                if found.is_deleted:
+                table = await run.io_bound(_first_rows, node, file.connections())
+                if found.is_deleted or not table:
                     return
+                names, rows = table
                 with found:
                     heading(f"The first {_ROWS} parameter rows" if len(rows) > _ROWS else "Parameter rows", 3)
                     ui.label(
@@ -59,10 +56,8 @@ def show_template_test(file: NodeFile) -> None:
         empty("swap_horiz", "Try the template", "See each request as it is sent, and the answer to it.")
 
 
-def _first_rows(
-    node: Node, source: TemplateSource, connections: Connections
-) -> tuple[list[str], list[Record]]:
-    names, rows = Inputs(node, source.parameters).parameters(connections)
+def _first_rows(node: Node, connections: Connections) -> tuple[list[str], list[Record]]:
+    names, rows = Inputs(node, node.source.traits().input).parameters(connections)
     return names, connections.secrets.mask(
         list(islice((row for row in rows if LEFT_OUT not in row), _ROWS + 1))
     )

@@ -1,11 +1,9 @@
 """Masking secrets in records, as soon as they are extracted and before anything is saved."""
 
-import hashlib
-import json
 from typing import Any
 
 from webscraper_node.engine.collect.loop import Handler
-from webscraper_node.model.records import Record, packed
+from webscraper_node.model.records import Record, content_hash, packed
 from webscraper_node.model.values import Extraction, Task, TaskResult
 from webscraper_node.text.secrets import Secrets
 
@@ -35,8 +33,8 @@ def _masked(result: Extraction, secrets: Secrets) -> Extraction:
         changed = secrets.mask(values)
         if _data_of(changed) != _data_of(values):
             has_changed = True
-            if "content_hash" in values and values["content_hash"] == _content_hash(values):
-                changed["content_hash"] = _content_hash(changed)
+            if "content_hash" in values and values["content_hash"] == content_hash(values.get("content")):
+                changed["content_hash"] = content_hash(changed.get("content"))
         return changed
 
     records = records.with_values(masked)
@@ -45,9 +43,3 @@ def _masked(result: Extraction, secrets: Secrets) -> Extraction:
 
 def _data_of(record: Record) -> Record:
     return {name: value for name, value in record.items() if name not in _ADDRESSES}
-
-
-def _content_hash(record: Record) -> str:
-    content = record.get("content")
-    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,6 +1,5 @@
 """`output.chunk`: a pass that turns each page into a record for each of its chunks."""
 
-import hashlib
 import re
 import sqlite3
 from collections import Counter
@@ -15,7 +14,7 @@ from webscraper_node.extract.pages.chunks.splitting import Splitter
 from webscraper_node.extract.pages.outline import OUTLINE, parts_of
 from webscraper_node.journal.reader import RecordCounts
 from webscraper_node.model.column_types import INTEGER, STRING, list_of
-from webscraper_node.model.records import Record
+from webscraper_node.model.records import Record, content_hash
 from webscraper_node.model.values import ResponseRecords
 
 _TARGET = re.compile(r"\]\(<?((?:[^\s()<>\\]|\\.|\([^\s()]*\))+)")
@@ -53,10 +52,14 @@ class Chunks(Step):
         source = repr([page["url"], sorted((response.parameters or {}).items())])
         chunks: list[Record] = []
         for index, (path, text) in enumerate(pieces or [([], "")]):
-            content_hash = _hash(text)
-            met[name := source + content_hash] += 1
-            own = {"chunk_id": _hash(f"{name} {met[name]}")[:32], "chunk_index": index, "headings": path}
-            chunks.append(page | {"content": text, "content_hash": content_hash} | own)
+            digest = content_hash(text)
+            met[name := source + digest] += 1
+            own = {
+                "chunk_id": content_hash(f"{name} {met[name]}")[:32],
+                "chunk_index": index,
+                "headings": path,
+            }
+            chunks.append(page | {"content": text, "content_hash": digest} | own)
         if "images" in page:
             _hand_out(page["images"], chunks)
         return chunks
@@ -76,7 +79,3 @@ def _hand_out(images: list[Record], chunks: list[Record]) -> None:
 def _text_hash(chunk: Record) -> int:
     """The same for a login page at every URL, though its links to itself differ."""
     return hash(chunk["content"].replace(chunk["final_url"], ""))
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from turbohtml import Element
 
-_CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+from webscraper_node.text.names import words_of
 
 
 def has_class_words(element: Element, pattern: re.Pattern[str]) -> bool:
@@ -15,5 +15,5 @@ def has_class_words(element: Element, pattern: re.Pattern[str]) -> bool:
 
 @lru_cache(4096)
 def _class_words(names: str) -> list[str]:
-    """`old-price`, `old_price` and `oldPrice` are all "old price". A name with a colon holds only at times."""
-    return [" ".join(_CLASS_WORD.findall(name)).lower() for name in names.split() if ":" not in name]
+    """A name with a colon holds only at times."""
+    return [words_of(name) for name in names.split() if ":" not in name]

@@ -1,7 +1,5 @@
 """A response to one record of a page format."""
 
-import hashlib
-import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +22,7 @@ from webscraper_node.extract.pages.pdf.reading import is_pdf, read_pdf, reject_p
 from webscraper_node.extract.pages.tag_filters import apply_filters
 from webscraper_node.extract.rows.records import hash_of
 from webscraper_node.model.column_types import INTEGER, STRING, TIMESTAMP, Columns, list_of, struct_of
+from webscraper_node.model.records import content_hash
 from webscraper_node.model.values import Extraction, Problem, Response, Task, failed
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
@@ -93,7 +92,6 @@ class PageExtractor:
         if isinstance(page, Problem):
             return page
         is_text = isinstance(page.content, str)
-        encoded = (page.content if is_text else json.dumps(page.content, ensure_ascii=False)).encode()
         record = {
             "url": task.request.url,
             "final_url": response.final_url,
@@ -102,7 +100,7 @@ class PageExtractor:
             "content": page.content,
             "content_type": response.media_type or None,
             "fetched_at": response.fetched_at,
-            "content_hash": hashlib.sha256(encoded).hexdigest(),
+            "content_hash": content_hash(page.content),
         }
         if self.with_metadata:
             record |= (page.metadata or Metadata())._asdict()

@@ -1,10 +1,8 @@
 """One attempt at one request."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from string import punctuation
-from typing import cast
 from urllib.parse import quote_from_bytes
 
 import httpx
@@ -13,6 +11,7 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.fetch.fetcher import EarlyRejection
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.http.failures import problem_of
+from webscraper_node.fetch.http.internals import chunks_of
 from webscraper_node.fetch.http.statuses import is_unasked_part, status_problem
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES
 from webscraper_node.model.values import Problem, Request, Response, failed, media_type_of
@@ -77,8 +76,7 @@ class HttpFetcher:
             return problem
         chunks: list[bytes] = []
         size = 0
-        response.stream.CHUNK_SIZE = _READ_BYTES  # type: ignore[union-attr]  # its 16 KB would slice every body
-        async for chunk in cast(AsyncIterator[bytes], response.stream):
+        async for chunk in chunks_of(response, _READ_BYTES):
             if not (chunks or codings) and (problem := self._reject_early(media_type, chunk)):
                 return problem
             chunks.append(chunk)

@@ -13,8 +13,7 @@ from math import inf
 from time import time
 from typing import TYPE_CHECKING, NamedTuple
 
-import aiohttp
-
+from webscraper_node.fetch.http.internals import cookie_date
 from webscraper_node.text.urls import host_of, hostname_of
 
 if TYPE_CHECKING:
@@ -139,7 +138,7 @@ def _expiry(attributes: list[tuple[str, str]]) -> float:
         if key == "max-age" and re.fullmatch(r"-?[0-9]+", setting):
             return time() + float(setting)
     for key, setting in reversed(attributes):
-        if key == "expires" and (moment := aiohttp.CookieJar._parse_date(setting)) is not None:
+        if key == "expires" and (moment := cookie_date(setting)) is not None:
             return moment
     return inf
 

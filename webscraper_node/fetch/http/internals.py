@@ -1,5 +1,6 @@
 """Every use of a name that aiohttp or httpx does not promise to keep. A test fails when one of them is gone."""
 
+from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -7,6 +8,9 @@ import aiohttp
 import httpx
 
 is_reused: ContextVar[bool] = ContextVar("is_reused")  # the connection of this task's latest request
+
+
+cookie_date = aiohttp.CookieJar._parse_date  # by RFC 6265 section 5.1.1, which nothing public follows
 
 
 class Connector(aiohttp.TCPConnector):
@@ -29,6 +33,12 @@ class ExactUrl(httpx.URL):
 
     def __str__(self) -> str:
         return self._text
+
+
+def chunks_of(response: httpx.Response, size: int) -> AsyncIterator[bytes]:
+    stream: Any = response.stream
+    stream.CHUNK_SIZE = size  # its 16 KB would slice every body
+    return aiter(stream)
 
 
 def never_repeat(session: aiohttp.ClientSession) -> aiohttp.ClientSession:

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from webscraper_node.text.names import words_of
+
 HIDDEN = "***"
 SECRET = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 PLAIN = re.compile(r"\$\{plain:([A-Za-z_]\w*)\}")
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _CREDENTIAL = re.compile(
     r"password|passwd|passphrase|secret(?!ar)|credential|cookie$|authorization|signature$|sess(?:ion)? ?id$"
     r"|(?:^| )(?:pass|passcode|pwd|auth|jwt|appid)$"
@@ -49,7 +50,7 @@ class Typed(NamedTuple):
 
 def is_secret_name(name: str, value: str | None = None) -> bool:
     """With a value, `key` and `token` count only if that is more than a word or a small number."""
-    words = " ".join(_WORD.findall(name)).lower()
+    words = words_of(name)
     if _CREDENTIAL.search(words):
         return True
     is_plain = value is not None and _PLAIN_WORD.fullmatch(value)
