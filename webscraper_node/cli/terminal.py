@@ -102,6 +102,8 @@ def show_report(report: "RunReport") -> None:
     _show_reasons(report.reasons)
     if report.changes:
         say("  changes " + ", ".join(f"{count:,} {change}" for change, count in report.changes.items()))
+    if report.since and report.since.lowest:
+        say(f"  since   {report.since.lowest}")
     if report.resumed:
         say(f"  resumed run {report.run_id}, and reused {report.reused:,} of its answers")
     show_warnings(report.warnings())

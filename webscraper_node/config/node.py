@@ -35,6 +35,8 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.text.secrets import SECRET
 from webscraper_node.text.secrets.rules import masked_settings
 
+_VERSION_STAMPS = (("_valid_from", "timestamp"), ("_valid_to", "timestamp"))
+
 
 class Node(Settings, title="Web scraper node"):
     """What to take from the web, and where to put it."""
@@ -116,10 +118,10 @@ class Node(Settings, title="Web scraper node"):
         if isinstance(data.get("extra"), dict):
             data = apply_overrides(data, data["extra"])
         data = expand_plain(data)
-        destination = data.get("destination")
-        mode = dict(destination).get("mode") if isinstance(destination, dict | Settings) else None
+        mode = str(_setting_in(data.get("destination"), "mode")).strip().lower()
+        removes_rows = mode in ("merge", "history") and not _setting_in(data.get("source"), "since")
         # Only an incremental run knows a page that is gone from one that failed this time.
-        return data | {"incremental": True} if str(mode).strip().lower() == "merge" else data
+        return data | {"incremental": True} if removes_rows else data
 
     @model_validator(mode="after")
     def _secrets_stand_where_they_can_be_kept(self) -> Self:
@@ -152,6 +154,26 @@ class Node(Settings, title="Web scraper node"):
         return self
 
     @model_validator(mode="after")
+    def _unchanged_rows_are_kept(self) -> Self:
+        if not self.source.traits().since:
+            return self
+        if (mode := self.destination.mode) in ("replace", "merge") or (mode == "append" and self.partitions):
+            raise setting_error(
+                ("destination", "mode"),
+                f"{mode} would delete the rows that did not change, as source.since does not fetch them; "
+                "use upsert, with a table and a key",
+            )
+        if self.incremental:
+            raise setting_error(
+                ("incremental",), "needs all rows, which source.since does not fetch; remove it"
+            )
+        if self.output.traits().record != "row":
+            raise setting_error(
+                ("source", "since"), "reads a column of rows, which this output does not give"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _dates_come_from_partitions(self) -> Self:
         # A template may have a parameter of that name.
         if not self.partitions and names_partition(getattr(self.source, "urls", None)):
@@ -161,7 +183,7 @@ class Node(Settings, title="Web scraper node"):
     @model_validator(mode="after")
     def _stamps_stay_as_they_are(self) -> Self:
         for name, pin in self.columns.items():
-            for stamp, type_ in (("_partition", "date"), ("_package_id", "string")):
+            for stamp, type_ in (("_partition", "date"), ("_package_id", "string"), *_VERSION_STAMPS):
                 is_kept = pin.type in (None, type_) and (pin.from_ or name) == name
                 if stamp in (name, pin.from_) and not is_kept:
                     raise setting_error(
@@ -236,6 +258,10 @@ class Node(Settings, title="Web scraper node"):
     def fingerprint(self, *sections: str) -> str:
         """Changes when a setting that shapes the data does: any, or one of the given sections."""
         return fingerprint_of(self, sections)
+
+
+def _setting_in(section: Any, name: str) -> Any:
+    return dict(section).get(name) if isinstance(section, dict | Settings) else None
 
 
 def _texts_that_take_no_secrets(value: Any, path: SettingPath) -> Iterator[tuple[SettingPath, str]]:

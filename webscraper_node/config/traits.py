@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from webscraper_node.config.sections.inputs import Parameters, Urls
     from webscraper_node.config.sections.output import Chunk
     from webscraper_node.config.sections.paging import Paging
+    from webscraper_node.config.sections.since import Since
 
 
 class SourceTraits(NamedTuple):
@@ -20,6 +21,7 @@ class SourceTraits(NamedTuple):
     max_urls: int | None = None
     max_depth: int | None = None
     stays_on_site: bool = False
+    since: "Since | None" = None
 
     @property
     def follows_links(self) -> bool:

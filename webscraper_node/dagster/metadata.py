@@ -34,7 +34,11 @@ def of_run(report: RunReport, node: Node) -> dict[str, Any]:
         **(report.changes or {}),
         "seconds": round(report.seconds, 1),
     }
-    optional = {"images": report.images, "connection": node.destination.connection}
+    optional = {
+        "images": report.images,
+        "connection": node.destination.connection,
+        "since": report.since and report.since.lowest,
+    }
     return (
         facts
         | {name: value for name, value in optional.items() if value}

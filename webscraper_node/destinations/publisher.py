@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
@@ -16,12 +16,13 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.dataset import Dataset, data_file
 from webscraper_node.destinations.ledger import LEDGER, read_ledger, write_ledger
+from webscraper_node.destinations.marks import Marks
 from webscraper_node.destinations.report import FORMAT_VERSION, RUN_ID, RunReport
 from webscraper_node.destinations.saved_work import read_compressed, write_compressed
 from webscraper_node.destinations.stores.manifest import Manifest
 from webscraper_node.destinations.stores.one_file import OneFile
 from webscraper_node.destinations.stores.packages import Packages
-from webscraper_node.destinations.stores.store import Delivery, Store, taken
+from webscraper_node.destinations.stores.store import Delivery, EditableStore, Store, taken
 from webscraper_node.errors import StorageError
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.records import Settled
@@ -104,6 +105,28 @@ class Publisher:
             return Baseline(same, partial(read_ledger, self.folder, run), secrets)
         return Baseline(None, ledger, secrets) if self._reads_like(last) else Baseline()
 
+    def marks(self, remarks: list[str]) -> Marks | None:
+        """Of `source.since`, unless the rows that they stand for are gone."""
+        last = self.last_here()
+        last = max(self._runs_after(last.run_id if last else ""), key=lambda run: run.run_id, default=last)
+        if not (last and last.since):
+            return None
+        written_at, store = last.since.written_at, self._store
+        if written_at and isinstance(store, EditableStore) and not store.has_rows_since(last, written_at):
+            remarks.append(
+                "the table lacks the rows of the last run, so source.since began again at its start"
+            )
+            return None
+        return last.since
+
+    def _runs_after(self, run_id: str) -> Iterator[RunReport]:
+        """Those of this partition that have or may have committed. One that died just then is only under runs/."""
+        for name in self._run_files():
+            if name.endswith(_REPORT) and name.split("/")[1] > run_id:
+                run = self._report_at(name)
+                if run and run.status != "failed" and run.partition == self._partition:
+                    yield run
+
     def _reads_like(self, report: RunReport) -> bool:
         settings = self._target.shown_settings()
         output = settings["output"]
@@ -159,7 +182,8 @@ class Publisher:
                 is_repeat = report.resumed or attempt is not None
                 # The end of this block is the commit point.
                 with self._store.writing(delivery, report, previous, is_repeat):
-                    self._write_run(report.model_copy(update={"status": "publishing"}), delivery.ledger)
+                    undecided = {"status": "publishing", "since": delivery.earlier_marks}
+                    self._write_run(report.model_copy(update=undecided), delivery.ledger)
                     self._write_images(run, delivery)
                 on_commit()
                 report.finished_at = datetime.now(UTC)
@@ -169,27 +193,20 @@ class Publisher:
                 if report is not attempt or last is None or last.finished_at < report.finished_at:
                     self._announce(home, delivery, report, last)
             with suppress(StorageError):  # the data is out; the next run tidies up
-                if report is not attempt and self._settings.mode != "append" and not self._partition:
+                if (
+                    report is not attempt
+                    and self._settings.mode in ("replace", "merge")
+                    and not self._partition
+                ):
                     self._remove_unused_images(run, delivery.image_names)
                 self._remove_old_runs(report)
         return report
 
     def _overtaken_by(self, report: RunReport, last: RunReport | None) -> RunReport | None:
-        """A run that died after its commit is only under runs/."""
         if self._target.adds_a_package:
             return None
-        later = (
-            name
-            for name in self._run_files()
-            if name.endswith(_REPORT) and name.split("/")[1] > report.run_id
-        )
-        for other in (last, *map(self._own_report, later)):
-            if (
-                other
-                and other.status != "failed"
-                and other.partition == report.partition
-                and report.started_at < other.started_at <= datetime.now(UTC)
-            ):
+        for other in (last, *self._runs_after(report.run_id)):
+            if other and report.started_at < other.started_at <= datetime.now(UTC):
                 return other
         return None
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from webscraper_node.config.sections.destination import FileFormat
 from webscraper_node.destinations.dataset import Dataset
+from webscraper_node.destinations.marks import Marks
 from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
 from webscraper_node.model.values import Role
 from webscraper_node.text.plurals import counted
@@ -67,6 +68,7 @@ class RunReport(BaseModel):
         None, description="If incremental: records by `_change`, and pages or chunks removed."
     )
     data_version: str | None = Field(None, description="If incremental: moves only when the data does.")
+    since: Marks | None = Field(None, description="With `source.since`: where the next run starts.")
     columns: dict[str, str]
     fill_rates: dict[str, float] = Field(
         {},

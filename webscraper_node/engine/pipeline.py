@@ -15,6 +15,7 @@ from webscraper_node.engine.collect.loop import Handler, Scheduler, collect, run
 from webscraper_node.engine.collect.masking import masking
 from webscraper_node.engine.collect.pool import WorkerPool
 from webscraper_node.engine.collect.response_cache import RedirectRefusal, ResponseCache
+from webscraper_node.engine.incremental.since import ReadMarks, SinceMarks
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.journal.queue import Journal
 from webscraper_node.model.values import SourceEvent, Task
@@ -45,6 +46,7 @@ class Pipeline:
         *,
         cache: ResponseCache | None = None,
         baseline: Baseline | None = None,
+        read_marks: ReadMarks | None = None,
     ) -> None:
         self._plan = plan
         self._cache = cache
@@ -52,8 +54,14 @@ class Pipeline:
         self._on_progress = on_progress
         connections.secrets.hide_typed(plan.typed_secrets)
         self.http = HttpContext(plan, connections.secrets)
+        self.marks = SinceMarks(since, plan, journal, read_marks) if (since := plan.source.since) else None
         self.source, self._scope = build_source(
-            plan, journal, self.http.trust, connections, baseline or Baseline()
+            plan,
+            journal,
+            self.http.trust,
+            connections,
+            baseline or Baseline(),
+            self.marks.value_for if self.marks else None,
         )
 
     def seed(self) -> None:

@@ -97,7 +97,7 @@ def preview(
         pipeline.collect(schedule, exchanges=exchanges)
         Doubts(plan, journal, Baseline()).judge()
         reader = JournalReader(journal)
-        with closing(Records(plan, journal, is_sample=True)) as finished:
+        with closing(Records(plan, journal, is_sample=True, marks=pipeline.marks)) as finished:
             schema = finished.schema()
             records = [record for batch in finished.batches(schema) for record in records_of(batch)]
         estimate = None if is_crawl or is_paged else _estimate(plan, reader, schedule, pipeline.http.pacer)
@@ -130,4 +130,8 @@ def _caveat(plan: Plan, estimate: Estimate | None) -> str | None:
     is_small = estimate and estimate.is_complete and estimate.urls < MIN_PAGES
     if plan.output.drops_repeated and not is_small:
         return "A run also drops the blocks that repeat across a site, which a sample is too small to tell."
+    if since := plan.source.since:
+        return (
+            f"A preview asks for the rows since {since.start}. A run goes on from the last published value."
+        )
     return None

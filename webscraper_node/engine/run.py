@@ -18,6 +18,7 @@ from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.destinations.publisher import Publisher
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.stores.store import Delivery
+from webscraper_node.engine.build.column_roles import column_roles
 from webscraper_node.engine.build.plan import Plan, plan_of
 from webscraper_node.engine.collect.resuming import Resuming
 from webscraper_node.engine.collect.scheduler import RunScheduler
@@ -146,7 +147,16 @@ class Run:
         # To accept a result is to publish it without comparing it with the last.
         baseline = Baseline() if accept else self.destination.baseline()
         stack.callback(baseline.close)
-        self.pipeline = Pipeline(plan, workspace.journal, connections, on_progress, baseline=baseline)
+        self.pipeline = Pipeline(
+            plan,
+            workspace.journal,
+            connections,
+            on_progress,
+            baseline=baseline,
+            read_marks=self.destination.marks,
+        )
+        if self.pipeline.marks:
+            self.pipeline.marks.started_at = workspace.started_at
         self.remarks = [_finished_first(workspace.run_id)] if workspace.is_committed else []
         self._accepts = accept or workspace.is_committed
         self._guards = Guards(plan, workspace.journal, self.destination, baseline, self._accepts)
@@ -201,8 +211,16 @@ class Run:
         guards.judge_hosts()
         if incremental := self._incremental:
             incremental.settle_the_missing()
+        marks = self.pipeline.marks
         changes = incremental.changes if incremental else None
-        records = self._records = Records(plan, workspace.journal, changes, run_id=workspace.run_id)
+        records = self._records = Records(
+            plan,
+            workspace.journal,
+            changes,
+            run_id=workspace.run_id,
+            started_at=workspace.started_at,
+            marks=marks,
+        )
         self._stack.callback(records.close)
         self._schema = records.schema(
             reading_like(self.destination.earlier_columns()), self.destination.earlier_spellings()
@@ -210,6 +228,8 @@ class Run:
         report = self._report()
         if incremental:
             incremental.conclude(report)
+        if marks:
+            marks.conclude(report)
 
         def batches() -> Iterator[Batch]:
             """Values are counted on their way to the destination, whose commit comes after the last."""
@@ -235,6 +255,9 @@ class Run:
             workspace.results.file,
             incremental.state_path if incremental else None,
             reader.pages_by_host,
+            column_roles(plan, self._schema.columns, records.parameter_columns),
+            plan.removes_rows,
+            marks.earlier if marks else None,
         )
         published = self.destination.publish(delivery, report, workspace.note_commit)
         published.remarks += [remark for remark in self.remarks if remark not in published.remarks]

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from webscraper_node.columns.convert import to_json, to_text
+from webscraper_node.columns.dates import as_timestamp
 from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.model.nested import map_leaves, map_strings
 from webscraper_node.model.values import Problem, Request, failed, skipped
@@ -99,9 +100,9 @@ def _value_of(placeholder: Placeholder, values: Values) -> Any:
     if not placeholder.format:
         return value
     try:
-        return (value if isinstance(value, date) else datetime.fromisoformat(str(value))).strftime(
-            placeholder.format
-        )
+        time = value if isinstance(value, date) else datetime.fromisoformat(str(value))
+        says_utc = re.search(r"(?<!%)Z|UTC|GMT", placeholder.format)
+        return (as_timestamp(time) if says_utc else time).strftime(placeholder.format)
     except ValueError:
         raise Unfillable(failed("unsafe_value", f"the value of {placeholder.name} is not a date")) from None
 

@@ -1,16 +1,19 @@
 """What every source is."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from webscraper_node.fetch.policy.trust import Trust
-from webscraper_node.model.values import Extraction, Problem, Rows, SourceEvent, Task
+from webscraper_node.model.values import Extraction, Problem, Request, Rows, SourceEvent, Task
 from webscraper_node.sources.inputs.listing import Listing
 from webscraper_node.sources.inputs.url_list import Entry
 from webscraper_node.sources.scope import Scope
 from webscraper_node.text.secrets import Secrets
 
 FirstTime = Callable[[str], bool]
+ValueOfSince = Callable[
+    [Callable[[Any], Request]], Any
+]  # is given the way to make a first request from a value
 
 
 class SourceContext(NamedTuple):
@@ -23,6 +26,7 @@ class SourceContext(NamedTuple):
     trust: Trust
     secrets: Secrets
     seen: Callable[[str], FirstTime]  # a set of names, kept on disk, for each purpose
+    since: ValueOfSince | None = None
 
     def listing(self) -> Listing:
         return Listing(self.urls(), self.trust.name if self.is_users_own else self.trust.meet)

@@ -18,7 +18,7 @@ from webscraper_node.model.values import (
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
 from webscraper_node.sources.source import SourceContext
 from webscraper_node.text.criteria import squashed
-from webscraper_node.text.placeholders import PAGE
+from webscraper_node.text.placeholders import PAGE, SINCE
 
 
 class Templated:
@@ -26,6 +26,7 @@ class Templated:
         self._template = template = RequestTemplate(settings, context.secrets)
         self._rows = context.parameters
         self._scope = context.scope
+        self._since = context.since
         # The values that do not come from the rows.
         self._given = (
             {PAGE: settings.paging.start} if settings.paging and settings.paging.method == "step" else {}
@@ -39,9 +40,8 @@ class Templated:
 
     def seeds(self) -> Iterator[SourceEvent]:
         names, rows = self._rows()
-        self._columns = {
-            name: _column_for(name, names) for name in self._template.names if name not in self._given
-        }
+        given = {*self._given, *([SINCE] if self._since else [])}
+        self._columns = {name: _column_for(name, names) for name in self._template.names if name not in given}
         for row in rows:
             if LEFT_OUT in row:
                 yield Rejection(
@@ -49,7 +49,7 @@ class Templated:
                 )
                 continue
             try:
-                task = Task(self._fill(row, self._given), parameters=row)
+                task = Task(self._fill(row, {}), parameters=row)
             except Unfillable as error:
                 yield Rejection(Task(Request(self._template.shown_url), parameters=row), error.problem)
             else:
@@ -60,12 +60,13 @@ class Templated:
         return iter(())
 
     def request_for_page(self, task: Task, page: int) -> Request:
-        return self._fill(task.parameters or {}, {**self._given, PAGE: page})
+        return self._fill(task.parameters or {}, {PAGE: page})
 
     def _fill(self, row: Mapping[str, Any], given: Mapping[str, Any]) -> Request:
-        return self._template.fill(
-            {name: row.get(column) for name, column in self._columns.items()} | dict(given)
-        )
+        values = {name: row.get(column) for name, column in self._columns.items()} | self._given
+        if self._since:
+            values[SINCE] = self._since(lambda since: self._template.fill(values | {SINCE: since}))
+        return self._template.fill(values | dict(given))
 
 
 def _column_for(placeholder: str, columns: list[str]) -> str:
@@ -77,6 +78,7 @@ def _column_for(placeholder: str, columns: list[str]) -> str:
         return placeholder if placeholder in columns else alike[0]
     found = f"the columns are {', '.join(columns)} (in a file, the first row names them)"
     way_out = found if columns else "give source.parameters"
+    way_out = "set source.since" if placeholder == SINCE else way_out
     raise ConfigError(
         f"source: the placeholder {{{placeholder}}} has no column; {way_out}. For a brace, write {{{{"
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-PAGE, PARTITION = "page", "partition"
+PAGE, PARTITION, SINCE = "page", "partition", "since"
 
 # A brace followed by a space, as GraphQL has them, is only a brace. `${VAR}` is a secret.
 _TOKEN = re.compile(r"\$\{\w+\}|\{\{|\}\}|\{(?P<name>[^{}:\s\"][^{}:\n]*)(?::(?P<format>%[^{}]*))?\}")

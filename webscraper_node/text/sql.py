@@ -15,5 +15,5 @@ def listed(names: Iterable[str], prefix: str = "") -> str:
     return ", ".join(prefix + quoted(name) for name in names)
 
 
-def matching(values: Mapping[str, str]) -> str:
-    return " AND ".join(f"{quoted(name)} = {literal(value)}" for name, value in values.items())
+def matching(values: Mapping[str, str], prefix: str = "") -> str:
+    return " AND ".join(f"{prefix}{quoted(name)} = {literal(value)}" for name, value in values.items())

@@ -46,8 +46,8 @@ _OPEN_SECTIONS = ("Data source", "Tags", "Output")
 
 # In these groups, all other settings are folded away.
 _UPFRONT = {
-    "source": ("method", "urls", "url", "parameters", "depth", "max_urls", "same_domain", "paging"),
-    "output": ("format", "criteria", "layout", "rows", "fields", "chunk"),
+    "source": ("method", "urls", "url", "parameters", "depth", "max_urls", "same_domain", "paging", "since"),
+    "output": ("format", "criteria", "layout", "rows", "explode", "flatten", "fields", "chunk"),
     "browser": ("render", "wait_for", "scroll", "click"),
     "http": (
         "timeout_s",
@@ -71,7 +71,7 @@ _APPLIES_IF = {
     "http.ca_bundle": ("http.use_default_truststore", "false"),
     "destination.connection": ("destination.path", "s3://.*"),
     "destination.format": ("destination.table", "none"),
-    "destination.key": ("destination.mode", "merge"),
+    "destination.key": ("destination.mode", "merge|upsert|history"),
 }
 
 

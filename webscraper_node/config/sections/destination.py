@@ -50,18 +50,27 @@ class Destination(Settings, title="Destination"):
         description="The records go here. The ledger and the images still go to `path`.",
     )
     format: FileFormat = Field("parquet", title="File format", description="How the records are stored.")
-    mode: Literal["replace", "append", "merge"] = Field(
+    mode: Literal["replace", "append", "merge", "upsert", "history"] = Field(
         "replace",
         title="Mode",
-        description="Each run replaces the dataset, adds a package to it, or brings a table in step by `key`.",
+        description="Each run replaces the dataset, adds a package to it, or brings a table in step by `key`. "
+        "`upsert` is `merge` without deleting, and `history` keeps each version of a row.",
     )
-    key: Words = Field([], title="Key", description="The columns that tell records apart, for `merge`.")
+    key: Words = Field(
+        [],
+        title="Key",
+        description="The columns that tell records apart, for `merge`, `upsert` and `history`.",
+    )
+
+    @property
+    def by_key(self) -> bool:
+        return self.mode in ("merge", "upsert", "history")
 
     @model_validator(mode="after")
     def _merge_has_what_it_needs(self) -> Self:
-        if self.mode == "merge" and not self.table:
-            raise setting_error(("mode",), "merge is for a SQL table; set table, or use replace")
-        if self.mode == "merge" and not self.key:
+        if self.by_key and not self.table:
+            raise setting_error(("mode",), f"{self.mode} is for a SQL table; set table, or use replace")
+        if self.by_key and not self.key:
             raise setting_error(("key",), "is missing; name the columns that tell records apart, such as url")
         return self
 

@@ -14,6 +14,7 @@ from webscraper_node.config.base import (
 )
 from webscraper_node.config.sections.inputs import Urls
 from webscraper_node.config.sections.paging import PAGING, Paging, StepPaging, require_page_placeholder
+from webscraper_node.config.sections.since import SINCE_FIELD, Since, require_since_placeholder
 from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.config.traits import SourceTraits
 
@@ -58,14 +59,19 @@ class ListedSource(Settings):
 class UrlsSource(ListedSource, title="List of URLs"):
     method: Annotated[Literal["urls"], METHOD] = "urls"
     paging: Annotated[Paging | None, PAGING] = None
+    since: Annotated[Since | None, SINCE_FIELD] = None
 
     def traits(self) -> SourceTraits:
-        return self._traits("sources.urls:ListedPages", "list", paging=self.paging)
+        return self._traits("sources.urls:ListedPages", "list", paging=self.paging, since=self.since)
 
     @model_validator(mode="after")
-    def _steps_have_a_place(self) -> Self:
+    def _placeholders_are_there(self) -> Self:
         if isinstance(self.paging, StepPaging) and isinstance(self.urls, list):
             require_page_placeholder(all("{page}" in url for url in self.urls))
+        if self.since and isinstance(self.urls, list):
+            if any("{since:" in url for url in self.urls):
+                raise ValueError("{since} can have a format only with method: template; use that")
+            require_since_placeholder(all("{since}" in url for url in self.urls))
         return self
 
 

@@ -10,9 +10,10 @@ from webscraper_node.config.base import METHOD, TAKES_SECRETS, Bare, Settings
 from webscraper_node.config.sections.headers import Headers
 from webscraper_node.config.sections.inputs import Parameters
 from webscraper_node.config.sections.paging import PAGING, Paging, StepPaging, require_page_placeholder
+from webscraper_node.config.sections.since import SINCE_FIELD, Since, require_since_placeholder
 from webscraper_node.config.traits import SourceTraits
 from webscraper_node.model.nested import map_leaves
-from webscraper_node.text.placeholders import PAGE, placeholders_in
+from webscraper_node.text.placeholders import PAGE, SINCE, placeholders_in
 from webscraper_node.text.urls import read_typed
 
 _JSON_LITERAL = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,15})?")
@@ -66,10 +67,16 @@ class TemplateSource(Settings, title="URL template"):
         None, title="Form", description="Sent form-encoded. Its values may hold placeholders."
     )
     paging: Annotated[Paging | None, PAGING] = None
+    since: Annotated[Since | None, SINCE_FIELD] = None
 
     def traits(self) -> SourceTraits:
         return SourceTraits(
-            "sources.template:Templated", "template", self.parameters, self.paging, bool(self.headers)
+            "sources.template:Templated",
+            "template",
+            self.parameters,
+            self.paging,
+            bool(self.headers),
+            since=self.since,
         )
 
     @model_validator(mode="after")
@@ -78,7 +85,9 @@ class TemplateSource(Settings, title="URL template"):
             raise ValueError("has both body and form; keep one")
         if self.http_method == "get" and (self.body is not None or self.form is not None):
             raise ValueError("a GET request has no body or form; set http_method: POST")
+        names = {each.name for each in placeholders_in([self.url, self.headers, self.body, self.form])}
         if isinstance(self.paging, StepPaging):
-            names = (each.name for each in placeholders_in([self.url, self.headers, self.body, self.form]))
             require_page_placeholder(PAGE in names)
+        if self.since:
+            require_since_placeholder(SINCE in names)
         return self

@@ -164,7 +164,9 @@ class Running:
             banner(warning, "warn")
         with ui.tabs().props("no-caps dense align=left").classes("subtabs") as tabs:
             whose = (
-                "Data of all runs" if node.destination.mode == "append" and not report.partition else "Data"
+                "Data of all runs"
+                if node.destination.mode not in ("replace", "merge") and not report.partition
+                else "Data"
             )
             is_cut = len(records or ()) == _RECORDS
             ui.tab("Data", f"{whose} (first {_RECORDS})" if is_cut else whose).set_visibility(bool(records))

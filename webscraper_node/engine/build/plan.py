@@ -49,6 +49,18 @@ class Plan:
     def partition(self) -> date | None:
         return self.target.partition
 
+    def source_of(self, column: str) -> str:
+        """A column's name before it is pinned."""
+        return (self.pins[column].from_ if column in self.pins else None) or column
+
+    def is_item_column(self, column: str) -> bool:
+        return bool(self.output.item_prefix and self.source_of(column).startswith(self.output.item_prefix))
+
+    @property
+    def removes_rows(self) -> bool:
+        """Whether a row that this run lacks is gone."""
+        return not (self.target.adds_a_package or self.destination.mode == "upsert" or self.source.since)
+
 
 def plan_of(node: Node) -> Plan:
     def with_path(settings: Any, name: str) -> Any:

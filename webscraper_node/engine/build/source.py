@@ -11,11 +11,16 @@ from webscraper_node.sources.images import WithImages
 from webscraper_node.sources.pagers import pager_for
 from webscraper_node.sources.paging import Paged
 from webscraper_node.sources.scope import Scope
-from webscraper_node.sources.source import Source, SourceContext
+from webscraper_node.sources.source import Source, SourceContext, ValueOfSince
 
 
 def build_source(
-    plan: Plan, journal: Journal, trust: Trust, connections: Connections, baseline: Baseline
+    plan: Plan,
+    journal: Journal,
+    trust: Trust,
+    connections: Connections,
+    baseline: Baseline,
+    since: ValueOfSince | None,
 ) -> tuple[Source, Scope]:
     """Nothing is read until the source is asked for its seeds."""
     scope = Scope(journal.seen("urls"), plan.source, has_routes=plan.browser.render != "never")
@@ -27,6 +32,7 @@ def build_source(
         trust,
         connections.secrets,
         journal.seen,
+        since,
     )
     source = plan.new_source(context)
     if paging := plan.source.paging:

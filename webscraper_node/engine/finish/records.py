@@ -1,6 +1,7 @@
 """From a journal to typed records, in streaming passes."""
 
 from collections.abc import Callable, Collection, Iterator
+from datetime import datetime
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -11,10 +12,11 @@ from webscraper_node.destinations.report import Reason
 from webscraper_node.engine.build.plan import Plan
 from webscraper_node.engine.build.steps import build_steps
 from webscraper_node.engine.finish.batching import Batcher, Spool, Untyped
+from webscraper_node.engine.finish.step import Step
 from webscraper_node.engine.incremental.changes import Changes
 from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.reader import JournalReader
-from webscraper_node.model.column_types import DATE, STRING
+from webscraper_node.model.column_types import DATE, STRING, TIMESTAMP
 from webscraper_node.model.records import Batch, Record, Settled
 from webscraper_node.model.values import ReasonCount
 
@@ -29,17 +31,22 @@ class Records:
         changes: Changes | None = None,
         is_sample: bool = False,
         run_id: str | None = None,
+        started_at: datetime | None = None,
+        marks: Step | None = None,
     ) -> None:
         self._plan = plan
         self._journal = journal
         self._reader = JournalReader(journal)
-        self._steps = build_steps(plan, self._reader, changes, is_sample)
+        self._steps = [*filter(None, [marks]), *build_steps(plan, self._reader, changes, is_sample)]
         self._declared = dict(plan.extractor.columns)
         for step in self._steps:
             self._declared |= step.columns
         stamps: Record = {}
         if run_id and plan.destination.mode == "append":
             self._declared["_package_id"], stamps["_package_id"] = STRING, run_id
+        if started_at and plan.destination.mode == "history":
+            stamps |= {"_valid_from": started_at, "_valid_to": None}
+            self._declared |= dict.fromkeys(stamps, TIMESTAMP)
         if plan.partition:
             self._declared["_partition"], stamps["_partition"] = DATE, plan.partition
         self._batcher = Batcher(self._declared, journal.names, stamps)

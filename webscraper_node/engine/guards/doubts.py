@@ -141,11 +141,12 @@ class Doubts:
     def _excuse_single_pages(self) -> None:
         """Where another list of the host has a second page, the pager works, and this list is just short."""
         alone = list(self._answers.with_reason("no_next_link"))
+        is_increment = bool(self._plan.source.since and self._baseline.report)
         hosts = self._answers.hosts_with_second_pages() if alone else set()
         self._journal.add(
             LedgerNote(answer.task, "last_page", "page 1 names no next page")
             for answer in alone
-            if host_of(answer.task.request.url) in hosts
+            if is_increment or host_of(answer.task.request.url) in hosts
         )
 
     def _fail(self, answer: Answer, problem: Problem, records_at_stake: int = 0) -> None:

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 from webscraper_node.config.sections.expect import Expect
 from webscraper_node.destinations.report import ALL_HOSTS, Fill, RunReport
-from webscraper_node.engine.guards.health import collapsed_hosts, collapses
+from webscraper_node.engine.guards.health import FEW_RECORDS, collapsed_hosts, collapses
 from webscraper_node.errors import RefusedError
 from webscraper_node.model.values import ReasonCount
 from webscraper_node.text.plurals import counted
-
-FEW_RECORDS = 20  # below this, a list may halve by chance
 
 
 class Miss(NamedTuple):
@@ -104,7 +102,10 @@ def _shrink(setting: str, limit: float, least: int, baseline: RunReport, report:
         ("records with a text of their own", baseline.distinct_records, report.distinct_records),
     ):
         if before >= least and (before - now) / before > limit:
-            return Miss(f"the {label} fell from {before:,} to {now:,}, and expect.{setting} is {limit:g}")
+            what = f"the {label} fell from {before:,} to {now:,}, and expect.{setting} is {limit:g}"
+            if report.node["destination"]["mode"] == "merge" and not report.counts["failed"]:
+                what += " (if the source gives only the rows that changed, use destination.mode: upsert)"
+            return Miss(what)
     return None
 
 
@@ -116,9 +117,12 @@ def refusal(
         still = f"No run has published {'this partition' if report.partition else 'here'} before."
     elif published.node["destination"]["mode"] == "append" and not published.partition:
         still = f"All earlier packages are still published, the last of {published.finished_at:%Y-%m-%d %H:%M} UTC."
+    elif published.node["destination"]["mode"] in ("upsert", "history"):
+        still = f"The table is as the run of {published.finished_at:%Y-%m-%d %H:%M} UTC left it."
     else:
         still = f"Still published: the {counted(published.records, 'record')} of {published.finished_at:%Y-%m-%d %H:%M} UTC."
-    costs = [f"delete at least {counted(deleted, 'record')}"] * bool(deleted) + [
+    verb = "close" if report.node["destination"]["mode"] == "history" else "delete"
+    costs = [f"{verb} at least {counted(deleted, 'record')}"] * bool(deleted) + [
         m.cost for m in found if m.cost
     ]
     return RefusedError(

@@ -13,7 +13,10 @@ from webscraper_node.model.column_types import STRING, Columns, ColumnType
 from webscraper_node.model.records import Batch
 from webscraper_node.text.urls import host_of
 
+FEW_RECORDS = 20  # below this, a list may halve by chance
 WELL_FILLED = 0.5
+_ALWAYS_FILLED = 0.98
+_FEWEST_JUDGED = 3
 MAX_HOSTS = 10_000  # the largest are kept in run.json
 _BEYOND_CHANCE = 2.4  # standard errors: 3 of 3 to 0 of 3 is, and 3 of 3 to 0 of 1 is not
 _DIGIT = re.compile(r"\d")
@@ -82,13 +85,47 @@ def collapses(before: Fill | None, now: Fill | None, max_drop: float) -> list[Co
         new = now.rates.get(column, 0)
         if old < WELL_FILLED or old - new <= max_drop * old:
             continue
-        pooled = (old * before.records + new * now.records) / (before.records + now.records)
-        error = sqrt(pooled * (1 - pooled) * (1 / before.records + 1 / now.records))
+        share = (old * before.records + new * now.records) / (before.records + now.records)
+        error = sqrt(share * (1 - share) * (1 / before.records + 1 / now.records))
         is_wiped_out = (old, new) == (1, 0) and now.records >= before.records
         is_inside_another = any(column.startswith(f"{each.column}.") for each in found)
         if (is_wiped_out or old - new >= _BEYOND_CHANCE * error) and not is_inside_another:
             found.append(Collapse(column, old, new, round((old - new) * now.records)))
     return found
+
+
+def expected_of_increment(before: Mapping[str, Fill], now: Mapping[str, Fill]) -> dict[str, Fill]:
+    """The rows that changed are no fair sample: new orders all lack a shipping date.
+
+    So only a column that nearly every row has is expected, and of a few rows only that the answers still name it.
+    """
+    expected = {}
+    for host, fill in now.items():
+        if (old := before.get(host)) and fill.records >= _FEWEST_JUDGED:
+            rates = {
+                column: rate
+                for column, rate in old.rates.items()
+                if rate >= _ALWAYS_FILLED and (fill.records >= FEW_RECORDS or _is_absent(column, fill))
+            }
+            expected[host] = Fill(records=old.records, rates=rates)
+    return expected
+
+
+def _is_absent(column: str, fill: Fill) -> bool:
+    return column not in fill.rates and "." not in column
+
+
+def pooled(before: Mapping[str, Fill], now: Mapping[str, Fill]) -> dict[str, Fill]:
+    """The rates of all increments together."""
+    together = dict(now)
+    for host in now.keys() & before.keys():
+        old, new = before[host], now[host]
+        filled = {
+            column: round(old.rates.get(column, 0) * old.records + new.rates.get(column, 0) * new.records)
+            for column in old.rates | new.rates
+        }
+        together[host] = _fill(old.records + new.records, filled)
+    return together
 
 
 def collapsed_hosts(

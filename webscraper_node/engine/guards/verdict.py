@@ -11,7 +11,13 @@ from webscraper_node.engine.build.plan import Plan
 from webscraper_node.engine.finish.records import Records
 from webscraper_node.engine.guards.doubts import Doubts
 from webscraper_node.engine.guards.expect import Miss, missed_counts, missed_fills, refusal
-from webscraper_node.engine.guards.health import MAX_HOSTS, FillCounter, collapsed_hosts
+from webscraper_node.engine.guards.health import (
+    MAX_HOSTS,
+    FillCounter,
+    collapsed_hosts,
+    expected_of_increment,
+    pooled,
+)
 from webscraper_node.errors import RunError
 from webscraper_node.journal.answers import Answers
 from webscraper_node.journal.queue import Journal
@@ -56,7 +62,9 @@ class Guards:
             for _ in records.batches(schema, on_batch=counter.add):
                 pass
         now = counter.fills()
-        collapsed = collapsed_hosts(earlier.fill_baselines, now, self._plan.expect.max_fill_drop)
+        collapsed = collapsed_hosts(
+            self._expected(earlier.fill_baselines, now), now, self._plan.expect.max_fill_drop
+        )
         if 2 * len(collapsed) < len(now) - 1:
             for host, collapse in collapsed.items():
                 detail = f"on this host, {collapse}; fix its selector, or accept the next run if the values are gone"
@@ -74,8 +82,7 @@ class Guards:
         self._earlier_fills = self._read_earlier_fills(
             parameter_columns
         )  # before a transaction locks the table
-        is_appended = plan.target.adds_a_package
-        earlier = None if is_appended else baseline.report
+        earlier = baseline.report if plan.removes_rows else None
         failures = self._answers.meaning(lambda meaning: meaning.counts_as == "failure")
         is_new = (not baseline.has_failed(answer.task) for answer in failures)
         lost_sitemap = any(t.role == "sitemap" and t.outcome == "failed" for t in reason_counts)
@@ -86,7 +93,13 @@ class Guards:
         self._misses = missed_counts(
             plan.expect, report, reason_counts, earlier, has_new_failures, are_accepted
         )
-        if plan.destination.mode == "merge" and (unkept := unkept or self._records_of_failures()):
+        if plan.removes_rows:
+            self._misses += self._rows_of_upserts(report)
+        if (
+            plan.destination.by_key
+            and plan.removes_rows
+            and (unkept := unkept or self._records_of_failures())
+        ):
             what = f"pages failed whose {counted(unkept, 'earlier record')} cannot be kept, as the node was edited"
             self._misses.append(Miss(what))
         return self._is_accepted or not self._misses
@@ -96,8 +109,11 @@ class Guards:
         earlier, fills = self._earlier_fills, counter.fills()
         report.fill_rates = self.fill_rates = fills[ALL_HOSTS].rates if fills else {}
         # A host that gave nothing this time is still measured against its last good run.
-        report.fill_baselines = dict(islice((fills | earlier | fills).items(), MAX_HOSTS))
-        misses = self._misses + missed_fills(self._plan.expect, earlier, fills, counter.figures())
+        latest = pooled(earlier, fills) if self._plan.source.since else fills
+        report.fill_baselines = dict(islice((latest | earlier | latest).items(), MAX_HOSTS))
+        misses = self._misses + missed_fills(
+            self._plan.expect, self._expected(earlier, fills), fills, counter.figures()
+        )
         if misses and not self._is_accepted:
             published = self._destination.last_here()
             ledger = self._destination.ledger_location(report.run_id)
@@ -109,8 +125,22 @@ class Guards:
         by_host = self._plan.output.record != "page"
         return FillCounter(columns, parameter_columns, by_host, had_figures)
 
+    def _expected(self, earlier: dict[str, Fill], now: dict[str, Fill]) -> dict[str, Fill]:
+        return expected_of_increment(earlier, now) if self._plan.source.since else earlier
+
+    def _rows_of_upserts(self, report: RunReport) -> list[Miss]:
+        """The source may no longer give the rows that earlier runs have gathered."""
+        last = self._destination.last_here() if report.table else None
+        if not last or last.table != report.table:
+            return []
+        if not (last.since or last.node["destination"]["mode"] == "upsert"):
+            return []
+        verb = "close" if self._plan.destination.mode == "history" else "delete"
+        what = "earlier runs kept the rows that they did not fetch, and this one does not"
+        return [Miss(what, f"{verb} each row that this run did not fetch")]
+
     def _deleted(self, report: RunReport, published: RunReport | None) -> int:
-        if not published or self._plan.target.adds_a_package:
+        if not published or not self._plan.removes_rows:
             return 0
         # Accepting takes the answers for true, so what is stale only by comparison goes too.
         at_stake = self._doubts.records_at_stake if self._plan.is_incremental else 0

@@ -112,12 +112,12 @@ def _identity_of(record: Record, key: Mapping[str, Column]) -> int:
     """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
     named = []
     for name, pin in key.items():
-        if (source := _source_in(record, pin.from_ or name)) is not None:
+        if (source := source_in(record, pin.from_ or name)) is not None:
             named += as_pinned([record[source]], pin) if pin.regex else [record[source]]
     return hash_of(repr(named or next(iter(record.values()))))
 
 
-def _source_in(record: Record, wanted: str) -> str | None:
+def source_in(record: Mapping[str, Any], wanted: str) -> str | None:
     if wanted in record:
         return wanted
     return next((name for name in record if squashed(name) == squashed(wanted)), None)

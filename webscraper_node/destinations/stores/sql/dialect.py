@@ -32,6 +32,7 @@ def kind_of(type_: ColumnType) -> str:
 class Dialect(ABC):
     TYPES: ClassVar[Mapping[str, str]]
     BEGIN: ClassVar[str] = "BEGIN"
+    IS_ALIKE: ClassVar[str] = "IS NOT DISTINCT FROM"
     MAX_NAME_BYTES: ClassVar[int] = 1000
     RESERVED: ClassVar[tuple[str, ...]] = ()
 

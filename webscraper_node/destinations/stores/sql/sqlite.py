@@ -20,6 +20,7 @@ class Sqlite(Dialect):
         **{"boolean": "BOOLEAN", "date": "DATE", "timestamp": "TIMESTAMP", "json": "JSON"},
     }
     BEGIN = "BEGIN IMMEDIATE"
+    IS_ALIKE = "IS"
 
     def prepare_for_joins(self, temporary: str, key: Sequence[str]) -> None:
         self.execute(f"CREATE INDEX {temporary}_key ON {temporary} ({listed(key)})")

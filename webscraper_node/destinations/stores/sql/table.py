@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.stores.manifest import Manifest, refuse_other_packages
 from webscraper_node.destinations.stores.sql.dialect import Cells, Dialect, kind_of
 from webscraper_node.destinations.stores.sql.duckdb import DuckDb
-from webscraper_node.destinations.stores.sql.merge import merge
+from webscraper_node.destinations.stores.sql.merge import VALID_FROM, Merge
 from webscraper_node.destinations.stores.sql.names import table_names
 from webscraper_node.destinations.stores.sql.ownership import (
     OWNER,
@@ -37,7 +37,7 @@ from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.model.column_types import SCALAR_KINDS, STRING, Columns, ColumnType
 from webscraper_node.model.records import Batch
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.sql import matching, quoted
+from webscraper_node.text.sql import literal, matching, quoted
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -88,18 +88,22 @@ class SqlTable:
 
     def _refuse_to_drop_history(self, table: Dialect, previous: RunReport | None) -> None:
         """What an earlier mode kept, and this one would delete."""
-        if self._settings.mode == "append" or self._is_partitioned:
+        mode = self._settings.mode
+        if mode == "append" and not self._is_partitioned:
             return
         existing, manifest = table.declared(), self._manifest()
-        kept = {"_package_id": "`mode: append`", "_partition": "`partitions`"}
-        if self._settings.mode == "replace" and previous and previous.node["destination"]["mode"] == "merge":
-            ours = {OWNER, *_known_names(manifest).values()}
-            kept |= {name: "`mode: merge`" for name in existing if name not in ours and name not in kept}
+        kept = {} if self._is_partitioned else {"_package_id": "`mode: append`", "_partition": "`partitions`"}
+        if mode != "history":
+            kept[VALID_FROM] = "`mode: history`"
+        ours = {OWNER, *kept, *_known_names(manifest).values()}
+        earlier = previous.node["destination"]["mode"] if previous else None
+        if mode == "replace" and earlier in ("merge", "upsert") and not self._is_partitioned:
+            kept |= {name: f"`mode: {earlier}`" for name in existing if name not in ours}
         with_unmarked = self._has_unmarked_rows(manifest, previous)
         own = rows_of(self._node, existing, with_unmarked)
         for column, setting in kept.items():
             if column in existing and table.has_rows(f"{own} AND {quoted(column)} IS NOT NULL"):
-                what = "the rows of earlier runs" if column.startswith("_pa") else f"your values in {column}"
+                what = "the rows of earlier runs" if column in ours else f"your values in {column}"
                 raise ConfigError(
                     f"destination.mode: {self._settings.mode} would delete {what}, which {self._table} still has. "
                     f"Put {setting} back, or name another table. If those rows may go, "
@@ -117,8 +121,12 @@ class SqlTable:
     def writing(
         self, delivery: Delivery, report: RunReport, previous: RunReport | None, is_repeat: bool
     ) -> Iterator[None]:
-        key = self._settings.key if self._settings.mode == "merge" and report.records else []
-        if missing := [name for name in key if name not in delivery.columns]:
+        roles = (
+            delivery.roles if self._settings.by_key and report.records else delivery.roles._replace(key=[])
+        )
+        # The few rows of a run may all have an empty list.
+        known = {*delivery.columns, *(name for name in self._manifest().columns if name in roles.items)}
+        if missing := [name for name in roles.key if name not in known]:
             raise RunError(
                 f"destination.key: there is no column {missing[0]}; use some of {', '.join(delivery.columns)}"
             )
@@ -131,9 +139,10 @@ class SqlTable:
             # JSON needs no widening, and would only gain keys that the site did not send.
             types = shared | {n: t for n, t in delivery.columns.items() if t.fields and shared[n].fields}
             columns = {names[name]: type_ for name, type_ in types.items()} | {OWNER: STRING}
+            versioned_at = report.started_at if self._settings.mode == "history" else None
             cells = (
                 [*part, [self._node] * len(part[0])]
-                for part in _cells(manifest.batches(delivery, types), types)
+                for part in _cells(manifest.batches(delivery, types), types, is_compared=bool(versioned_at))
             )
             untyped = manifest.untyped
             scope = {OWNER: self._node}
@@ -141,8 +150,10 @@ class SqlTable:
                 scope["_partition"] = str(report.partition)
             elif self._settings.mode == "append":
                 scope["_package_id"] = report.run_id
-            if key:
-                merge(table, columns, cells, [names[name] for name in key], scope)
+            if self._settings.by_key:
+                stored = {name: names[name] for name in types}
+                merge = Merge(table, columns, roles.renamed(stored), scope, versioned_at)
+                merge.apply(cells, delivery.has_all_rows)
             else:
                 # Looking for a package that cannot be there would read the whole table at every poll.
                 if is_repeat or "_package_id" not in scope:
@@ -153,6 +164,18 @@ class SqlTable:
             manifest.write(self._folder)
             yield
             table.execute("COMMIT")
+
+    def has_rows_since(self, report: RunReport, time: datetime) -> bool:
+        with self._transaction() as table:
+            existing, stamp = table.declared(), _column_for(self._manifest(), report, "fetched_at")
+            conditions = [rows_of(self._node, existing)]
+            if report.partition:
+                conditions.append(
+                    f"_partition = '{report.partition}'" if "_partition" in existing else "false"
+                )
+            if stamp in existing:
+                conditions.append(f"{quoted(stamp)} >= {literal(time.isoformat())}")
+            return bool(existing) and table.has_rows(" AND ".join(conditions))
 
     def leftovers(self, previous: RunReport) -> list[str]:
         return [] if previous.table else [data_file(previous.format)]
@@ -324,14 +347,29 @@ def _earlier(table: Dialect, manifest: Manifest, names: dict[str, str]) -> Colum
     return earlier
 
 
-def _cells(batches: Iterable[Batch], types: Columns) -> Iterator[Cells]:
+def _cells(batches: Iterable[Batch], types: Columns, is_compared: bool) -> Iterator[Cells]:
     for batch in batches:
         yield [
-            [None if value is None else to_json(value) for value in batch[name]]
+            [
+                None if value is None else to_json(_canonical(value, type_) if is_compared else value)
+                for value in batch[name]
+            ]
             if type_.fields
             else batch[name]
             for name, type_ in types.items()
         ]
+
+
+def _canonical(value: Any, type_: ColumnType) -> Any:
+    """A struct has the fields of all the run's rows, in the order met, and neither is a change of this row."""
+    if value is None or not type_.fields:
+        return value
+    inner = dict(type_.fields)
+    if type_.kind == "list":
+        return [_canonical(item, inner[""]) for item in value]
+    if type_.kind == "map":
+        return {key: _canonical(value[key], inner[""]) for key in sorted(value)}
+    return {key: _canonical(value[key], inner[key]) for key in sorted(value) if value[key] is not None}
 
 
 def _select(table: Dialect, columns: Columns, where: str = "true") -> Iterator[Sequence[Any]]:
