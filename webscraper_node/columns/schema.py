@@ -21,6 +21,8 @@ Widen = Callable[[str, ColumnType | None], ColumnType | None]
 
 Notations = list[Notation | None] | None
 
+NOT_FOUND = "is pinned, but was not found"
+
 _MISFITS_SHOWN = 12
 _REGEX_S = 10.0
 _UNPINNED = Column.model_construct()
@@ -86,7 +88,7 @@ class Survey:
                 self._settle(schema, name, source, pin, widen)
         for name, pin in self._pinned.items():
             if name not in schema.columns:
-                schema.drift.append(f"{name} is pinned, but was not found")
+                schema.drift.append(f"{name} {NOT_FOUND}")
                 schema.add(name, parse_type(pin.type or "string"), _Reading(None, pin, None))
         return schema
 

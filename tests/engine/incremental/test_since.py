@@ -101,13 +101,15 @@ def test_a_table_that_is_dropped_during_a_run_is_loaded_again_by_the_next(api, s
     assert sqlite("SELECT count(*) FROM quotes") == [(2,)]
 
 
-def test_an_api_that_leaves_out_the_mark_loses_no_row_that_shares_it(api, sqlite):
+@pytest.mark.parametrize("later", [[], [row(3, 4)]])
+def test_an_api_that_leaves_out_the_mark_loses_no_row_that_shares_it(api, sqlite, later):
     api.is_wanted = lambda value, since: value > since
     api(row(1, 2))
-    api(row(2, 2), row(3, 4))
-    api(row(4, 4))
-    api()
-    assert (api.asked, sqlite("SELECT count(*) FROM quotes")) == (["2026-01-03T23:59:59Z"], [(4,)])
+    api(row(2, 2), *later)
+    api(row(4, 5))
+    api(row(5, 5))
+    assert api.asked == ["2026-01-04T23:59:59Z"]
+    assert sqlite("SELECT count(*) FROM quotes") == [(4 + len(later),)]
 
 
 def test_small_and_empty_increments_are_quiet(api, sqlite):
@@ -118,7 +120,7 @@ def test_small_and_empty_increments_are_quiet(api, sqlite):
     for rows in ([], [row(50, 3, name=None)], [row(n, 4, name="b") for n in range(60, 85)], []):
         api.rows = rows
         assert api(**pins).warnings() == []
-    assert (api.asked, sqlite("SELECT count(*) FROM quotes")) == ([at(4)], [(65,)])
+    assert (api(**pins).since.lowest, sqlite("SELECT count(*) FROM quotes")) == (at(4), [(65,)])
 
 
 def test_a_column_that_the_api_renames_is_refused_also_after_tiny_increments(api, sqlite):

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from webscraper_node.columns.ordinals import Ordinal, Rank, as_ordinal, earlier_by, rank_of
-from webscraper_node.columns.schema import as_pinned
+from webscraper_node.columns.schema import NOT_FOUND, as_pinned
 from webscraper_node.config.sections.columns import Column
 from webscraper_node.config.sections.since import Since
 from webscraper_node.destinations.marks import Mark, Marks
@@ -124,8 +124,8 @@ class SinceMarks(Step):
         )
         self.earlier = marks
         report.remarks += dict.fromkeys(self._remarks)
-        if not report.records:
-            report.drift = []  # no column is found where there are no rows
+        if marks.written_at or not report.records:  # a few rows need not have every column
+            report.drift = [line for line in report.drift if not line.endswith(NOT_FOUND)]
 
     def _published(self, remarks: list[str]) -> Marks:
         plan = self._plan
@@ -192,11 +192,11 @@ class SinceMarks(Step):
 
     def _moved(self, progress: _Progress) -> Mark | None:
         mark, highest = progress.mark, progress.highest
-        if highest is None or rank_of(highest.value) < rank_of(mark.value):
-            return None
         # The row at the mark did not come again, so the API reads `{since}` as "later than". Others may have
         # got the same value after the last run, and the next one asks for them.
         may_have_skipped = mark.row is not None and not progress.has_met_the_mark
         if may_have_skipped and not (mark.is_exclusive or self._since.overlap_s):
             return mark.model_copy(update={"is_exclusive": True})
+        if highest is None or rank_of(highest.value) < rank_of(mark.value):
+            return None
         return highest.model_copy(update={"is_exclusive": mark.is_exclusive})
