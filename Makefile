@@ -3,10 +3,10 @@ BIN := .venv/bin
 
 .PHONY: demo ui test lint install programs
 
-demo: install
+demo: .venv/installed-demo
 	$(BIN)/python examples/demo.py
 
-ui: install
+ui: .venv/installed-ui
 	$(BIN)/python examples/designer.py
 
 test: install programs
@@ -21,10 +21,13 @@ lint: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
+.venv/installed-demo: EXTRAS :=
+.venv/installed-ui: EXTRAS := [browser,pdf,ui]
+.venv/installed: EXTRAS := [test]
+.venv/installed-demo .venv/installed-ui .venv/installed: pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed; try: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/pip install --quiet --editable '.$(EXTRAS)'
 	touch $@
 
 programs:
