@@ -2,15 +2,18 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import closing
 from dataclasses import dataclass
 from uuid import uuid4
 
 import pytest
 from hypothesis import settings
 
+from tests.support.forking import ForkServer
 from tests.support.programs import SCRIPTS, free_port, require, running
 from tests.support.site import Site
 from webscraper_node import load_node, preview, run
+from webscraper_node.engine.collect import pool
 
 # Nothing may leave this machine, or find real credentials.
 for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("AWS_")]:
@@ -34,6 +37,17 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def fork_server():
+    with closing(ForkServer()) as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def forked_workers(fork_server, monkeypatch):
+    monkeypatch.setattr(pool, "subprocess", fork_server)
 
 
 @pytest.fixture

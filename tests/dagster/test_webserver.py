@@ -18,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.programs import SCRIPTS, free_port, require, running, wait_until
 from tests.support.site import Reply, Site, links, picture
+from webscraper_node.engine.collect import worker
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:gql.client")  # Dagster's use of gql
 
@@ -147,7 +148,7 @@ def processes():
 
 
 def workers_below(pid, table):
-    own = {pid} if "engine.worker" in table[pid][1] else set()
+    own = {pid} if worker.__name__ in table[pid][1] else set()
     return own.union(*(workers_below(child, table) for child in table if table[child][0] == pid))
 
 
