@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.programs import SCRIPTS, free_port, require, running, wait_until
 from tests.support.site import Reply
+from tests.support.waiting import saved_answers
 from webscraper_node import Dataset, load_node, open_dataset
 from webscraper_node.dagster import build_definitions
 from webscraper_node.dagster.sharded import refuse_dask
@@ -120,8 +121,7 @@ def test_on_the_multiprocess_executor_a_killed_shard_is_retried_alone(project, s
     path = project.write(urls, dagster={"shards": 2}, http={"timeout_s": 600}, preview={"max_records": 1})
     forking = {"start_method": {"forkserver": {"preload_modules": ["webscraper_node.dagster"]}}}  # for speed
     with launch(project, dagster_home, f"executor = dg.multiprocess_executor.configured({forking})") as job:
-        wait_until(lambda: job.poll() is not None or len(set(site.paths)) == 40, 90)
-        threading.Event().wait(1.5)  # for its work to be saved
+        wait_until(lambda: job.poll() is not None or saved_answers(project.folder) == 39, 90)
         step = process_that_waits_for(site)
         assert os.getpgid(step.pid) == job.pid
         step.kill()

@@ -2,12 +2,16 @@ import asyncio
 import os
 import pickle
 import signal
+import socket
 import subprocess
 import sys
-import time
 from contextlib import closing
+from dataclasses import dataclass
+
+import pytest
 
 from tests.support.site import Reply
+from tests.support.waiting import SkippingLoop
 from webscraper_node import Node
 from webscraper_node.engine.build.extractors import build_extractors
 from webscraper_node.engine.build.plan import plan_of
@@ -15,28 +19,43 @@ from webscraper_node.engine.collect import pool
 from webscraper_node.model.values import Extraction, Problem, Request, Response, Task
 
 
+@pytest.fixture
+def forked_workers():
+    """None: here each worker starts as it does in a user's run."""
+
+
+@dataclass
 class Troubled:
+    port: int  # where it says that it hangs
+
     def extract(self, task, response):
         if response.body == b"crash":
             os.kill(os.getpid(), signal.SIGKILL)
         if response.body == b"hang":
-            time.sleep(600)
+            socket.create_connection(("127.0.0.1", self.port))
+            signal.pause()
         print("a library's chatter")
         return Extraction([{"number": int(response.body)}])
 
 
-def test_a_page_that_crashes_hangs_or_raises_costs_only_itself(monkeypatch):
-    monkeypatch.setattr(pool, "HUNG_AFTER", 0.3)
+def test_a_page_that_crashes_hangs_or_raises_costs_only_itself():
     bodies = [b"1", b"crash", b"2", b"hang", b"raise", b"3"]
 
+    def let_an_hour_pass(reader, writer):
+        asyncio.get_running_loop().skip(3600)
+        writer.close()
+
     async def extract_all():
-        with closing(pool.WorkerPool({"page": Troubled()}, asyncio.Event())) as workers:
+        server = await asyncio.start_server(let_an_hour_pass, "127.0.0.1")
+        extractors = {"page": Troubled(server.sockets[0].getsockname()[1])}
+        with closing(server), closing(pool.WorkerPool(extractors, asyncio.Event())) as workers:
             jobs = (workers.extract(Task(Request("")), Response("", 200, {}, body, None)) for body in bodies)
             return await asyncio.gather(*jobs)
 
-    results = [
-        r.reason if isinstance(r, Problem) else r.records[0]["number"] for r in asyncio.run(extract_all())
-    ]
+    with asyncio.Runner(loop_factory=SkippingLoop) as runner:
+        results = [
+            r.reason if isinstance(r, Problem) else r.records[0]["number"] for r in runner.run(extract_all())
+        ]
     assert results == [1, "extract_crash", 2, "extract_timeout", "extract_error", 3]
 
 

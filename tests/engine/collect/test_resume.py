@@ -3,7 +3,6 @@ import json
 import resource
 import subprocess
 import threading
-import time
 from contextlib import closing
 from datetime import timedelta
 
@@ -11,6 +10,7 @@ import pytest
 
 from tests.support.programs import SCRIPTS, running, wait_until, webscraper
 from tests.support.site import Reply, json_reply, links, picture, redirect
+from tests.support.waiting import saved_answers
 from webscraper_node import ConfigError, RunError, load_node, open_dataset, run
 from webscraper_node.journal.results import Results
 from webscraper_node.text.secrets import Secrets
@@ -60,8 +60,7 @@ def test_after_kill_9_the_next_run_gives_the_undisturbed_result_without_refetchi
         [site.url()], "recursive", images={"include": True}, http={"timeout_s": 60, "retries": 0}
     )
     with running([SCRIPTS / "webscraper", "run", path]) as process:
-        wait_until(lambda: "/deep" in site.paths)
-        time.sleep(1.5)
+        wait_until(lambda: saved_answers(project.folder) == 4)  # all but /stall, and what waits for it
         process.kill()
     flaky[0] = links("/first", "/deep")
     stalled.set()
@@ -156,8 +155,15 @@ def test_saved_links_hold_no_secret_and_are_still_followed_as_spelled(project, s
 
 
 def test_a_full_disk_is_a_clear_error_and_the_work_so_far_is_kept(project, site):
-    urls = site.serve({f"/{number}": Reply(f"{number} " * 10_000, delay=0.1) for number in range(40)})
-    path = project.write(urls, http={"per_host_concurrency": 2})
+    has_saved = threading.Event()
+
+    def once_the_first_is_saved(request):
+        wait_until(lambda: has_saved.is_set() or saved_answers(project.folder))
+        has_saved.set()
+        return f"{request.path[1:]} " * 10_000
+
+    urls = site.serve({"/0": "first"} | {f"/{number}": once_the_first_is_saved for number in range(1, 40)})
+    path = project.write(urls, http={"per_host_concurrency": 2, "timeout_s": 60})
 
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000))

@@ -1,9 +1,19 @@
+import asyncio
 import threading
 import time
 from email.utils import formatdate
+from itertools import pairwise
+from types import SimpleNamespace
 
-from tests.support.site import Reply, in_turn
+import pytest
+
+from tests.support.site import Reply, in_turn, json_reply
+from tests.support.waiting import SkippingLoop
 from tests.support.wire import endings, raw, seen
+from webscraper_node.config.sections.http import Http
+from webscraper_node.engine.collect import loop
+from webscraper_node.fetch.policy import pacing
+from webscraper_node.model.values import Request
 
 EARLY_S = 0.01  # the event loop's clock counts in milliseconds
 
@@ -24,13 +34,12 @@ class Crowd:
     def __init__(self, size):
         self.most = 0
         self._open = []
-        self._barrier = threading.Barrier(size, timeout=5)
+        self._barrier = threading.Barrier(size, timeout=60)
 
     def __call__(self, request):
         self._open.append(request)
-        self._barrier.wait()
-        time.sleep(0.03)
         self.most = max(self.most, len(self._open))
+        self._barrier.wait()
         self._open.remove(request)
         return "page"
 
@@ -48,10 +57,46 @@ def test_concurrency_counts_all_hosts_together(project, new_site):
     assert (crowd.most, len(result.records)) == (2, 6)
 
 
-def test_starts_are_spaced_and_queueing_is_not_a_timeout(project, site):
-    result = project.run(site.serve(pages(8)), http={"min_interval_ms": 100, "timeout_s": 0.6, "retries": 0})
-    assert len(result.records) == 8
-    assert all(wait >= 0.1 * place for place, wait in enumerate(waits(site)))
+@pytest.mark.parametrize(("hosts", "limit"), [(1, "per_host_concurrency"), (9, "concurrency")])
+def test_no_further_request_starts_while_the_allowed_ones_are_unanswered(hosts, limit):
+    started = []
+
+    async def never_answer(request):
+        started.append(request)
+        await asyncio.Event().wait()
+
+    async def send_all():
+        pacer, fetcher = (
+            pacing.Pacer(Http(min_interval_ms=0, **{limit: 3})),
+            SimpleNamespace(fetch=never_answer),
+        )
+        requests = [Request(f"http://{number % hosts}.test/") for number in range(9)]
+        sending = [asyncio.create_task(pacer.send(request, fetcher)) for request in requests]
+        await asyncio.wait(sending, timeout=0)  # each has gone as far as it can
+
+    asyncio.run(send_all())
+    assert len(started) == 3
+
+
+def test_starts_are_spaced(project, site):
+    project.run(site.serve(pages(4)), http={"min_interval_ms": 100})
+    assert [wait >= 0.1 * place for place, wait in enumerate(waits(site))] == [True] * 4
+
+
+def test_queueing_is_not_a_timeout(project, site, monkeypatch):
+    clock, times = SkippingLoop(), []
+
+    async def skip(seconds, sleep=asyncio.sleep):
+        clock.skip(seconds)
+        await sleep(0)
+
+    monkeypatch.setattr(loop, "_new_loop", lambda: clock)
+    monkeypatch.setattr(pacing, "monotonic", clock.time)
+    monkeypatch.setattr(asyncio, "sleep", skip)
+    urls = site.serve(pages(4, lambda request: times.append(clock.time()) or json_reply({"a": 1})))
+    http = {"min_interval_ms": 60_000, "timeout_s": 30, "retries": 0, "per_host_concurrency": 1}
+    assert len(project.run(urls, output={"format": "json"}, http=http).records) == 4
+    assert [later - earlier > 30 for earlier, later in pairwise(times)] == [True] * 3
 
 
 def test_a_longer_crawl_delay_wins(project, site):

@@ -49,9 +49,9 @@ def test_a_new_connection_that_is_dropped_costs_an_attempt(project, site):
     assert (endings(result), site.paths) == ({"/": ("connection", 2)}, ["/", "/"])
 
 
-def post(project, site):
+def post(project, site, **http):
     source = {"url": site.url(), "http_method": "POST", "form": {"order": "1"}}
-    return project.run(method="template", source=source, http={"timeout_s": 0.5})
+    return project.run(method="template", source=source, http=http)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def post(project, site):
 )
 def test_a_post_is_repeated_only_if_the_server_did_not_act_on_it(project, site, reply, reason, attempts):
     site.serve({"/robots.txt": "", "/": reply})
-    (line,) = post(project, site).ledger
+    (line,) = post(project, site, timeout_s=1 if reason == "timeout" else 60).ledger
     assert (line["reason"], line["attempts"], len(site.paths)) == (reason, attempts, attempts)
 
 

@@ -176,9 +176,16 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_gives_web_urls_or_a_message(text):
     try:
-        assert all(url.startswith(("http://", "https://")) for url in urls_in(text))
+        urls = urls_in(text)
     except ConfigError as error:
         assert str(error).startswith("list is damaged")
+        assert text.lstrip().startswith(("{\\rtf", "<"))
+    else:
+        assert all(url.startswith(("http://", "https://")) for url in urls)
+    # After a first line of plain text, no line can be damaged or cost another its URL.
+    first, *between, last = urls_in(f"{B}\n{text}\n{B}&z=3")
+    assert (first, last) == (B, f"{B}&z=3")
+    assert all(url.startswith(("http://", "https://")) for url in between)
 
 
 @pytest.mark.parametrize(

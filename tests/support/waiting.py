@@ -1,0 +1,29 @@
+"""What a test uses in place of a sleep."""
+
+import asyncio
+import sqlite3
+from contextlib import closing, suppress
+
+
+class SkippingLoop(asyncio.SelectorEventLoop):
+    """An event loop whose clock a test can put forward."""
+
+    _skipped_s = 0
+
+    def time(self):
+        return super().time() + self._skipped_s
+
+    def skip(self, seconds):
+        self._skipped_s += seconds
+
+
+def saved_answers(folder):
+    """How many answers the runs under way in a folder have saved, and so would not lose to a kill."""
+    keys = set()
+    for path in folder.glob(".webscraper/**/results.sqlite"):
+        with (
+            suppress(sqlite3.OperationalError),  # not made yet, or gone again
+            closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db,
+        ):
+            keys.update(db.execute("SELECT key FROM results"))
+    return len(keys)
