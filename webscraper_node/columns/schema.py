@@ -28,6 +28,10 @@ _REGEX_S = 10.0
 _UNPINNED = Column.model_construct()
 
 
+def unchanged(name: str, found: ColumnType | None) -> ColumnType | None:
+    return found
+
+
 def check_width(names: Collection[str]) -> None:
     if len(names) > MAX_COLUMNS:
         raise RunError(
@@ -48,9 +52,8 @@ class Survey:
         self._pinned = pinned
         self._strings_of = strings_of
         self._evidence: dict[str, TypeEvidence] = {}
-        self._of_matches: dict[
-            str, TypeEvidence
-        ] = {}  # by pin, as a regex sees other values than its source has
+        # By pin, as a regex sees other values than its source has.
+        self._of_matches: dict[str, TypeEvidence] = {}
 
     def add(self, batch: Batch, urls: list[str], notations: Notations = None) -> None:
         """`urls` says where each record came from. A page's records are all in one batch."""
@@ -76,7 +79,7 @@ class Survey:
                     )
                 note(self._evidence[name], name, as_pinned(values, pin))
 
-    def schema(self, widen: Widen | None = None, earlier: Settled | None = None) -> "Schema":
+    def schema(self, widen: Widen = unchanged, earlier: Settled | None = None) -> "Schema":
         """`earlier` is the `settled` of the last run that added to the same dataset."""
         inferred = [name for name in self._evidence if name not in self._declared]
         own = [name for name in self._declared if not name.startswith("_")]
@@ -92,46 +95,39 @@ class Survey:
                 schema.add(name, parse_type(pin.type or "string"), _Reading(None, pin, None))
         return schema
 
-    def _places(self, widen: Widen | None) -> Iterator[HostColumn]:
+    def _places(self, widen: Widen) -> Iterator[HostColumn]:
+        def places(
+            name: str, evidence: TypeEvidence, pin: Column | None, ending: str = ""
+        ) -> Iterator[HostColumn]:
+            pinned = parse_type(pin.type) if pin and pin.type else None
+            return evidence.places(name + ending, pinned, widen(name, None))
+
         for source, evidence in self._evidence.items():
             name = next((name for name, pin in self._pins_of(source).items() if not pin.regex), None)
             if self._strings_of(source) != "exact" or name:  # parameters are the user's, not the site's
-                yield from self._places_of(name or source, evidence, widen, self._pinned.get(name or ""))
+                yield from places(name or source, evidence, self._pinned.get(name or ""))
         for name, evidence in self._of_matches.items():
-            yield from self._places_of(name, evidence, widen, self._pinned[name], f"{name} (regex)")
+            yield from places(name, evidence, self._pinned[name], " (regex)")
 
-    def _places_of(
-        self,
-        name: str,
-        evidence: TypeEvidence,
-        widen: Widen | None,
-        pin: Column | None,
-        key: str | None = None,
-    ) -> Iterator[HostColumn]:
-        pinned = parse_type(pin.type) if pin and pin.type else None
-        return evidence.places(key or name, pinned, widen(name, None) if widen else None)
-
-    def _settle(self, schema: "Schema", name: str, source: str, pin: Column, widen: Widen | None) -> None:
+    def _settle(self, schema: "Schema", name: str, source: str, pin: Column, widen: Widen) -> None:
         evidence = self._of_matches.get(name) or self._evidence.get(source) or TypeEvidence("text")
         found = self._declared.get(source) or evidence.type(pin.decimal_mark)
-        ambiguity, earlier = evidence.ambiguity(), widen(name, None) if widen else None
+        ambiguity, earlier = evidence.ambiguity(), widen(name, None)
         if pin.type:
             type_ = _with_new_fields(name, parse_type(pin.type), found, schema.drift)
         elif pin.format:
             type_ = ColumnType("timestamp" if "%M" in pin.format else "date")
         elif (
             ambiguity
-            and not pin.decimal_mark
-            and found == STRING
             and earlier
             and earlier.kind in ambiguity.kinds
+            and found == STRING
+            and not pin.decimal_mark
         ):
-            type_ = (
-                earlier  # the run stops at the doubtful value, rather than turn the column into text for ever
-            )
+            type_ = earlier  # the run stops at the doubtful value; the column must not become text for ever
         else:
             is_known = source in self._declared or not evidence.is_empty
-            type_ = (widen(name, found if is_known else None) if widen else None) or found
+            type_ = widen(name, found if is_known else None) or found
             if type_ == STRING and (doubt := evidence.doubt()):
                 schema.notes[name] = doubt
         if self._pinned and pin is _UNPINNED and not (source in self._declared and source.startswith("_")):

@@ -1,7 +1,5 @@
 """What the assets show. Scraped text goes only into tables and code blocks, where it stays text."""
 
-import base64
-import io
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -13,14 +11,16 @@ from webscraper_node.config.files.pinning import columns_block
 from webscraper_node.config.node import Node
 from webscraper_node.destinations.report import Reason, RunReport
 from webscraper_node.engine.preview import Preview
+from webscraper_node.extract.image import thumbnail_url
 from webscraper_node.model.records import Record
+from webscraper_node.text.excerpts import excerpt
 
 _SAMPLE_ROWS = 10
 _CELL_CHARACTERS = 120
 # The UI has room for about three columns, and `first_record` shows the rest.
 _PAGE_COLUMNS = ("title", "content", "url")
 _VALUE_CHARACTERS = 3000
-_THUMBNAIL_SIZE = (160, 160)
+_THUMBNAIL_SIZE = 160
 
 
 def of_run(report: RunReport, node: Node) -> dict[str, Any]:
@@ -110,20 +110,9 @@ def _table(records: list[Record]) -> dg.TableMetadataValue:
 
 
 def _shortened(value: Any, length: int) -> str:
-    text = "" if value is None else to_text(value)
-    return text if len(text) <= length else f"{text[:length]}…"
+    return "" if value is None else excerpt(to_text(value), length)
 
 
 def _thumbnail(data: bytes) -> str:
-    from PIL import Image
-
-    encoded = io.BytesIO()
-    try:
-        with Image.open(io.BytesIO(data)) as image:
-            image.draft(None, _THUMBNAIL_SIZE)
-            small = image.convert("RGBA")  # first, as Pillow cannot scale a palette image smoothly
-        small.thumbnail(_THUMBNAIL_SIZE)
-        small.save(encoded, "PNG")
-    except (OSError, ValueError):
-        return "(no thumbnail)"
-    return f"![thumbnail](data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()})"
+    url = thumbnail_url(data, _THUMBNAIL_SIZE, "png")
+    return f"![thumbnail]({url})" if url else "(no thumbnail)"

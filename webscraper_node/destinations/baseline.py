@@ -33,7 +33,7 @@ class Baseline:
         neighbour: RunReport | None = None,
     ) -> None:
         """`neighbour` is the last run of another partition, for one that has none of its own."""
-        self.neighbour = neighbour
+        self.nearest = report or neighbour
         self.report = report
         self._ledger = ledger
         self._secrets = secrets or Secrets()

@@ -8,10 +8,9 @@ from webscraper_node.engine.build.plan import plan_of
 from webscraper_node.engine.collect.loop import Handler
 from webscraper_node.engine.collect.scheduler import RunScheduler
 from webscraper_node.engine.finish.records import Records
-from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.pipeline import seeded
 from webscraper_node.errors import RunError
 from webscraper_node.fetch.policy.pacing import History
-from webscraper_node.journal.queue import in_memory
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.reasons import LIMIT, meaning_of
 from webscraper_node.model.values import LedgerLine, Problem, Task, TaskResult
@@ -33,15 +32,13 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
 
     def noting_results(inner: Handler) -> Handler:
         async def handle(task: Task) -> TaskResult:
-            last_result[0] = (visited := await inner(task)).result
-            return visited
+            last_result[0] = (done := await inner(task)).result
+            return done
 
         return handle
 
-    with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(plan := plan_of(node), journal, connections)
+    with seeded(plan := plan_of(node), connections) as (pipeline, journal):
         pipeline.http.carry_on(history)
-        pipeline.seed()
         pipeline.collect(RunScheduler(journal, 1, stop_at_failure=False), [noting_results])
         for line in reversed(list(JournalReader(journal).ledger())):  # the cause comes after what it spoilt
             if line.outcome == "failed" or not _is_harmless(line):

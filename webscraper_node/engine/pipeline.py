@@ -1,8 +1,8 @@
 """A node's parts, put together and set to work. A run and a preview differ only in their schedule."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import aclosing, closing
-from functools import partial, reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing, closing, contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from webscraper_node.connections.catalog import Connections
@@ -18,6 +18,7 @@ from webscraper_node.engine.collect.response_cache import RedirectRefusal, Respo
 from webscraper_node.engine.incremental.since import ReadMarks, SinceMarks
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.journal.queue import Journal
+from webscraper_node.journal.results import Results
 from webscraper_node.model.values import SourceEvent, Task
 from webscraper_node.sources.recheck import Recheck
 
@@ -77,11 +78,29 @@ class Pipeline:
         unreached: Callable[[], Iterable[Task]] | None = None,
     ) -> None:
         """`unreached` is called when the source has no more tasks, for further pages to ask for."""
+
+        async def work() -> None:
+            # Slow to import, so they are loaded while a worker starts.
+            from webscraper_node.engine.build.fetchers import Fetchers
+            from webscraper_node.engine.collect.handler import TaskHandler
+
+            def handler_of(refusal: RedirectRefusal) -> Handler:
+                return TaskHandler(fetchers, pool, refusal).handle
+
+            reject_early, refusal = self._plan.extractor.reject_early, self._scope.redirect_refusal
+            async with aclosing(Fetchers(self.http, reject_early, exchanges)) as fetchers:
+                cached = self._cache and self._cache.around(handler_of, refusal, pool, reject_early)
+                handle = masking(cached or handler_of(refusal), self.http.secrets)
+                for middleware in middlewares:
+                    handle = middleware(handle)
+                await collect(self.source, self._journal, schedule, handle)
+                if unreached and not schedule.is_stopped:
+                    recheck = Recheck(unreached(), self.source, self._scope)
+                    self._journal.add(recheck.seeds())
+                    await collect(recheck, self._journal, schedule, handle)
+
         with closing(WorkerPool(build_extractors(self._plan), self.http.pacer.has_room)) as pool:
-            run_in_background(
-                self._collect(schedule, pool, middlewares, exchanges, unreached),
-                partial(self.report, "fetching"),
-            )
+            run_in_background(work(), partial(self.report, "fetching"))
 
     def _with_password_hidden(self, event: SourceEvent) -> SourceEvent:
         if task := event if isinstance(event, Task) else getattr(event, "task", None):
@@ -95,32 +114,20 @@ class Pipeline:
                 Progress(stage, journal.visited, journal.queued, journal.record_count, journal.failures)
             )
 
-    async def _collect(
-        self,
-        schedule: Scheduler,
-        pool: WorkerPool,
-        middlewares: Sequence[Middleware],
-        exchanges: list[Exchange] | None,
-        unreached: Callable[[], Iterable[Task]] | None,
-    ) -> None:
-        from webscraper_node.engine.build.fetchers import Fetchers  # slow to import, while a worker starts
-        from webscraper_node.engine.collect.handler import TaskHandler
 
-        def handler_of(redirect_refusal: RedirectRefusal) -> Handler:
-            return TaskHandler(fetchers, pool, redirect_refusal).handle
-
-        reject_early, refusal = self._plan.extractor.reject_early, self._scope.redirect_refusal
-        async with aclosing(Fetchers(self.http, reject_early, exchanges)) as fetchers:
-            handle = (
-                self._cache.around(handler_of, refusal, pool, reject_early)
-                if self._cache
-                else handler_of(refusal)
-            )
-            handle = reduce(
-                lambda inner, middleware: middleware(inner), middlewares, masking(handle, self.http.secrets)
-            )
-            await collect(self.source, self._journal, schedule, handle)
-            if unreached and not schedule.is_stopped:
-                recheck = Recheck(unreached(), self.source, self._scope)
-                self._journal.add(recheck.seeds())
-                await collect(recheck, self._journal, schedule, handle)
+@contextmanager
+def seeded(
+    plan: Plan,
+    connections: Connections,
+    on_progress: OnProgress | None = None,
+    cache: ResponseCache | None = None,
+) -> Iterator[tuple[Pipeline, Journal]]:
+    """For work that leaves nothing behind."""
+    with (
+        connections.secrets.masking_errors(),
+        closing(Results(None, connections.secrets)) as results,
+        closing(Journal(None, results)) as journal,
+    ):
+        pipeline = Pipeline(plan, journal, connections, on_progress, cache=cache)
+        pipeline.seed()
+        yield pipeline, journal

@@ -15,15 +15,16 @@ from webscraper_node.engine.collect.response_cache import ResponseCache
 from webscraper_node.engine.finish.records import Records, reasons_of
 from webscraper_node.engine.finish.repeated_blocks import MIN_PAGES
 from webscraper_node.engine.guards.doubts import Doubts
-from webscraper_node.engine.pipeline import OnProgress, Pipeline
+from webscraper_node.engine.pipeline import OnProgress, seeded
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.fetch.policy.pacing import Pacer
-from webscraper_node.journal.queue import in_memory
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.records import Record, records_of
 from webscraper_node.model.values import LedgerLine
 from webscraper_node.text.plurals import counted
+
+_UNITS = (("h", 3600), ("min", 60))
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,9 @@ class Estimate:
     min_seconds: float
 
     def __str__(self) -> str:
-        seconds = self.min_seconds
-        amount, unit = (
-            (seconds, "s")
-            if seconds < 120
-            else (seconds / 60, "min")
-            if seconds < 7200
-            else (seconds / 3600, "h")
-        )
+        unit, length = next((each for each in _UNITS if self.min_seconds >= 2 * each[1]), ("s", 1))
         urls = f"{'' if self.is_complete else 'over '}{counted(self.urls, 'URL')}"
-        return f"A run fetches {urls}, and takes at least {amount:.1f} {unit} at the configured pace."
+        return f"A run fetches {urls}, and takes at least {self.min_seconds / length:.1f} {unit} at the configured pace."
 
 
 @dataclass(frozen=True)
@@ -89,9 +83,7 @@ def preview(
     node, connections = node.for_sampling(), connections or Connections(node.folder)
     plan = plan_of(node)
     is_crawl, is_paged = plan.source.follows_links, plan.source.paging is not None
-    with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(plan, journal, connections, on_progress, cache=cache)
-        pipeline.seed()
+    with seeded(plan, connections, on_progress, cache) as (pipeline, journal):
         exchanges: list[Exchange] | None = [] if plan.source.finds_pages_by == "template" else None
         schedule = PreviewScheduler(journal, node.preview, is_crawl, is_paged, plan.output.gives_rows)
         pipeline.collect(schedule, exchanges=exchanges)
@@ -101,7 +93,6 @@ def preview(
             schema = finished.schema()
             records = [record for batch in finished.batches(schema) for record in records_of(batch)]
         estimate = None if is_crawl or is_paged else _estimate(plan, reader, schedule, pipeline.http.pacer)
-        ledger = list(reader.ledger())
         return Preview(
             schema.columns,
             schedule.choose(records),
@@ -110,7 +101,7 @@ def preview(
             reasons_of(reader.reason_counts()),
             estimate,
             exchanges or [],
-            ledger,
+            list(reader.ledger()),
             {name: journal.results.file(name) for name in schedule.image_names},
             _caveat(plan, estimate),
         )

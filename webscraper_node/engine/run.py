@@ -202,12 +202,12 @@ class Run:
 
     def _unreached(self) -> Iterator[Task]:
         assert self._incremental
-        self._guards.judge_answers()
+        self._guards.doubts.judge()
         return self._incremental.unreached()
 
     def _publish(self) -> RunReport:
         plan, workspace, reader, guards = self.plan, self.workspace, self._reader, self._guards
-        guards.judge_answers()
+        guards.doubts.judge()
         guards.judge_hosts()
         if incremental := self._incremental:
             incremental.settle_the_missing()
@@ -239,12 +239,8 @@ class Run:
                 yield batch
             guards.check_fills(report, counter)
 
-        if not guards.check_counts(
-            report,
-            reader.reason_counts(),
-            incremental.unkept if incremental else 0,
-            records.parameter_columns,
-        ):
+        unkept = incremental.unkept if incremental else 0
+        if not guards.check_counts(report, reader.reason_counts(), unkept, records.parameter_columns):
             deque(batches(), maxlen=0)  # raises the refusal, with all its causes
         delivery = Delivery(
             self._schema.columns,
@@ -279,12 +275,9 @@ class Run:
                     error.report = report.model_dump(mode="json")
                 self.destination.record_failure(report, self._reader.ledger())
 
-    def _masking_remark(self) -> list[str]:
-        count = self.workspace.journal.masked_answers
-        return [f"a secret was masked in the data of {counted(count, 'answer')}"] if count else []
-
     def _report(self) -> RunReport:
-        reason_counts = self._reader.reason_counts()
+        reason_counts, masked = self._reader.reason_counts(), self.workspace.journal.masked_answers
+        masking = [f"a secret was masked in the data of {counted(masked, 'answer')}"] if masked else []
         return RunReport(
             run_id=self.workspace.run_id,
             name=self.plan.target.name,
@@ -302,7 +295,7 @@ class Run:
             columns={name: str(type_) for name, type_ in self._schema.columns.items()},
             drift=self._schema.drift,
             notes=self._schema.notes,
-            remarks=[*self.remarks, *ignored_errors(self.workspace.results), *self._masking_remark()],
+            remarks=[*self.remarks, *ignored_errors(self.workspace.results), *masking],
             location=self.destination.location,
             table=str(table) if (table := self.plan.destination.table) else None,
             partition=self.plan.partition,

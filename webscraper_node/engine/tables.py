@@ -15,11 +15,10 @@ from webscraper_node.engine.build.plan import plan_of
 from webscraper_node.engine.collect.preview_scheduler import PreviewScheduler
 from webscraper_node.engine.collect.response_cache import ResponseCache
 from webscraper_node.engine.finish.records import reasons_of
-from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.pipeline import seeded
 from webscraper_node.errors import RunError
 from webscraper_node.extract.rows.tables.listing import TableLister
 from webscraper_node.extract.rows.tables.table import as_text
-from webscraper_node.journal.queue import in_memory
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import STRING, Columns
 
@@ -59,16 +58,10 @@ def list_tables(
     """
     output = node.output if isinstance(node.output, TableOutput) else TableOutput(format="table")
     node = node.model_copy(update={"output": output, "images": Images()})
-    connections = connections or Connections(node.folder)
-    with in_memory(connections.secrets) as journal:
-        lister = TableLister(
-            output.footers,
-            as_displayed,
-            node.http.max_response_bytes,
-            output.criteria if only_picked else None,
-        )
-        pipeline = Pipeline(replace(plan_of(node), extractor=lister), journal, connections, cache=cache)
-        pipeline.seed()
+    criteria = output.criteria if only_picked else None
+    lister = TableLister(output.footers, as_displayed, node.http.max_response_bytes, criteria)
+    plan = replace(plan_of(node), extractor=lister)
+    with seeded(plan, connections or Connections(node.folder), cache=cache) as (pipeline, journal):
         pipeline.collect(
             PreviewScheduler(journal, Sample(max_records=1), is_crawl=False, is_paged=False, gives_rows=False)
         )

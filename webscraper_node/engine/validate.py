@@ -8,10 +8,9 @@ from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.publisher import Publisher
 from webscraper_node.engine.build.plan import plan_of
-from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.pipeline import seeded
 from webscraper_node.engine.pre_actions import planned
 from webscraper_node.errors import StorageError
-from webscraper_node.journal.queue import in_memory
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.plurals import counted
@@ -26,19 +25,14 @@ class Validation(NamedTuple):
 
 def validate(node: Node) -> Validation:
     """A mistake is raised. What a run would skip, or cannot reach just now, is a warning."""
-    connections = Connections(node.folder)
-    with connections.secrets.masking_errors():
-        return _validate(node.for_sampling(), connections)
-
-
-def _validate(node: Node, connections: Connections) -> Validation:
+    node, connections = node.for_sampling(), Connections(node.folder)
     plan = plan_of(node)
-    planned(node.pre_actions, connections)
-    if node.destination.table:
-        Publisher(plan.target, connections)
-    connections.s3_options(node.destination.connection)
-    with in_memory(connections.secrets) as journal:
-        Pipeline(plan, journal, connections).seed()
+    with connections.secrets.masking_errors():
+        planned(node.pre_actions, connections)
+        if node.destination.table:
+            Publisher(plan.target, connections)
+        connections.s3_options(node.destination.connection)
+    with seeded(plan, connections) as (_, journal):
         warnings = [*_skipped(JournalReader(journal)), *_unreachable(node, connections)]
         if not journal.queued:
             warnings.append("the source is empty, so a run would request nothing")

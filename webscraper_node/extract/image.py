@@ -3,6 +3,7 @@
 import hashlib
 import io
 import warnings
+from base64 import b64encode
 from dataclasses import dataclass
 
 from webscraper_node.extract.html.images import image_format
@@ -62,6 +63,22 @@ class ImageExtractor:
             "path": name,
         }
         return Extraction([facts], file_name=name)
+
+
+def thumbnail_url(data: bytes, size: int, format_: str) -> str | None:
+    """A `data:` URL, or None if the image cannot be read."""
+    from PIL import Image
+
+    encoded = io.BytesIO()
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            image.draft(None, (size, size))
+            small = image.convert("RGBA")  # first, as Pillow cannot scale a palette image smoothly
+        small.thumbnail((size, size))
+        small.save(encoded, format_)
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return None
+    return f"data:image/{format_};base64,{b64encode(encoded.getvalue()).decode()}"
 
 
 def _unwanted(format_: str) -> Problem:

@@ -3,8 +3,7 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,6 @@ from webscraper_node.model.values import (
     Task,
     TaskResult,
 )
-from webscraper_node.text.secrets import Secrets
 from webscraper_node.text.urls import host_of
 
 _SCHEMA = """
@@ -263,10 +261,3 @@ def task_of(
 ) -> Task:
     request, parameters, page = pickle.loads(rest) if rest else ((url,), None, None)
     return Task(Request(*request), role, depth, found_on, parameters, position, page, lastmod)
-
-
-@contextmanager
-def in_memory(secrets: Secrets) -> Iterator[Journal]:
-    """For work that leaves nothing behind."""
-    with closing(Results(None, secrets)) as results, closing(Journal(None, results)) as journal:
-        yield journal

@@ -20,7 +20,7 @@ def lands_first(result: Extraction, first_time: Callable[[str], bool]) -> bool:
 
 class Crawl:
     def __init__(self, settings: RecursiveSource, context: SourceContext) -> None:
-        self._listing = context.listing()
+        self._starts = context.starts
         self._scope = context.scope
         self._keep = Globs(settings.keep_urls)
         self._kept_first, self._followed_first = context.seen(KEPT_PAGES), context.seen("followed_pages")
@@ -28,7 +28,7 @@ class Crawl:
         self._off_site: list[Task] = []
 
     def seeds(self) -> Iterator[SourceEvent]:
-        return self._listing.events(self._start_at)
+        return self._starts(self._start_at)
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         events = self._from_page(task, result)

@@ -9,15 +9,16 @@ from webscraper_node.sources.source import SourceContext
 from webscraper_node.text.urls import origin_of
 
 MAX_SITEMAP_DEPTH = 5
+_TOO_DEEP = failed("too_deep", f"sitemaps nested over {MAX_SITEMAP_DEPTH} deep")
 
 
 class SitemapPages:
     def __init__(self, settings: SitemapSource, context: SourceContext) -> None:
-        self._listing = context.listing()
+        self._starts = context.starts
         self._scope = context.scope
 
     def seeds(self) -> Iterator[SourceEvent]:
-        return self._listing.events(self._start_at)
+        return self._starts(self._start_at)
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         url = task.request.url
@@ -28,11 +29,8 @@ class SitemapPages:
             yield from self._scope.events(result.links, found_on=url, lastmods=result.lastmods)
             for event in self._scope.events(result.sitemaps, "sitemap", task.depth + 1, url):
                 if isinstance(event, Task) and event.depth > MAX_SITEMAP_DEPTH:
-                    yield Rejection(
-                        event, failed("too_deep", f"sitemaps nested over {MAX_SITEMAP_DEPTH} deep")
-                    )
-                else:
-                    yield event
+                    event = Rejection(event, _TOO_DEEP)
+                yield event
         elif isinstance(result, Problem) and result.reason == "not_a_sitemap" and task.depth == 0:
             yield from self._instead_of_sitemap(task)
 

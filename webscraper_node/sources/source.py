@@ -4,8 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from webscraper_node.fetch.policy.trust import Trust
-from webscraper_node.model.values import Extraction, Problem, Request, Rows, SourceEvent, Task
-from webscraper_node.sources.inputs.listing import Listing
+from webscraper_node.model.values import (
+    Extraction,
+    Problem,
+    Rejection,
+    Request,
+    Rows,
+    SourceEvent,
+    Task,
+    skipped,
+)
 from webscraper_node.sources.inputs.url_list import Entry
 from webscraper_node.sources.scope import Scope
 from webscraper_node.text.secrets import Secrets
@@ -28,8 +36,16 @@ class SourceContext(NamedTuple):
     seen: Callable[[str], FirstTime]  # a set of names, kept on disk, for each purpose
     since: ValueOfSince | None = None
 
-    def listing(self) -> Listing:
-        return Listing(self.urls(), self.trust.name if self.is_users_own else self.trust.meet)
+    def starts(self, expand: Callable[[Entry], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
+        """What each listed URL leads to. Naming a host is what makes it trusted."""
+        on_url = self.trust.name if self.is_users_own else self.trust.meet
+        for entry in self.urls():
+            if entry.kind == "other":
+                task = Task(Request(entry.text), found_on=entry.place)
+                yield Rejection(task, skipped("not_a_url", f"{entry.place} holds no URL"))
+            else:
+                on_url(entry.text.partition("#")[0])
+                yield from expand(entry)
 
 
 class Source(Protocol):
@@ -37,3 +53,4 @@ class Source(Protocol):
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         """Called for the tasks in the order that they were queued, whatever the order of their answers."""
+        return iter(())

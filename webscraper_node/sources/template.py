@@ -7,8 +7,6 @@ from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.errors import ConfigError
 from webscraper_node.model.values import (
     LEFT_OUT,
-    Extraction,
-    Problem,
     Rejection,
     Request,
     SourceEvent,
@@ -16,12 +14,12 @@ from webscraper_node.model.values import (
     skipped,
 )
 from webscraper_node.sources.request_template import RequestTemplate, Unfillable
-from webscraper_node.sources.source import SourceContext
+from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.placeholders import PAGE, SINCE
 
 
-class Templated:
+class Templated(Source):
     def __init__(self, settings: TemplateSource, context: SourceContext) -> None:
         self._template = template = RequestTemplate(settings, context.secrets)
         self._rows = context.parameters
@@ -35,29 +33,25 @@ class Templated:
             context.trust.name if template.has_fixed_host or context.is_users_own else context.trust.meet
         )
         if not template.has_fixed_host:
-            context.trust.expect_any_site()
+            context.trust.meet()
         self._columns: dict[str, str] = {}
 
     def seeds(self) -> Iterator[SourceEvent]:
         names, rows = self._rows()
         given = {*self._given, *([SINCE] if self._since else [])}
         self._columns = {name: _column_for(name, names) for name in self._template.names if name not in given}
+        unfilled = Task(Request(self._template.shown_url))
         for row in rows:
             if LEFT_OUT in row:
-                yield Rejection(
-                    Task(Request(self._template.shown_url)), skipped("not_a_parameter", row[LEFT_OUT])
-                )
+                yield Rejection(unfilled, skipped("not_a_parameter", row[LEFT_OUT]))
                 continue
             try:
                 task = Task(self._fill(row, {}), parameters=row)
             except Unfillable as error:
-                yield Rejection(Task(Request(self._template.shown_url), parameters=row), error.problem)
+                yield Rejection(unfilled._replace(parameters=row), error.problem)
             else:
                 self._on_url(task.request.url)
                 yield self._scope.admit(task)
-
-    def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
-        return iter(())
 
     def request_for_page(self, task: Task, page: int) -> Request:
         return self._fill(task.parameters or {}, {PAGE: page})

@@ -1,8 +1,9 @@
 """The `{name}` placeholders of a template."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from webscraper_node.model.nested import map_strings
 
 PAGE, PARTITION, SINCE = "page", "partition", "since"
 
@@ -30,9 +31,7 @@ def split_template(text: str) -> list[str | Placeholder]:
     return [*parts, literal + text[position:]]
 
 
-def placeholders_in(value: Any) -> Iterator[Placeholder]:
-    if isinstance(value, str):
-        yield from (part for part in split_template(value) if isinstance(part, Placeholder))
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from placeholders_in(item)
+def placeholders_in(value: Any) -> list[Placeholder]:
+    parts: list[str | Placeholder] = []
+    map_strings(value, lambda text: parts.extend(split_template(text)))
+    return [part for part in parts if isinstance(part, Placeholder)]

@@ -85,6 +85,11 @@ def origin_of(url: str) -> str:
     return f"{url.partition(':')[0]}://{host_of(url)}"
 
 
+def path_of(url: str) -> str:
+    """Without its first slash, and without the query."""
+    return url.partition("?")[0].split("/", 3)[-1]
+
+
 def names_login(url: str) -> bool:
     return bool(_LOGIN.search(f"/{url.split('/', 3)[-1]}"))
 

@@ -40,7 +40,8 @@ def test_odd_but_real_responses_are_pages(project, site):
         "/raw-deflate": encoded(zlib.compress(PAGE, wbits=-15), "deflate"),
         "/charset-as-coding": encoded(PAGE, "UTF-8"),
     }
-    result = project.run(site.serve(routes), http={"retries": 0})
+    # The same short page at many URLs would be taken for an error page.
+    result = project.run(site.serve(routes), http={"retries": 0}, browser={"accept": ["unexpected_answer"]})
     assert endings(result) == dict.fromkeys(routes, (None, 1))
     assert set(result.column("content")) == {"whole"}
 

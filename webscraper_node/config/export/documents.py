@@ -117,14 +117,10 @@ def _schema(model: type[BaseModel]) -> dict[str, Any]:
 def _sections() -> list[dict[str, Any]]:
     placed = {field for fields in _SECTIONS.values() for field in fields}
     unplaced = [name for name in Node.model_fields if name not in placed]
-    sections = {
-        title: [field for field in fields if field.partition(".")[0] in Node.model_fields]
-        for title, fields in (_SECTIONS | {_CATCH_ALL: _SECTIONS[_CATCH_ALL] + unplaced}).items()
-    }
+    sections = _SECTIONS | {_CATCH_ALL: _SECTIONS[_CATCH_ALL] + unplaced}
     return [
         {"title": title, "fields": fields, "open": title in _OPEN_SECTIONS}
         for title, fields in sections.items()
-        if fields
     ]
 
 
@@ -153,7 +149,8 @@ def _layout(variants: list[type[Settings]], path: str = "") -> dict[str, Any]:
 def _options(dotted: str, owners: list[type[Settings]]) -> dict[str, Any]:
     group, _, name = dotted.rpartition(".")
     options: dict[str, Any] = {}
-    if name not in _UPFRONT.get(group, [name]):
+    is_required = any(fields_of(model)[name].is_required() for model in owners)
+    if name not in _UPFRONT.get(group, [name]) and not is_required:
         options["folded"] = True
     if dotted in _APPLIES_IF:
         options["appliesIf"] = dict(zip(("setting", "matches"), _APPLIES_IF[dotted], strict=True))

@@ -15,16 +15,14 @@ _IDENTIFIER = r'([\w$-]+)|"([^"\x00]+)"'
 
 
 class Table(Settings, title="SQL table"):
-    connection: str = Field(title="Connection", description="The name of a SQL connection.")
+    connection: str = Field(description="The name of a SQL connection.")
     name: Annotated[
         str,
         matching(
             rf"(?:(?:{_IDENTIFIER})\.)?(?:{_IDENTIFIER})",
             "write it like quotes or analytics.quotes, with double quotes around an odd name",
         ),
-    ] = Field(
-        title="Name", description="As in SQL: `quotes` or `analytics.quotes`. It is created if need be."
-    )
+    ] = Field(description="As in SQL: `quotes` or `analytics.quotes`. It is created if need be.")
 
     def __str__(self) -> str:
         return f"{self.name} in {self.connection}"
@@ -36,13 +34,10 @@ class Table(Settings, title="SQL table"):
 
 class Destination(Settings, title="Destination"):
     path: str | None = Field(
-        None,
-        min_length=1,
-        title="Path",
-        description="A folder or s3://bucket/prefix; by default output/NAME.",
+        None, min_length=1, description="A folder or s3://bucket/prefix; by default output/NAME."
     )
     connection: str | None = Field(
-        None, title="Connection", description="For an s3:// path. Without it, AWS's usual credentials apply."
+        None, description="For an s3:// path. Without it, AWS's usual credentials apply."
     )
     table: Table | None = Field(
         None,
@@ -52,14 +47,11 @@ class Destination(Settings, title="Destination"):
     format: FileFormat = Field("parquet", title="File format", description="How the records are stored.")
     mode: Literal["replace", "append", "merge", "upsert", "history"] = Field(
         "replace",
-        title="Mode",
         description="Each run replaces the dataset, adds a package to it, or brings a table in step by `key`. "
         "`upsert` is `merge` without deleting, and `history` keeps each version of a row.",
     )
     key: Words = Field(
-        [],
-        title="Key",
-        description="The columns that tell records apart, for `merge`, `upsert` and `history`.",
+        [], description="The columns that tell records apart, for `merge`, `upsert` and `history`."
     )
 
     @property

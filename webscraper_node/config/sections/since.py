@@ -33,12 +33,11 @@ def _check_start(start: str) -> str:
 class Since(Settings, title="Since"):
     column: str = Field(
         min_length=1,
-        title="Column",
         description="A time, date or number that rises when a row is added or changed, such as `updated_at`.",
     )
     start: Annotated[
         str, AfterValidator(_check_start), BeforeValidator(_as_text, json_schema_input_type=str | float)
-    ] = Field(title="Start", description="What `{since}` is in the first run, such as 2026-01-01 or 0.")
+    ] = Field(description="What `{since}` is in the first run, such as 2026-01-01 or 0.")
     overlap_s: int = Field(
         0,
         ge=0,

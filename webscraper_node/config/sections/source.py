@@ -81,13 +81,9 @@ class RecursiveSource(ListedSource, title="Recursive crawl"):
     keep_urls: Globs = Field(
         [], title="Keep URLs", description="Follow every page, but store only those that match these globs."
     )
-    depth: int | None = Field(
-        2, ge=0, title="Depth", description="The most clicks from a start page; null for no limit."
-    )
+    depth: int | None = Field(2, ge=0, description="The most clicks from a start page; null for no limit.")
     same_domain: bool = Field(
-        True,
-        title="Same domain",
-        description="Stay on the start pages' host and port, `www.` and http/https aside.",
+        True, description="Stay on the start pages' host and port, `www.` and http/https aside."
     )
 
     def traits(self) -> SourceTraits:

@@ -52,19 +52,19 @@ class TemplateSource(Settings, title="URL template"):
         title="URL", description="Each `{name}` is filled from a row of parameters. `{{` is a brace."
     )
     parameters: Parameters | None = Field(
-        None, title="Parameters", description="Typed rows, a file, S3, a SQL query or another node's output."
+        None, description="Typed rows, a file, S3, a SQL query or another node's output."
     )
     http_method: Literal["get", "post", "put", "patch", "delete"] = Field(
         "get", title="HTTP method", description="Only GET is retried after a timeout."
     )
     headers: Annotated[Headers, TAKES_SECRETS] = Field(
-        {}, title="Headers", description="Their values may hold placeholders. Sent to trusted hosts only."
+        {}, description="Their values may hold placeholders. Sent to trusted hosts only."
     )
     body: Annotated[dict[str, Any] | list[Any] | None, BeforeValidator(_as_json), TAKES_SECRETS] = Field(
         None, title="JSON body", description="A string that is one placeholder takes the value's own type."
     )
     form: Annotated[dict[str, str] | None, TAKES_SECRETS] = Field(
-        None, title="Form", description="Sent form-encoded. Its values may hold placeholders."
+        None, description="Sent form-encoded. Its values may hold placeholders."
     )
     paging: Annotated[Paging | None, PAGING] = None
     since: Annotated[Since | None, SINCE_FIELD] = None

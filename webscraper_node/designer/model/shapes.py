@@ -61,8 +61,7 @@ def node_shape() -> Shape:
 @cache
 def connection_shape() -> Shape:
     schema, layout = setting_schemas()["connections"], form_layouts()["connections"]
-    shape = read_shape(schema["additionalProperties"], layout["additionalProperties"], schema["$defs"])
-    return shape if shape.kind == "union" else Shape("union", inner=(shape,))
+    return read_shape(schema["additionalProperties"], layout["additionalProperties"], schema["$defs"])
 
 
 def read_shape(schema: Document, layout: Document, definitions: Document) -> Shape:

@@ -10,7 +10,7 @@ from nicegui import ui
 from webscraper_node.config.files.messages import Mistake
 from webscraper_node.designer.model.draft import Draft, Place
 from webscraper_node.designer.views import inputs
-from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named
+from webscraper_node.designer.views.parts import FIELD, box, button, fold, icon_button, named
 from webscraper_node.text.selectors import is_xpath
 
 Widget = Callable[[Place, str], None]
@@ -90,12 +90,7 @@ class Form:
                 if child not in folded:
                     self.setting(child)
             if folded:
-                with (
-                    ui.expansion("More settings", value=any(child.is_set for child in folded))
-                    .props("dense switch-toggle-side")
-                    .classes("fold"),
-                    box("fields"),
-                ):
+                with fold("More settings", any(child.is_set for child in folded)), box("fields"):
                     for child in folded:
                         self.setting(child)
 
@@ -192,12 +187,8 @@ class Form:
         options = ({-1: "None"} if place.shape.is_nullable else {}) | {
             n: each.title for n, each in enumerate(variants)
         }
-        named(
-            inputs.select(
-                options, -1 if is_off() else variants.index(place.shape.variant_for(place.value)), picked
-            ),
-            name,
-        )
+        chosen = -1 if is_off() else variants.index(place.shape.variant_for(place.value))
+        named(inputs.select(options, chosen, picked), name)
         self._hints(place, has_help and bool(key))
         with box("variant" if is_flat else "nested") as body:
             draw()

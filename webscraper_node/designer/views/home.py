@@ -118,8 +118,7 @@ class Home:
                     for section in ("source", "output"):
                         pill(shape.fields[section].variant_for(settings[section]).title)
                 with _cell():
-                    schedule = settings.get("schedule")
-                    cron = schedule.get("cron") if isinstance(schedule, dict) else schedule
+                    cron = node.schedule and node.schedule.cron
                     ui.label(cron or "On demand").classes("mono" if cron else "muted")
                 last = _cell()
             else:

@@ -71,6 +71,10 @@ def empty(icon: str, title: str, advice: str) -> ui.element:
     return made
 
 
+def fold(title: str, is_open: bool) -> ui.expansion:
+    return ui.expansion(title, value=is_open).props("dense switch-toggle-side").classes("fold")
+
+
 def waiting(text: str) -> None:
     with box("empty").props("role=status"):
         ui.spinner(size="32px")

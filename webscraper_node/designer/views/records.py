@@ -1,8 +1,6 @@
 """Records as they are best read: pages one by one, rows as a grid, JSON as a tree."""
 
-import io
 import json
-from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -14,15 +12,17 @@ from markdown_it import MarkdownIt
 from nicegui import ui
 
 from webscraper_node.columns.convert import to_text
+from webscraper_node.columns.numbers import NUMBERS
 from webscraper_node.designer.views.parts import box, heading, named, pill
 from webscraper_node.errors import WebScraperError
+from webscraper_node.extract.image import thumbnail_url
 from webscraper_node.model.records import Record
+from webscraper_node.text.excerpts import excerpt
 
 ReadImage = Callable[[str], bytes | None]
 
 _CELL_CHARACTERS, _PAGE_CHARACTERS = 300, 100_000
-_COLUMNS, _BRANCHES, _THUMBNAILS = 100, 2000, 12
-_NUMBERS = ("integer", "float", "decimal")
+_COLUMNS, _PAGE_ROWS, _BRANCHES, _THUMBNAILS = 100, 50, 2000, 12
 
 
 def show_records(
@@ -30,10 +30,10 @@ def show_records(
 ) -> None:
     body = next((name for name in ("content", "payload") if name in columns), None)
     is_nested = any("<" in str(type_) for type_ in columns.values())
-    if format_ in ("markdown", "text", "tags_json", "payload") and body:
-        views = {"Pages": lambda: _pages(records, body, format_, read_image)}
-    else:
-        views = {}
+    is_whole = "_row" not in columns  # each record is a whole page or a whole answer
+    views: dict[str, Callable[[], None]] = {}
+    if body and is_whole:
+        views["Pages"] = lambda: _pages(records, body, format_, read_image)
     views["Grid"] = lambda: grid(records, columns)
     if is_nested and "Pages" not in views:
         views["Tree"] = lambda: tree(list(records))
@@ -50,7 +50,7 @@ def show_records(
     show(first)
 
 
-def grid(records: Sequence[Record], columns: Mapping[str, Any], page_size: int = 50) -> None:
+def grid(records: Sequence[Record], columns: Mapping[str, Any]) -> None:
     names = list(columns)[:_COLUMNS]
     # Columns go by number, as a name that starts with a colon would be run as code by the table's binding.
     headings = [
@@ -59,7 +59,7 @@ def grid(records: Sequence[Record], columns: Mapping[str, Any], page_size: int =
             "field": f"c{n}",
             "label": name,
             "type": str(columns[name] or "").partition("<")[0],
-            "align": "right" if str(columns[name]) in _NUMBERS else "left",
+            "align": "right" if str(columns[name]) in NUMBERS else "left",
             "classes": "muted" * name.startswith("_"),
         }
         for n, name in enumerate(names)
@@ -68,7 +68,7 @@ def grid(records: Sequence[Record], columns: Mapping[str, Any], page_size: int =
         {"id": number} | {f"c{n}": _cell(record.get(name)) for n, name in enumerate(names)}
         for number, record in enumerate(records)
     ]
-    table = ui.table(rows=rows, columns=headings, pagination=page_size if len(rows) > page_size else None)
+    table = ui.table(rows=rows, columns=headings, pagination=_PAGE_ROWS if len(rows) > _PAGE_ROWS else None)
     table.props("flat dense separator=cell").classes("grid")
     table.add_slot(
         "header-cell", '<q-th :props="props">{{ props.col.label }}<small>{{ props.col.type }}</small></q-th>'
@@ -92,18 +92,13 @@ def tree(value: Any) -> None:
                 yield {"id": number, "label": str(key), "text": "null" if item is None else _cell(item)}
 
     nodes = list(branches(value))
-    made = (
-        ui.tree(nodes)
-        .props("dense no-transition")
-        .classes("tree")
-        .expand([node["id"] for node in nodes[:10]])
-    )
+    made = ui.tree(nodes).props("dense no-transition").classes("tree")
+    made.expand([node["id"] for node in nodes[:10]])
     made.add_slot("default-header", '<span class="key">{{ props.node.label }}</span>{{ props.node.text }}')
 
 
 def _cell(value: Any) -> str:
-    text = "" if value is None else to_text(value)
-    return text if len(text) <= _CELL_CHARACTERS else f"{text[:_CELL_CHARACTERS]}…"
+    return "" if value is None else excerpt(to_text(value), _CELL_CHARACTERS)
 
 
 def _pages(records: Sequence[Record], body: str, format_: str, read_image: ReadImage) -> None:
@@ -154,14 +149,9 @@ def _page(record: Record, content: Any, format_: str, read_image: ReadImage) -> 
 
 
 def _thumbnail(path: str | None, read_image: ReadImage) -> str | None:
-    from PIL import Image
-
-    with suppress(OSError, ValueError, WebScraperError, Image.DecompressionBombError):
+    with suppress(OSError, ValueError, WebScraperError):
         if path and (data := read_image(path)):
-            image, small = Image.open(io.BytesIO(data)), io.BytesIO()
-            image.thumbnail((240, 240))
-            image.convert("RGBA").save(small, "WEBP")
-            return f"data:image/webp;base64,{b64encode(small.getvalue()).decode()}"
+            return thumbnail_url(data, 240, "webp")
     return None
 
 

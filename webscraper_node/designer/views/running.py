@@ -83,7 +83,7 @@ class Running:
                 await self._show_last(node, None)
             with suppress(RunError):  # what is stored can be seen without Dagster
                 going = await self._dagster.unfinished_run(node) if node else None
-        await self._schedule.look()
+        await self._schedule.refresh()
         if node and going and not self.is_busy:
             await self.start(node, going)
 
@@ -102,10 +102,7 @@ class Running:
                 self._body.clear()
             last = await self._last_run(node)
             report = last.report if last and not (before and before.report == last.report) else None
-            if status == "SUCCESS" and report:
-                await self._show_last(node, run_id)
-                return
-            if last and report and report.is_refused:
+            if report and (status == "SUCCESS" or report.is_refused):
                 await self._show_last(node, run_id)
                 return
             with banner(
@@ -154,8 +151,8 @@ class Running:
                 self._link(run_id)
             ui.link("Open the asset", self._dagster.asset_url(node), new_tab=True).classes("nowrap")
         if report.is_refused:
-            findings = (report.error or "").partition(ACCEPT_STEP)[0].strip()
-            with banner(self._file.readable(findings), "bad"):
+            why = (report.error or "").partition(ACCEPT_STEP)[0].strip()
+            with banner(self._file.readable(why), "bad"):
                 button("Accept", lambda: self._accept(node), "check")
         elif report.error:
             banner(self._file.readable(report.error), "bad")

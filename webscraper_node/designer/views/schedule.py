@@ -28,7 +28,7 @@ class ScheduleSwitch:
         file.draft.listeners.append(self._draw)
         self._draw()
 
-    async def look(self) -> None:
+    async def refresh(self) -> None:
         if (node := self._file.node) and node.schedule:
             with suppress(RunError):  # pressing the button says what is wrong
                 self._is_on = await self._dagster.is_scheduled(node)
@@ -48,5 +48,5 @@ class ScheduleSwitch:
             self._button.props("loading")
             with self._trouble.clear(), errors_shown(self._file.readable):
                 await self._dagster.switch_schedule(node, self._file.project.version(), not self._is_on)
-            await self.look()
+            await self.refresh()
             self._button.props(remove="loading")

@@ -11,7 +11,7 @@ from webscraper_node.config.files.messages import Mistake
 from webscraper_node.designer.model.draft import Place
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.form import Form
-from webscraper_node.designer.views.parts import banner, box, button
+from webscraper_node.designer.views.parts import banner, box, button, fold
 from webscraper_node.designer.views.references import References
 
 
@@ -30,12 +30,9 @@ class Sections:
         """Set dotted settings from outside the form."""
         for dotted, value in settings.items():
             self._file.draft.set(dotted, value)
+        changed = {dotted.partition(".")[0] for dotted in settings}
         for section in self._sections:
-            if any(
-                field.partition(".")[0] == dotted.partition(".")[0]
-                for field in section.fields
-                for dotted in settings
-            ):
+            if any(field.partition(".")[0] in changed for field in section.fields):
                 section.draw()
         self._update()
         self._homeless.client.run_javascript(f"designer.reveal({json.dumps(list(settings)[-1])})")
@@ -84,11 +81,7 @@ class _FormSection:
                 if is_whole and (index == 0 or place.shape.title == self._title):
                     self._form.group_in_section(place)
                 elif is_whole:
-                    with (
-                        ui.expansion(place.shape.title, value=place.is_set)
-                        .props("dense switch-toggle-side")
-                        .classes("fold")
-                    ):
+                    with fold(place.shape.title, place.is_set):
                         self._form.group_in_section(place)
                 else:
                     self._form.setting(place, is_untitled=place.shape.title == self._title)

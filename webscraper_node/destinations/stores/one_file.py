@@ -3,16 +3,17 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 
 from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.destinations.dataset import Dataset, data_file, read_files
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.stores.manifest import MANIFEST, refuse_other_packages
-from webscraper_node.destinations.stores.store import Delivery
-from webscraper_node.model.column_types import Columns, parse_type
+from webscraper_node.destinations.stores.store import Delivery, Store
+from webscraper_node.model.column_types import parse_type
 
 
-class OneFile:
+class OneFile(Store):
     def __init__(self, folder: Folder, format_: str) -> None:
         self._folder = folder
         self._format = format_
@@ -20,12 +21,6 @@ class OneFile:
 
     def check(self, previous: RunReport | None) -> None:
         refuse_other_packages(self._folder)
-
-    def rehearse(self, previous: RunReport | None) -> None:
-        """Taking the folder's lock has shown that it can be written."""
-
-    def earlier_columns(self, previous: RunReport | None) -> Columns:
-        return {}
 
     @contextmanager
     def writing(
@@ -44,9 +39,5 @@ class OneFile:
 
     def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset:
         columns = {name: parse_type(type_) for name, type_ in report.columns.items()}
-        return Dataset(
-            self._folder,
-            self._folder.location(self._name),
-            columns,
-            lambda: read_files(self._folder, [self._name], self._format, columns),
-        )
+        read = partial(read_files, self._folder, [self._name], self._format, columns)
+        return Dataset(self._folder, self._folder.location(self._name), columns, read)

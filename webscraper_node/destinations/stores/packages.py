@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
+from functools import partial
 from typing import IO, Any
 
 from webscraper_node.columns.widening import shared_columns
@@ -11,12 +12,12 @@ from webscraper_node.connections.storage.folder import Create, Folder
 from webscraper_node.destinations.dataset import Dataset, read_files
 from webscraper_node.destinations.report import RUN_ID, RunReport
 from webscraper_node.destinations.stores.manifest import Manifest, refuse_other_packages
-from webscraper_node.destinations.stores.store import Delivery, taken
+from webscraper_node.destinations.stores.store import Delivery, Store, taken
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.records import Batch
 
 
-class Packages:
+class Packages(Store):
     def __init__(self, folder: Folder, format_: str, is_partitioned: bool) -> None:
         self._folder = folder
         self._format = format_
@@ -38,9 +39,6 @@ class Packages:
             raise taken(self._folder, f"a {previous.format} dataset, which {self._holder} cannot add to")
         if not previous and (files := self._files()):
             raise taken(self._folder, f"{files[0]}, which this node did not write")
-
-    def rehearse(self, previous: RunReport | None) -> None:
-        """Taking the folder's lock has shown that it can be written."""
 
     def earlier_columns(self, previous: RunReport | None) -> Columns:
         manifest = self._manifest(previous)
@@ -76,21 +74,14 @@ class Packages:
             manifest.write(self._folder)
         self._end_rewriting(manifest)
 
-    def leftovers(self, previous: RunReport) -> list[str]:
-        return []
-
     def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset:
         files = self._files()
         if partitions is not None:
             wanted = {f"data/{day}.{self._format}" for day in partitions}
             files = [name for name in files if name in wanted]
         columns = self._manifest(report).types  # after the listing, so that it covers every file listed
-        return Dataset(
-            self._folder,
-            self._folder.location("data"),
-            columns,
-            lambda: read_files(self._folder, files, self._format, columns),
-        )
+        read = partial(read_files, self._folder, files, self._format, columns)
+        return Dataset(self._folder, self._folder.location("data"), columns, read)
 
     def _write(self, file: IO[bytes], columns: Columns, batches: Iterable[Batch]) -> None:
         from webscraper_node.destinations.stores.formats import FORMATS

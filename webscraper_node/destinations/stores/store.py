@@ -59,10 +59,12 @@ class Store(Protocol):
         """Refuse to take the place of data that would be lost by it, and fix what a dead run left. Hold the lock."""
 
     def rehearse(self, previous: RunReport | None) -> None:
-        """The checks that have to wait for the pre-actions."""
+        """The checks that have to wait for the pre-actions. For files, taking the lock was check enough."""
+        return
 
     def earlier_columns(self, previous: RunReport | None) -> Columns:
         """The types that new records have to share."""
+        return {}
 
     def writing(
         self, delivery: Delivery, report: RunReport, previous: RunReport | None, is_repeat: bool
@@ -71,6 +73,7 @@ class Store(Protocol):
 
     def leftovers(self, previous: RunReport) -> list[str]:
         """The files of an earlier store, which this one has replaced."""
+        return []
 
     def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset: ...
 

@@ -7,7 +7,7 @@ from operator import or_
 from typing import Any
 
 from webscraper_node.columns.inference import Strings
-from webscraper_node.columns.schema import Schema, Survey, Widen
+from webscraper_node.columns.schema import Schema, Survey, Widen, unchanged
 from webscraper_node.destinations.report import Reason
 from webscraper_node.engine.build.plan import Plan
 from webscraper_node.engine.build.steps import build_steps
@@ -58,7 +58,7 @@ class Records:
         if self._surveyed:
             self._surveyed.close()
 
-    def schema(self, widen: Widen | None = None, earlier: Settled | None = None) -> Schema:
+    def schema(self, widen: Widen = unchanged, earlier: Settled | None = None) -> Schema:
         """To be called once, and first. No record goes through the steps twice."""
         survey = Survey(self._declared, self._plan.pins, self._strings_of)
         if self._surveyed:

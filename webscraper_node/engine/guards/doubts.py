@@ -15,7 +15,7 @@ from webscraper_node.model.values import BrokenChain, LedgerNote, Problem, faile
 from webscraper_node.sources.paging import chain_failure
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.urls import host_of, site_of
+from webscraper_node.text.urls import host_of, path_of, site_of
 
 _MANY_URLS = 5
 _MANY_THAT_DIFFERED = 3
@@ -55,9 +55,8 @@ class Doubts:
     def _judge_the_lacking(self) -> None:
         has_good_neighbours = self._is_listed and self._answers.any_gave_records()
         for answer in self._answers.meaning(lambda meaning: meaning.is_lacking):
-            path = answer.task.request.url.partition("?")[0].split("/", 3)[-1]
             is_other_file = meaning_of(answer.outcome, answer.reason) == UNREADABLE and (
-                answer.reason != "content_type" or _FILE.search(path)
+                answer.reason != "content_type" or _FILE.search(path_of(answer.task.request.url))
             )
             is_blank_page = answer.reason == "empty_record" and not self._plan.output.picks_parts
             if has_good_neighbours and not (is_other_file or is_blank_page):
@@ -73,20 +72,14 @@ class Doubts:
     def _judge_redirects(self) -> None:
         for answer in self._answers.redirected():
             url, final_url = answer.task.request.url, answer.final_url or ""
-            if (
-                site_of(url) != site_of(final_url)
-                or _is_home(url)
-                or not _is_home(final_url)
-                or "?" in final_url
-            ):
+            leads_home = site_of(url) == site_of(final_url) and _is_home(final_url) and "?" not in final_url
+            if _is_home(url) or not leads_home:
                 continue
             problem = unexpected(f"it leads to the home page, {final_url}. {KEEP_SUCH_ANSWERS}")
             earlier = self._baseline.line_of(answer.task)
             if not self._is_crawl:
                 self._fail(answer, problem)
-            elif (
-                earlier and earlier.records and not _is_home(earlier.final_url or url)
-            ):  # as /logout always does
+            elif earlier and earlier.records and not _is_home(earlier.final_url or url):  # as /logout does
                 self._fail(answer, problem, earlier.records)
 
     def _judge_short_texts(self) -> None:
@@ -120,13 +113,10 @@ class Doubts:
                 continue
             is_small = len(names) <= _A_MESSAGES_KEYS and bool(earlier or len(names) < len(commonest))
             problem = unexpected(f"it has none of the usual columns, but {excerpt(', '.join(names), 200)}")
+            is_beside_data = bool(data) and commonest != names
+            may_be_message = is_beside_data and (is_message(names) or (is_one_api and is_small))
             for answer in self._answers.with_layout(names):
-                is_beside_data = bool(data) and commonest != names
-                if (
-                    answer.records <= 1
-                    and is_beside_data
-                    and (is_message(names) or (is_one_api and is_small))
-                ):
+                if may_be_message and answer.records <= 1:
                     self._fail(answer, problem)
                 elif earlier and (records := self._baseline.records_of(answer.task)):
                     self._fail(answer, problem, records)
@@ -162,4 +152,4 @@ def _data_names(names: Collection[str]) -> set[str]:
 
 
 def _is_home(url: str) -> bool:
-    return bool(_HOME.fullmatch(url.partition("?")[0].split("/", 3)[-1])) and "#" not in url
+    return bool(_HOME.fullmatch(path_of(url))) and "#" not in url

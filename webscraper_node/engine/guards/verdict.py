@@ -42,18 +42,15 @@ class Guards:
         self._destination = destination
         self._baseline = baseline
         self._answers = Answers(journal)
-        self._doubts = Doubts(plan, journal, baseline)
+        self.doubts = Doubts(plan, journal, baseline)
         self._is_accepted = is_accepted
         self.fill_rates: dict[str, float] = {}
         self._misses: list[Miss] = []
         self._earlier_fills: dict[str, Fill] = {}
 
-    def judge_answers(self) -> None:
-        self._doubts.judge()
-
     def judge_hosts(self) -> None:
         """One host among many whose columns have collapsed is that host's failure. More than that refuses the run."""
-        earlier = self._baseline.report or self._baseline.neighbour
+        earlier = self._baseline.nearest
         if not earlier or len(earlier.fill_baselines.keys() - {ALL_HOSTS}) < 3:
             return
         with closing(Records(self._plan, self._journal)) as records:
@@ -68,7 +65,7 @@ class Guards:
         if 2 * len(collapsed) < len(now) - 1:
             for host, collapse in collapsed.items():
                 detail = f"on this host, {collapse}; fix its selector, or accept the next run if the values are gone"
-                self._doubts.fail_host(host, failed("column_collapsed", detail))
+                self.doubts.fail_host(host, failed("column_collapsed", detail))
 
     def check_counts(
         self,
@@ -79,9 +76,8 @@ class Guards:
     ) -> bool:
         """False if the run will be refused. `unkept` records are of failed pages, and cannot be kept as stale."""
         plan, baseline = self._plan, self._baseline
-        self._earlier_fills = self._read_earlier_fills(
-            parameter_columns
-        )  # before a transaction locks the table
+        # Read before a transaction locks the table.
+        self._earlier_fills = self._read_earlier_fills(parameter_columns)
         earlier = baseline.report if plan.removes_rows else None
         failures = self._answers.meaning(lambda meaning: meaning.counts_as == "failure")
         is_new = (not baseline.has_failed(answer.task) for answer in failures)
@@ -120,10 +116,9 @@ class Guards:
             raise refusal(misses, report, published, self._deleted(report, published), ledger)
 
     def counter(self, columns: Columns, parameter_columns: Collection[str]) -> FillCounter:
-        earlier = self._baseline.report or self._baseline.neighbour
+        earlier = self._baseline.nearest
         had_figures = [name for name, kind in earlier.columns.items() if kind in _FIGURES] if earlier else []
-        by_host = self._plan.output.record != "page"
-        return FillCounter(columns, parameter_columns, by_host, had_figures)
+        return FillCounter(columns, parameter_columns, self._plan.output.record != "page", had_figures)
 
     def _expected(self, earlier: dict[str, Fill], now: dict[str, Fill]) -> dict[str, Fill]:
         return expected_of_increment(earlier, now) if self._plan.source.since else earlier
@@ -143,7 +138,7 @@ class Guards:
         if not published or not self._plan.removes_rows:
             return 0
         # Accepting takes the answers for true, so what is stale only by comparison goes too.
-        at_stake = self._doubts.records_at_stake if self._plan.is_incremental else 0
+        at_stake = self.doubts.records_at_stake if self._plan.is_incremental else 0
         return min(published.records, max(0, published.records - report.records) + at_stake)
 
     def _records_of_failures(self) -> int:
@@ -155,7 +150,7 @@ class Guards:
         )
 
     def _read_earlier_fills(self, parameter_columns: Collection[str]) -> dict[str, Fill]:
-        report = self._baseline.report or self._baseline.neighbour
+        report = self._baseline.nearest
         if report is None or report.baselines:
             return report.fill_baselines if report else {}
         # Release 0.2 noted no rates, so they are counted in what it published.

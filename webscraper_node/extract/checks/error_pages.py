@@ -15,6 +15,7 @@ from webscraper_node.extract.html.media import is_html, parse_html, read_text
 from webscraper_node.extract.rows.records import hash_of
 from webscraper_node.model.values import Problem, Response, unexpected
 from webscraper_node.text.excerpts import excerpt
+from webscraper_node.text.urls import path_of
 
 KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
 
@@ -60,9 +61,7 @@ def reported_error(response: Response, url: str) -> Problem | None:
 def explains(summary: PageSummary, url: str) -> bool:
     """A page of questions or terms quotes the words of errors, walls and challenges."""
     headings = " ".join([summary.title, *summary.headings, _path_words(url)])
-    return bool(_EXPLAINS.search(plain(headings))) or any(
-        e.tag in ("dt", "summary") for e in summary.elements
-    )
+    return bool(_EXPLAINS.search(plain(headings))) or summary.has("dt", "summary")
 
 
 def short_text_of(summary: PageSummary) -> int | None:
@@ -98,4 +97,4 @@ def _problem(complaint: Complaint, words: str, said: str, url: str) -> Problem |
 
 
 def _path_words(url: str) -> str:
-    return plain(re.sub(r"\.\w+$", "", unquote(url.partition("?")[0].split("/", 3)[-1])))
+    return plain(re.sub(r"\.\w+$", "", unquote(path_of(url))))

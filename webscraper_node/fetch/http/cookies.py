@@ -14,7 +14,7 @@ from time import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from webscraper_node.fetch.http.internals import cookie_date
-from webscraper_node.text.urls import host_of, hostname_of
+from webscraper_node.text.urls import host_of, hostname_of, path_of
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
@@ -86,7 +86,7 @@ class CookieJar:
     def _for(self, url: str) -> list[_Cookie]:
         if not self._domains:
             return []
-        host, path, now = hostname_of(host_of(url)), _path_of(url), time()
+        host, path, now = hostname_of(host_of(url)), f"/{path_of(url)}", time()
         found: list[_Cookie] = []
         for domain in _domains_of(host):
             if domain in self._domains:
@@ -119,16 +119,10 @@ def _parse(set_cookie: bytes, url: str) -> _Cookie | None:
         domain = ""
     path = last.get("path", "")
     if not path.startswith("/"):
-        path = _path_of(url).rpartition("/")[0] or "/"
+        path = f"/{path_of(url)}".rpartition("/")[0] or "/"
+    is_secure, is_http_only = "secure" in last, "httponly" in last
     return _Cookie(
-        name,
-        value,
-        domain or host,
-        path,
-        _expiry(attributes),
-        not domain,
-        "secure" in last,
-        "httponly" in last,
+        name, value, domain or host, path, _expiry(attributes), not domain, is_secure, is_http_only
     )
 
 
@@ -162,7 +156,3 @@ def _domains_of(host: str) -> Iterator[str]:
     while host:
         yield host
         host = host.partition(".")[2]
-
-
-def _path_of(url: str) -> str:
-    return f"/{url.split('/', 3)[3].partition('?')[0]}"

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 import httpx
@@ -36,9 +36,8 @@ class ExactUrl(httpx.URL):
 
 
 def chunks_of(response: httpx.Response, size: int) -> AsyncIterator[bytes]:
-    stream: Any = response.stream
-    stream.CHUNK_SIZE = size  # its 16 KB would slice every body
-    return aiter(stream)
+    response.stream.CHUNK_SIZE = size  # type: ignore[union-attr]  # its 16 KB would slice every body
+    return cast(AsyncIterator[bytes], response.stream)
 
 
 def never_repeat(session: aiohttp.ClientSession) -> aiohttp.ClientSession:

@@ -49,11 +49,8 @@ class Trust:
         """Note a URL that the user wrote down, but that is not of the source's site."""
         self._named.add(host_of(url))
 
-    def meet(self, url: str) -> None:
-        """Note a URL to start from that the user did not write, and that so earns no trust."""
-        self.expect_any_site()
-
-    def expect_any_site(self) -> None:
+    def meet(self, url: str = "") -> None:
+        """Note a URL to start from that the user did not write. It earns no trust, and may be of any site."""
         self._is_open_ended = True
 
     @property

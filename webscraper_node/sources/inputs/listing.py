@@ -1,13 +1,13 @@
 """The URL fetch methods: where the URLs that a source starts from are written."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webscraper_node.errors import ConfigError
-from webscraper_node.model.values import Rejection, Request, Rows, SourceEvent, Task, skipped
+from webscraper_node.model.values import Rows
 from webscraper_node.sources.inputs.url_list import MAX_LIST_BYTES, Entry
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.secrets import Secrets
@@ -63,20 +63,3 @@ def column_entries(table: Rows, label: str) -> Iterator[Entry]:
                 yield Entry(url, f"{label}:{number}")
             else:
                 yield Entry("" if value is None else excerpt(value, 200), f"{label}:{number}", "other")
-
-
-class Listing:
-    """The user's own URLs. Each is reported to `on_named`, since naming a host is what makes it trusted."""
-
-    def __init__(self, entries: Iterable[Entry], on_named: Callable[[str], None]) -> None:
-        self._entries = entries
-        self._on_named = on_named
-
-    def events(self, expand: Callable[[Entry], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
-        for entry in self._entries:
-            if entry.kind == "other":
-                task = Task(Request(entry.text), found_on=entry.place)
-                yield Rejection(task, skipped("not_a_url", f"{entry.place} holds no URL"))
-            else:
-                self._on_named(entry.text.partition("#")[0])
-                yield from expand(entry)
