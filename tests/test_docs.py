@@ -36,8 +36,9 @@ def test_a_yaml_example_is_a_node_a_part_of_one_or_connections(text, tmp_path):
     if data.keys().isdisjoint(Node.model_fields):
         assert ConnectionsFile.model_validate(data).root.keys() == data.keys()
     else:
+        (tmp_path / "shop.base.yaml").write_text("output: {format: fields}")
         assert (
-            data.keys()
+            data.keys() - {"extends"}
             <= parse_node(YamlDocument("example", SMALLEST_NODE | data), tmp_path).model_fields_set
         )
 

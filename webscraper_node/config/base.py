@@ -21,6 +21,8 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, PydanticCustomError
 
+from webscraper_node.model.nested import map_leaves
+
 SHAPES_DATA = object()
 """Marks a setting that changes what the dataset holds, as opposed to how fast or where it arrives."""
 
@@ -41,6 +43,14 @@ FORMAT = Field(title="Output format", description="What a record holds.")
 
 class Bare(str):
     """Text that was typed without quotes."""
+
+
+def as_typed(value: Any) -> Any:
+    """A value of JSON's, as it would be read from a node file."""
+    return map_leaves(
+        value,
+        lambda leaf: Bare(str(leaf).lower().removesuffix(".0")) if isinstance(leaf, int | float) else leaf,
+    )
 
 
 class Settings(BaseModel):

@@ -47,6 +47,11 @@ class Node(Settings, title="Web scraper node"):
     notes: Annotated[str, TAKES_SECRETS] = Field(
         "", title="Notes", description="Shown as the asset's description."
     )
+    extends: str | None = Field(
+        None,
+        title="Extends",
+        description="A file, such as `shop.base.yaml`, whose settings this node file starts from.",
+    )
     source: Annotated[Source, SHAPES_DATA] = Field(title="Data source", description="Which pages to request.")
     output: Annotated[Output, SHAPES_DATA] = Field(
         default_factory=MarkdownOutput, title="Output", description="What is taken from each page."
@@ -117,6 +122,8 @@ class Node(Settings, title="Web scraper node"):
             return data
         if isinstance(data.get("extra"), dict):
             data = apply_overrides(data, data["extra"])
+        if data.get("extends") is not None:  # loading a file takes it out
+            raise setting_error(("extends",), "works only at the top level of a node file; put it there")
         data = expand_plain(data)
         mode = str(_setting_in(data.get("destination"), "mode")).strip().lower()
         removes_rows = mode in ("merge", "history") and not _setting_in(data.get("source"), "since")
@@ -248,7 +255,7 @@ class Node(Settings, title="Web scraper node"):
 
     def settings(self) -> dict[str, Any]:
         """Every setting, with `extra` applied."""
-        return self.model_dump(mode="json", exclude={"extra"})
+        return self.model_dump(mode="json", exclude={"extends", "extra"})
 
     def shown(self) -> dict[str, Any]:
         """Every setting, with passwords that were typed into the node hidden."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from textwrap import dedent
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from webscraper_node.config.files.connections import CONNECTIONS_FILES, Connection, ConnectionsFile
+from webscraper_node.config.files.extending import BASE_ENDINGS, Bases
 from webscraper_node.config.files.messages import Mistake, explain
 from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml, read_text, read_yaml
 from webscraper_node.config.node import Node
@@ -28,6 +29,8 @@ _NOT_A_PROJECTS_OWN = ("pyvenv.cfg", "run.json")  # they mark a virtual environm
 def load_node(path: str | Path, overrides: Mapping[str, Any] | None = None) -> Node:
     """Read a node file. `overrides` maps dotted keys, such as `http.retries`, to values that win over it."""
     path = Path(path)
+    if path.name.lower().endswith(BASE_ENDINGS):
+        raise ConfigError(f"{path} is a base file, not a node; give a file that extends it")
     return parse_node(read_yaml(path), path.parent, overrides)
 
 
@@ -35,10 +38,24 @@ def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any
     data, overrides = document.data, overrides or {}
     if not isinstance(data, dict):
         raise ConfigError(f"{document.label}:1 is not a node; it needs at least `name:` and `source:`")
+    bases = Bases(document, folder)
+    data = bases.merged(data)
     extra = data.get("extra") or {}
     if overrides and isinstance(extra, dict):
         data = data | {"extra": {key: extra[key] for key in extra if key not in overrides} | dict(overrides)}
-    return _validate(Node, data, document, overrides).at(folder)
+
+    def describe(mistake: Mistake) -> str:
+        source = bases.source_of(mistake.path)
+        line = _described(mistake, source, overrides)
+        return line if source is document or line.startswith("--set") else f"{line} (for {document.label})"
+
+    return _validate(Node, data, describe).at(folder)
+
+
+def edited_node(node: Node, settings: dict[str, Any], label: str) -> Node:
+    """The node with all its settings given again, by someone who may not edit its file."""
+    edits = YamlDocument(label)
+    return _validate(Node, settings, lambda mistake: _described(mistake, edits, {})).at(node.folder)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -67,7 +84,7 @@ def load_connections(folder: Path) -> dict[str, Connection]:
     document = read_yaml(path)
     if not isinstance(document.data, dict | None):
         raise ConfigError(f"{path}:1 names no connection; write each like `lake: {{type: s3}}`")
-    return _validate(ConnectionsFile, document.data or {}, document, {}).root
+    return _validate(ConnectionsFile, document.data or {}, lambda each: _described(each, document, {})).root
 
 
 def load_project(folder: Path) -> list[Node]:
@@ -129,26 +146,28 @@ def find_node(name: str, beside: Node) -> Node:
 
 def find_node_files(folder: Path) -> list[Path]:
     """The node files of a project: its YAML files and those below it, but for other tools' files."""
+    return [path for path in project_files(folder, ".yaml", ".yml") if _is_node_file(path)]
+
+
+def project_files(folder: Path, *suffixes: str) -> Iterator[Path]:
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
         raise ConfigError(f"{folder}: {error.strerror}; give the folder that holds the node files") from None
-    found = []
     for path in paths:
         if path.name.startswith(".") or path.name == "node_modules":
             continue
         if path.is_dir():
             is_open = not path.is_symlink() and os.access(path, os.R_OK | os.X_OK)
             if is_open and not any((path / mark).exists() for mark in _NOT_A_PROJECTS_OWN):
-                found += find_node_files(path)
-        elif path.suffix.lower() in (".yaml", ".yml") and _is_node_file(path):
-            found.append(path)
-    return found
+                yield from project_files(path, *suffixes)
+        elif path.suffix.lower() in suffixes:
+            yield path
 
 
 def _is_node_file(path: Path) -> bool:
     """Judged by its text and not by parsing it, so that a broken node is reported, never skipped."""
-    if path.name in (*CONNECTIONS_FILES, "defs.yaml"):
+    if path.name in (*CONNECTIONS_FILES, "defs.yaml") or path.name.lower().endswith(BASE_ENDINGS):
         return False
     lines = [line for line in read_text(path).splitlines() if not re.match(r"\s*(#|---|$)", line)]
     text = dedent("\n".join(lines))
@@ -157,18 +176,20 @@ def _is_node_file(path: Path) -> bool:
     def has(key: str, before: str) -> bool:
         return bool(re.search(rf"""{before}["']?{key}["']?\s*:""", text, re.IGNORECASE | re.MULTILINE))
 
+    if has("extends", start) and (has("name", start) or any(ending in text for ending in BASE_ENDINGS)):
+        return True
     return has("source", start) or (has("name", start) and has("urls", r"\b"))
 
 
-def _validate(model: type[Model], data: Any, document: YamlDocument, overrides: Mapping[str, Any]) -> Model:
+def _validate(model: type[Model], data: Any, describe: Callable[[Mistake], str]) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        lines = [
-            f"{_origin(mistake, document, overrides)} {mistake.setting}: {mistake.message}"
-            for mistake in explain(error, model)[:_MAX_MISTAKES_SHOWN]
-        ]
-        raise ConfigError("\n".join(lines)) from None
+        raise ConfigError("\n".join(map(describe, explain(error, model)[:_MAX_MISTAKES_SHOWN]))) from None
+
+
+def _described(mistake: Mistake, document: YamlDocument, overrides: Mapping[str, Any]) -> str:
+    return f"{_origin(mistake, document, overrides)} {mistake.setting}: {mistake.message}"
 
 
 def _origin(mistake: Mistake, document: YamlDocument, overrides: Mapping[str, Any]) -> str:
@@ -180,6 +201,4 @@ def _origin(mistake: Mistake, document: YamlDocument, overrides: Mapping[str, An
         dotted += [key for key in map(str, keys) if key.startswith(f"{dotted[0]}.")]
     if any(key in overrides for key in dotted):
         return "--set"
-    places = [*(("extra", key) for key in dotted), *paths]
-    line = next((document.lines[place] for place in places if place in document.lines), None)
-    return f"{document.label}:{line}" if line else document.label
+    return document.place_of(*(("extra", key) for key in dotted), *paths)

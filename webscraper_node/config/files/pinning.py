@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from webscraper_node.config.files.extending import Bases
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten, spliced
 from webscraper_node.errors import ConfigError
@@ -25,9 +26,11 @@ def with_types(pins: dict[str, Any], types: Mapping[str, object]) -> dict[str, A
 
 def pin_columns(path: Path, columns: Columns) -> None:
     original = read_text(path)
-    settings = parse_yaml(original, str(path)).data
+    document = parse_yaml(original, str(path))
+    bases = Bases(document, path.parent)
+    settings = bases.merged(document.data)
     pinned = with_types(dict(settings.get("columns") or {}), columns)
-    if (text := spliced(original, settings | {"columns": pinned})) is None:
+    if (text := spliced(original, bases.own(settings | {"columns": pinned}, document.data))) is None:
         raise ConfigError(
             f"{path}: the columns cannot be saved into this file; paste in:\n{columns_block(columns)}"
         )

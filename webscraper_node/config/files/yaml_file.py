@@ -34,6 +34,11 @@ class YamlDocument:
     data: Any = None
     lines: dict[SettingPath, int] = field(default_factory=dict)
 
+    def place_of(self, *paths: SettingPath) -> str:
+        """The file, with the line of the first of these settings that it has."""
+        line = next((self.lines[path] for path in paths if path in self.lines), None)
+        return f"{self.label}:{line}" if line else self.label
+
 
 def read_text(path: Path) -> str:
     return decode_text(read_file(path, f"{path}:"))

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from webscraper_node.config.base import Bare, SettingPath
+from webscraper_node.config.base import SettingPath, as_typed
 from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.shapes import Shape
-from webscraper_node.model.nested import map_leaves
 from webscraper_node.text.secrets.rules import masked_settings
 
 
@@ -134,14 +133,6 @@ class Place:
         if shape.kind in ("group", "union"):
             return value == {} and not shape.is_nullable
         return bool(value == as_typed(shape.default)) or (value in ([], {}) and shape.default is None)
-
-
-def as_typed(value: Any) -> Any:
-    """A value of JSON's, as it would be read from a node file."""
-    return map_leaves(
-        value,
-        lambda leaf: Bare(str(leaf).lower().removesuffix(".0")) if isinstance(leaf, int | float) else leaf,
-    )
 
 
 def is_true(value: Any) -> bool:

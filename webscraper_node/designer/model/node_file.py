@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from webscraper_node.config.files.env_file import load_env_file
+from webscraper_node.config.files.extending import Bases
 from webscraper_node.config.files.loading import refuse_twins
 from webscraper_node.config.files.messages import Mistake, explain
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
@@ -30,9 +31,13 @@ class NodeFile:
         self.path = path
         self.folder = path.parent if path else project.nodes_folder
         self._text = read_text(path) if path else ""
-        self._saved = parse_yaml(self._text, self.label).data
-        if path and not isinstance(self._saved, dict):
+        document = parse_yaml(self._text, self.label)
+        self._typed = document.data = document.data if path else {}
+        if not isinstance(self._typed, dict):
             raise ConfigError(f"{self.label} is not a node; it needs at least `name:` and `source:`")
+        self._bases = Bases(document, self.folder)
+        self._base_texts = {base: read_text(base) for base in self._bases.files}
+        self._saved = self._bases.merged(self._typed)
         self.draft = Draft(settings or self._saved, node_shape())
         self.node: Node | None = None
         self.mistakes: list[Mistake] = []
@@ -49,11 +54,17 @@ class NodeFile:
 
     @property
     def has_changed_on_disk(self) -> bool:
-        return self.path is not None and (not self.path.is_file() or read_text(self.path) != self._text)
+        texts = {self.path: self._text, **self._base_texts} if self.path else {}
+        return any(not path.is_file() or read_text(path) != text for path, text in texts.items())
+
+    @property
+    def extends(self) -> str | None:
+        """The draft holds the inherited settings too. Saving writes only what differs from them."""
+        return self._typed.get("extends")
 
     @property
     def shown_text(self) -> str:
-        return rewritten(self._text, masked_settings(self._settings))
+        return rewritten(self._text, masked_settings(self._own_settings))
 
     def node_for_preview(self) -> Node | None:
         """Fields are picked on a page that a preview has fetched, so a preview must not wait for them."""
@@ -88,9 +99,17 @@ class NodeFile:
         path = self.path or self.project.free_path(self.folder, f"{self.node.name}.yaml")
         others = {other: node for other, node in self.project.survey()[0].items() if other != path}
         refuse_twins(path, self.node, others)
-        text = rewritten(self._text, self._settings)
+        own = self._own_settings
+        if not _gives(self._bases.merged(own), self.node):
+            raise ConfigError(f"this change cannot be saved on top of {self.extends}; make it in that file")
+        text = rewritten(self._text, own)
         self.project.write(path, text)
-        self.path, self._text, self._saved = path, text, self._settings
+        self.path, self._text, self._typed, self._saved = path, text, own, self._settings
+        self._base_texts = {base: read_text(base) for base in self._base_texts if base.is_file()}
+
+    @property
+    def _own_settings(self) -> dict[str, Any]:
+        return self._bases.own(self._settings, self._typed)
 
     @property
     def _settings(self) -> dict[str, Any]:
@@ -106,6 +125,13 @@ class NodeFile:
             self.mistakes = [
                 each._replace(message=self.readable(each.message)) for each in explain(error, Node)
             ]
+
+
+def _gives(settings: dict[str, Any], node: Node) -> bool:
+    try:
+        return Node.model_validate(settings).settings() == node.settings()
+    except ValidationError:
+        return False
 
 
 def _named(value: Any) -> Any:

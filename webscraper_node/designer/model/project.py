@@ -6,7 +6,12 @@ from typing import Any
 
 from webscraper_node.config.files.connections import CONNECTIONS_FILES
 from webscraper_node.config.files.env_file import load_env_file
-from webscraper_node.config.files.loading import find_connections_file, find_node_files, survey_project
+from webscraper_node.config.files.loading import (
+    find_connections_file,
+    find_node_files,
+    project_files,
+    survey_project,
+)
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
@@ -44,9 +49,8 @@ class Project:
 
     def version(self) -> object:
         """Changes when a file that Dagster loads does."""
-        others = (path for name in ("*.py", ".env", "connections.y*ml") for path in self.folder.glob(name))
-        paths = [*find_node_files(self.folder), *others]
-        return [(path, path.stat().st_mtime_ns) for path in paths]
+        paths = [*project_files(self.folder, ".yaml", ".yml", ".py"), *self.folder.glob(".env")]
+        return [(path, path.stat().st_mtime_ns) for path in paths if path.exists()]
 
     def label(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()

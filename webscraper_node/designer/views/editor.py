@@ -44,6 +44,11 @@ class Editor:
         with box("editor", "main"):
             with named(box("form", "section"), "Settings"):
                 self._disk_banner = box("stack padded")
+                if file.extends:
+                    with box("stack padded"):
+                        ui.label(f"Starts from {file.extends}. Only what differs is saved here.").classes(
+                            "muted"
+                        )
                 self._sections = Sections(file)
             with named(box("results", "section"), "Results"):
                 self._results(dagster)
