@@ -131,3 +131,11 @@ def test_the_prices_reach_postgresql_once_and_as_the_page_says(reader, postgres)
 
 def test_the_portfolio_is_polled(reader):
     assert re.search(r"MMM +101\.25 .*\nBA ", reader.follow("docs/jobs/portfolio-poll.md"))
+
+
+def test_the_files_of_a_statistics_page_become_one_table(reader):
+    page = "docs/jobs/statistics-page.md"
+    printed = reader.follow(page)
+    promised = re.findall(r"^\| (harvest\S+) \| (\S+) \| (\d+) \|$", (ROOT / page).read_text(), re.MULTILINE)
+    assert len(promised) == 4
+    assert re.findall(r"(harvest-[\w.]+)\W+([\w.]+)\W+(\d+)", printed)[-4:] == promised

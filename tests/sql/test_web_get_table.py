@@ -85,9 +85,7 @@ def test_trouble_that_may_pass_raises_or_if_relaxed_gives_no_rows_and_a_warning(
         cells(db, site.url("/grid"))
 
 
-@pytest.mark.parametrize(
-    ("path", "message"), [("/gone", "404"), ("/private", "robots"), ("/pdf", "no table")]
-)
+@pytest.mark.parametrize(("path", "message"), [("/gone", "404"), ("/private", "robots"), ("/pdf", "bad_pdf")])
 def test_lasting_trouble_raises_even_when_relaxed(db, site, path, message):
     site.serve({"/robots.txt": "User-agent: *\nDisallow: /private", "/pdf": "%PDF-1.7"})
     with pytest.raises(duckdb.Error, match=message):

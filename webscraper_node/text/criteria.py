@@ -7,7 +7,7 @@ from webscraper_node.text.selectors import check_css
 
 TERMS = (
     *("tableindex", "tablenumber", "columnname", "columnnameregex", "caption", "selector", "sheet"),
-    *("header_rows", "row_names", "skiprowcount", "copywhenblank", "excludecolumns"),
+    *("member", "all", "header_rows", "row_names", "skiprowcount", "copywhenblank", "excludecolumns"),
 )
 
 
@@ -18,6 +18,8 @@ class Criteria(NamedTuple):
     captions: tuple[str, ...] = ()
     selectors: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()  # patterns for the files of an archive
+    takes_all: bool = False
     header_rows: int | None = None  # None leaves these two to the evidence
     row_names: bool | None = None
     skipped_rows: int | None = None  # None leaves it to be seen whether the first row holds units
@@ -61,6 +63,8 @@ def parse_criteria(text: str) -> Criteria:
         captions=tuple(map(squashed, given["caption"])),
         selectors=tuple(map(check_css, given["selector"])),
         sheets=tuple(map(squashed, given["sheet"])),
+        members=tuple(given["member"]),
+        takes_all=_truth("all", _once("all", given) or "false"),
         header_rows=_count("header_rows", height, 0) if height else None,
         row_names=_truth("row_names", row_names) if row_names else None,
         skipped_rows=sum(skipped) if skipped else None,

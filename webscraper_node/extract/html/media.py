@@ -32,9 +32,13 @@ def reject_page_early(media_type: str, start: bytes) -> Problem | None:
         return None
     if media_type not in _TEXT_TYPES + _UNKNOWN_TYPES:
         return skipped("content_type", f"{excerpt(media_type, 100)} is not a page")
-    if _BINARY.search(start[:512]) and not start.startswith(_BYTE_ORDER_MARKS):
+    if is_binary(start):
         return skipped("content_type", "binary data is not a page")
     return None
+
+
+def is_binary(start: bytes) -> bool:
+    return bool(_BINARY.search(start[:512])) and not start.startswith(_BYTE_ORDER_MARKS)
 
 
 def is_html(response: Response) -> bool:

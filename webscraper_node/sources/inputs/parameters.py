@@ -7,7 +7,8 @@ from itertools import chain
 
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.rows.tables.accounts import accounts_of, name_of, quoted
-from webscraper_node.extract.rows.tables.candidates import UNREADABLE, Picked, pick, problem_of, tables_of
+from webscraper_node.extract.rows.tables.candidates import Picked, pick
+from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, tables_of
 from webscraper_node.extract.rows.tables.roles.arranging import data_of
 from webscraper_node.extract.rows.tables.table import FoundTable, shown
 from webscraper_node.model.records import Record
@@ -32,7 +33,10 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
     if (kind := document_kind(data)) not in (None, SPREADSHEET):
         raise ConfigError(f"{name} is {kind}; {_WAY_OUT}")
     try:
-        picked = pick(tables_of(Response(name, 200, {}, data, datetime.now(UTC)), MAX_LIST_BYTES), Criteria())
+        picked = pick(
+            tables_of(Response(name, 200, {}, data, datetime.now(UTC)), MAX_LIST_BYTES, Criteria()),
+            Criteria(),
+        )
     except UNREADABLE as error:
         raise ConfigError(f"{name}: {problem_of(error).detail}") from None
     if not isinstance(picked, Picked):

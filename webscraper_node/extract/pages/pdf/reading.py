@@ -2,11 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from webscraper_node.extract.html.metadata.days import day_in
 from webscraper_node.extract.html.metadata.reading import Metadata, first_text
@@ -14,10 +14,13 @@ from webscraper_node.extract.pages.pdf.reading_order import RIGHT_TO_LEFT
 from webscraper_node.model.values import Problem, failed, skipped
 from webscraper_node.text.excerpts import excerpt
 
+SCANNED = skipped("pdf_scanned", "the PDF has no text, as is usual for a scan; it needs OCR")
+
 _MAX_CHARACTERS = 50_000_000  # pages can share one compressed stream, so a small file may say far more
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and some hosts allow only threads
 # PDFium joins a word that was hyphenated at the end of a line, and marks the place.
 _NOT_TEXT = dict.fromkeys(map(ord, "\0\x02\r\ufffe"))
+_Result = TypeVar("_Result")
 
 
 class Pdf(NamedTuple):
@@ -39,6 +42,11 @@ def reject_pdf_early() -> Problem | None:
 
 
 def read_pdf(body: bytes) -> Pdf | Problem:
+    return with_pdf(body, _read)
+
+
+def with_pdf(body: bytes, read: Callable[[Any], _Result | Problem]) -> _Result | Problem:
+    """`read` is given the open document."""
     import pypdfium2
     from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
@@ -46,7 +54,7 @@ def read_pdf(body: bytes) -> Pdf | Problem:
     with _ONE_AT_A_TIME:
         try:
             with closing(pypdfium2.PdfDocument(body)) as document:
-                return _read(document)
+                return read(document)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
                 return skipped("pdf_encrypted", "the PDF is encrypted, and opens only with its password")
@@ -72,7 +80,7 @@ def _read(document: Any) -> Pdf | Problem:
             if not pages[-1] and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
                 scanned.append(str(len(pages)))
     if not any(pages):
-        return skipped("pdf_scanned", "the PDF has no text, as is usual for a scan; it needs OCR")
+        return SCANNED
 
     def stated(key: str) -> str | None:
         try:

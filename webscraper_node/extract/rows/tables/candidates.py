@@ -1,36 +1,16 @@
 """The tables that a response holds, and the one that the criteria pick."""
 
-import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from webscraper_node.extract.html.grid import TableTooLarge
-from webscraper_node.extract.html.media import parse_html, read_text
-from webscraper_node.extract.rows.tables.delimited import delimited_table, is_delimited
-from webscraper_node.extract.rows.tables.html import html_tables
+from webscraper_node.extract.rows.tables.contents import UNREADABLE
 from webscraper_node.extract.rows.tables.roles.arranging import arranged
-from webscraper_node.extract.rows.tables.table import BadTable, FoundTable, Reader, as_text
-from webscraper_node.model.values import Problem, Response, failed, skipped
+from webscraper_node.extract.rows.tables.table import FoundTable, Reader, as_text
 from webscraper_node.text.criteria import Criteria, squashed
-from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, inflate
 from webscraper_node.text.excerpts import excerpt
 
-UNREADABLE = (BadTable, TableTooLarge, TooLarge, zlib.error)
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_MARKUP = re.compile(r"\s*<(?:[!?]|[a-z][\w:-]*[\s>/])", re.IGNORECASE)
-_LATE_MARKUP = re.compile(r"[^\n]{0,200}<(?:html|body|table)[\s>]", re.IGNORECASE)
-_OTHER_SHEETS = {  # some are served as .xls, and would pass for HTML or CSV
-    "SYLK": re.compile(r"\AID;P.*\n(?:[BCF];[XY]\d|P;P)"),
-    "DIF": re.compile(r"\ATABLE\s+0,1\s"),
-    "Excel 2003 XML": re.compile(r"\A\s*(?:<\?[^<>]*>\s*)+<(?:ss:)?Workbook\s"),
-    "flat OpenDocument": re.compile(r"\A\s*<\?xml[^<>]*>\s*<office:document\s"),
-}
-_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]"\d])')
-_NEVER_TABLES = ("image/", "video/", "audio/", "font/", "application/pdf", "text/css", "text/javascript")
 _LISTED_TABLES, _LISTED_COLUMNS = 10, 12
 _ROWS_GLANCED_AT = 5
 _ROWS_OF_A_LARGE_SHEET = 1000
@@ -41,47 +21,14 @@ class Picked(NamedTuple):
     table: FoundTable
     others: Sequence[str] = ()  # the later tables that match too, in words
 
-
-def reject_table_early(media_type: str, start: bytes) -> Problem | None:
-    if media_type.startswith(_NEVER_TABLES) or start.startswith(b"%PDF"):
-        return skipped("content_type", f"{excerpt(media_type, 100)} holds no table")
-    return None
-
-
-def tables_of(response: Response, max_bytes: int, named_sheets: Sequence[str] = ()) -> Iterator[Reader]:
-    """The kind is judged from the content, since servers label CSV as Excel, and HTML as either."""
-    if response.body.startswith(GZIP_MAGIC):
-        response = response._replace(body=inflate(response.body, max_bytes), document=None)
-    if response.body.startswith(_WORKBOOKS):
-        from webscraper_node.extract.rows.tables.workbook import workbook_tables
-
-        yield from workbook_tables(response.body, max_bytes, named_sheets)
-        return
-    start = read_text(response._replace(body=response.body[:4096]))
-    if kind := next((kind for kind, sign in _OTHER_SHEETS.items() if sign.search(start)), None):
-        raise BadTable(f"it is a spreadsheet saved as {kind}, which is not read; save it as xlsx or CSV")
-    if _is_page(response, start):
-        yield from html_tables(parse_html(response))
-    elif "\0" in start:
-        raise BadTable("it is not a spreadsheet, and it holds NUL bytes, which text does not")
-    elif start.strip() and not _JSON.match(start):
-        yield lambda limit: delimited_table(read_text(response))
-
-
-def _is_page(response: Response, start: str) -> bool:
-    """A page may have a server's message above its markup, and a CSV may have markup in its cells."""
-    if _MARKUP.match(start):
-        return True
-    has_markup = _LATE_MARKUP.match(start) or (
-        response.media_type == "text/html" and b"<table" in response.body.lower()
-    )
-    return bool(has_markup) and not is_delimited(read_text(response))
-
-
-def problem_of(error: Exception) -> Problem:
-    if isinstance(error, TooLarge):
-        return failed("too_large", "the file expands far past http.max_response_mb")
-    return failed("too_large" if isinstance(error, TableTooLarge) else "bad_table", str(error))
+    @property
+    def label(self) -> str:
+        """As short as tells it from the other tables of its file. A page's heading may stand above several."""
+        raw = self.table.raw
+        if raw.sheet or (raw.member and raw.is_file and not raw.page):
+            return self.table.title
+        own = raw.caption or f"table {self.number}" + (f", page {raw.page}" if raw.page else "")
+        return f"{raw.member}/{own}" if raw.member else own
 
 
 def pick(readers: Iterable[Reader], criteria: Criteria) -> Picked | list[FoundTable]:
@@ -100,6 +47,21 @@ def pick(readers: Iterable[Reader], criteria: Criteria) -> Picked | list[FoundTa
             fallback = Picked(number, table) if is_better else fallback
         passed.append(table)
     return fallback or passed
+
+
+def pick_all(readers: Iterable[Reader], criteria: Criteria, passed: list[FoundTable]) -> Iterator[Picked]:
+    """Every table that matches, one at a time. The others go to `passed`, which is for describing them."""
+    has_live_tables = False
+    for number, read in enumerate(readers, 1):
+        table = arranged(read(None), criteria.header_rows, criteria.row_names)
+        if has_live_tables and table.raw.is_commented_out:
+            return
+        is_only_a_header = not criteria.picks_a_table and table.header and not table.is_layout
+        if match := _match(table, number, criteria) or (table if is_only_a_header else None):
+            has_live_tables = not table.raw.is_commented_out
+            yield Picked(number, match)
+        else:
+            passed.append(table)
 
 
 def _match(table: FoundTable, number: int, criteria: Criteria) -> FoundTable | None:
@@ -178,7 +140,7 @@ def describe(tables: Sequence[FoundTable]) -> str:
 
 
 def _title(table: FoundTable) -> str:
-    title = table.raw.sheet or table.caption
+    title = table.title
     return f" {excerpt(title, 60)!r}" if title else ""
 
 

@@ -1,23 +1,19 @@
 """`format: table`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from webscraper_node.extract.checks.wrong_files import wrong_file
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.values.notation import with_notation
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, hash_of, no_rows
 from webscraper_node.extract.rows.tables.accounts import accounts_of, reason_for, refusal_of
-from webscraper_node.extract.rows.tables.candidates import (
-    UNREADABLE,
-    Picked,
-    describe,
-    pick,
-    problem_of,
-    reject_table_early,
-    tables_of,
-)
-from webscraper_node.extract.rows.tables.table import FoundTable, Row, as_text
+from webscraper_node.extract.rows.tables.candidates import Picked, describe, pick, pick_all
+from webscraper_node.extract.rows.tables.combining import TABLE_COLUMN, Combiner
+from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, reject_table_early, tables_of
+from webscraper_node.extract.rows.tables.table import FoundTable, Reader, Row, as_text
 from webscraper_node.extract.rows.tables.tidying import tidied
 from webscraper_node.model.column_types import INTEGER, STRING, Columns
 from webscraper_node.model.records import Batch, ByColumn
@@ -30,6 +26,17 @@ if TYPE_CHECKING:  # a worker starts without Pydantic
 
 CELL_COLUMNS = {"row": INTEGER, "column": INTEGER, "value": STRING, "_url": STRING}
 
+_REASONS = (
+    *("empty_table", "uncomputed", "doubtful_row", "row_left_out", "text_left_out"),
+    *("commented_out", "other_tables"),
+)
+_MAX_NOTES = 20  # of one reason, from all the tables of a response
+
+
+class _Read(NamedTuple):
+    found: Extraction
+    notes: dict[str, list[str]]  # by reason
+
 
 @dataclass(frozen=True)
 class TableExtractor:
@@ -37,22 +44,79 @@ class TableExtractor:
     as_cells: bool
     with_footer: bool
     max_bytes: int
+    doubts_answers: bool = True
 
     reject_early = staticmethod(reject_table_early)
 
     @property
     def columns(self) -> Columns:
-        return CELL_COLUMNS if self.as_cells else ROW_COLUMNS
+        columns = CELL_COLUMNS if self.as_cells else ROW_COLUMNS
+        return {TABLE_COLUMN: STRING} | columns if self.criteria.takes_all else columns
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if problem := reject_table_early(response.media_type, response.body):
             return problem
+        left_out: list[str] = []
+        readers = tables_of(response, self.max_bytes, self.criteria, left_out)
         try:
-            picked = pick(tables_of(response, self.max_bytes, self.criteria.sheets), self.criteria)
+            result = (self._all if self.criteria.takes_all else self._first)(readers, task, response)
         except UNREADABLE as error:
             return problem_of(error)
-        if not isinstance(picked, Picked):
-            return no_rows("no_table", describe(picked))
+        members = excerpt(", ".join(left_out), 300)
+        if isinstance(result, list):
+            unread = f"; output.criteria does not pick these members: {members}" if members else ""
+            wrong = wrong_file(task.request.url, response) if self.doubts_answers else None
+            return wrong or no_rows("no_table", describe(result) + unread)
+        if isinstance(result, Problem):
+            return result
+        found, notes = result
+        if members and not self.criteria.members:
+            notes.setdefault("text_left_out", []).append(
+                f"these members were not read: {members}; member in output.criteria picks others"
+            )
+        # A ledger line has one reason: the first that has something to say.
+        reasons = [reason for reason in _REASONS if notes.get(reason)]
+        detail = ". ".join(chain.from_iterable(notes[reason] for reason in reasons))
+        return found._replace(note=(reasons[0], detail)) if reasons else found
+
+    def _first(
+        self, readers: Iterable[Reader], task: Task, response: Response
+    ) -> _Read | Problem | list[FoundTable]:
+        picked = pick(readers, self.criteria)
+        return self._read(picked, task, response) if isinstance(picked, Picked) else picked
+
+    def _all(
+        self, readers: Iterable[Reader], task: Task, response: Response
+    ) -> _Read | Problem | list[FoundTable]:
+        combiner, passed, has_tables = Combiner(), list[FoundTable](), False
+        notes: dict[str, list[str]] = {}
+        for picked in pick_all(readers, self.criteria, passed):
+            result, label, has_tables = self._read(picked, task, response), excerpt(picked.label, 100), True
+            if isinstance(result, Problem):
+                return result._replace(
+                    detail=f"{label}: {result.detail}; or leave it out with columnname or sheet"
+                )
+            combiner.add(picked.label, result.found)
+            for reason, lines in result.notes.items():
+                said = notes.setdefault(reason, [])
+                said += [f"{label}: {line}" for line in lines][: _MAX_NOTES - len(said)]
+        if not has_tables:
+            return passed
+        found = combiner.extraction()
+        if found.records:
+            del notes["empty_table"]
+        unsure = [
+            f"page {t.raw.page}" if t.raw.page else t.title
+            for t in passed
+            if (t.raw.sheet or t.raw.page) and t.width
+        ]
+        if unsure and not self.criteria.picks_a_table:
+            notes.setdefault("text_left_out", []).append(
+                f"left out as not data: {excerpt(', '.join(unsure), 300)}"
+            )
+        return _Read(found, notes)
+
+    def _read(self, picked: Picked, task: Task, response: Response) -> _Read | Problem:
         table = picked.table
         result = refusal_of(table) or tidied(table, self.criteria, self.with_footer, self.as_cells)
         if isinstance(result, Problem):
@@ -63,7 +127,7 @@ class TableExtractor:
             if self.as_cells
             else with_notation(grid_extraction(names, rows, task, response), table.raw.notation)
         )
-        # A ledger line has one reason: the first of these that has something to say.
+        others = f"table {picked.number} was read; these match too: {'; '.join(picked.others)}"
         notes = {
             "empty_table": []
             if rows
@@ -71,12 +135,9 @@ class TableExtractor:
             "uncomputed": _uncomputed(table, names, rows),
             reason_for(asides): accounts_of(asides),
             "commented_out": ["the table is inside an HTML comment"] if table.raw.is_commented_out else [],
-            "other_tables": [f"table {picked.number} was read; these match too: {'; '.join(picked.others)}"]
-            if picked.others
-            else [],
+            "other_tables": [others] if picked.others else [],
         }
-        reason = next((reason for reason, lines in notes.items() if lines), None)
-        return found._replace(note=(reason, ". ".join(chain(*notes.values())))) if reason else found
+        return _Read(found, notes)
 
 
 def _uncomputed(table: FoundTable, names: list[str], rows: list[Row]) -> list[str]:
@@ -101,5 +162,9 @@ def _cells(names: list[str], rows: list[Row], task: Task) -> Extraction:
 
 def build(output: "TableOutput", context: OutputContext) -> TableExtractor:
     return TableExtractor(
-        parse_criteria(output.criteria), output.layout == "cells", output.footers, context.max_bytes
+        parse_criteria(output.criteria),
+        output.layout == "cells",
+        output.footers,
+        context.max_bytes,
+        context.doubts_answers,
     )

@@ -10,16 +10,9 @@ from typing import ClassVar
 
 from webscraper_node.extract.rows.records import no_rows
 from webscraper_node.extract.rows.tables.accounts import refusal_of
-from webscraper_node.extract.rows.tables.candidates import (
-    UNREADABLE,
-    Picked,
-    describe,
-    names_to_match,
-    pick,
-    problem_of,
-    reject_table_early,
-    tables_of,
-)
+from webscraper_node.extract.rows.tables.archive import is_named
+from webscraper_node.extract.rows.tables.candidates import Picked, describe, names_to_match, pick
+from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, reject_table_early, tables_of
 from webscraper_node.extract.rows.tables.roles.arranging import arranged
 from webscraper_node.extract.rows.tables.table import FoundTable
 from webscraper_node.extract.rows.tables.tidying import tidied
@@ -49,7 +42,7 @@ class TableLister:
             return problem
         criteria = parse_criteria(self.only or "")
         try:
-            readers = list(map(cache, tables_of(response, self.max_bytes, criteria.sheets)))
+            readers = list(map(cache, tables_of(response, self.max_bytes, criteria)))
             tables = [arranged(read(None)) for read in readers]
         except UNREADABLE as error:
             return problem_of(error)
@@ -68,9 +61,8 @@ class TableLister:
             if isinstance(contents, Problem):
                 return contents
             if contents.names:
-                title = table.raw.sheet or table.caption
                 names, rows, _ = contents
-                listed.append([number, title, terms, table.is_layout, names, rows, table.raw.notation])
+                listed.append([number, table.title, terms, table.is_layout, names, rows, table.raw.notation])
         return Extraction([{"tables": listed}])
 
 
@@ -85,6 +77,11 @@ def sturdiest_criteria(tables: Sequence[FoundTable]) -> Iterator[str]:
 
     def terms(table: FoundTable) -> Iterator[tuple[str, set[int]]]:
         """Each with the tables that it matches."""
+        if (member := table.raw.member) and is_plain_value(member):
+            yield (
+                f"member={member}",
+                {i for i, t in enumerate(tables) if is_named(t.raw.member or "", member)},
+            )
         if table.raw.sheet and is_plain_value(table.raw.sheet):
             sheet = squashed(table.raw.sheet)
             yield (

@@ -9,6 +9,7 @@ from unicodedata import is_normalized, normalize
 from webscraper_node.extract.html.grid import check_blowup
 from webscraper_node.extract.rows.records import RESERVED_NAMES
 from webscraper_node.model.records import Notation
+from webscraper_node.model.values import Problem
 
 Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
 Mark = Literal["th", "bold", "row labels"]
@@ -21,6 +22,13 @@ _DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")  # accent
 
 class BadTable(Exception):
     """The file is damaged, and any rows read from it could be wrong."""
+
+
+class NotRead(Exception):
+    """For any other cause."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
 
 
 class Line(NamedTuple):
@@ -60,6 +68,8 @@ class RawTable:
     caption: str = ""
     heading: str = ""  # the one above it, which stands in for a caption
     sheet: str | None = None
+    member: str | None = None  # its file's path in an archive
+    page: int | None = None  # the one of a PDF on which it starts
     element_id: str | None = None
     is_layout: bool = False
     is_commented_out: bool = False
@@ -94,6 +104,13 @@ class FoundTable:
     @property
     def caption(self) -> str:
         return " ".join(filter(None, (self.raw.caption, *self.titles))) or self.raw.heading
+
+    @property
+    def title(self) -> str:
+        own = self.raw.sheet or (
+            "" if self.raw.member and self.raw.is_file and not self.raw.page else self.caption
+        )
+        return "/".join(filter(None, (self.raw.member, own)))
 
     @property
     def is_layout(self) -> bool:

@@ -1,0 +1,53 @@
+"""`all=true`: the rows of several tables as one table."""
+
+from collections.abc import Sequence
+from itertools import chain, repeat
+
+from webscraper_node.extract.html.grid import MAX_CELLS
+from webscraper_node.extract.rows.records import RESERVED_NAMES, hash_of
+from webscraper_node.extract.rows.tables.table import NotRead, distinct_names
+from webscraper_node.model.records import MAX_COLUMNS, Batch, ByColumn, batch_of
+from webscraper_node.model.values import Extraction, failed
+from webscraper_node.text.criteria import squashed
+
+TABLE_COLUMN = "_table"
+
+
+class Combiner:
+    """Aligns columns by name. Names that differ only in letter case and white space take the first spelling."""
+
+    def __init__(self) -> None:
+        self._batch: Batch = {}
+        self._names: dict[str, None] = {}
+        self._spellings: dict[str, str] = {}
+        self._hashes: list[tuple[str, int]] = []
+        self._length = 0
+
+    def add(self, label: str, table: Extraction) -> None:
+        count, renamed = len(table.records), self._renamed(table.names)
+        self._names |= dict.fromkeys(renamed.values())
+        width = len(self._names) or 1
+        if width > MAX_COLUMNS or width * (self._length + count) > MAX_CELLS:
+            raise NotRead(
+                failed(
+                    "too_large",
+                    f"the tables together have over {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells; pick fewer of them",
+                )
+            )
+        batch = {renamed.get(name, name): values for name, values in batch_of(table.records).items()}
+        for name, values in (batch | {TABLE_COLUMN: [label] * count}).items():
+            column = self._batch.setdefault(name, [])
+            column += chain(repeat(None, self._length - len(column)), values)
+        self._length += count
+        self._hashes += [] if table.text_hash is None else [(label, table.text_hash)]
+
+    def extraction(self) -> Extraction:
+        for column in self._batch.values():
+            column += repeat(None, self._length - len(column))
+        text_hash = hash_of(repr(self._hashes)) if self._hashes else None
+        return Extraction(ByColumn(self._batch), text_hash=text_hash, names=list(self._names))
+
+    def _renamed(self, names: Sequence[str]) -> dict[str, str]:
+        known = [self._spellings.setdefault(squashed(name), name) for name in names]
+        wanted = known if len(set(known)) == len(known) else names
+        return dict(zip(names, distinct_names(wanted, {*RESERVED_NAMES, TABLE_COLUMN}), strict=True))
