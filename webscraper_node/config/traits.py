@@ -31,7 +31,7 @@ class SourceTraits(NamedTuple):
 class OutputTraits(NamedTuple):
     builder: str  # `module:name` below webscraper_node; called with the settings and an `OutputContext`
     record: Literal["page", "row", "cell", "response"]
-    reads: Literal["html", "json"] = "html"  # HTML is rendered, and checked for walls and error pages
+    reads: Literal["html", "json", "xml"] = "html"  # HTML is rendered, and checked for walls and error pages
     picks_parts: bool = True  # so an answer may lack what it reads
     row_selector: str | None = None
     # Set if the records leave out a part of each row: the selector of the whole rows, or any text for JSON.
@@ -39,6 +39,8 @@ class OutputTraits(NamedTuple):
     chunk: "Chunk | None" = None
     is_markdown: bool = False
     drops_repeated: bool = False
+    guesses_lists: bool = False  # each answer by itself decides which columns are lists
+    saves_files: bool = False  # so a large body goes to disk, and not to memory
     item_prefix: str | None = None  # starts the columns of a list's items, if each item is a record
 
     @property

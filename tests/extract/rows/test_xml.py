@@ -127,12 +127,12 @@ def test_a_feed_is_paged_and_typed(project, site):
         item = "<n>1</n><at>Fri, 02 Jan 2026 03:04:05 GMT</at>" + "".join(f"<tag>{t}</tag>" for t in tags)
         return xml(f"<rss><channel><total>2</total>{inside}<item>{item}</item></channel></rss>")
 
-    site.serve({"/1": page('<atom:link rel="next" href="2"/>', "a", "d"), "/2": page("", "b", "c")})
+    site.serve({"/1": page('<atom:link rel="next" href="2"/>', "a"), "/2": page("", "b", "c")})
     source = {"paging": {"method": "next_link", "total": "total"}}
     result = project.run(site.urls("/1"), source=source, output={"format": "xml", "rows": "item"})
     moment = datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)
     assert [list(r.values())[:3] for r in result.records] == [
-        [1, moment, ["a", "d"]],
+        [1, moment, ["a"]],
         [1, moment, ["b", "c"]],
     ]
 

@@ -52,5 +52,6 @@ class XmlOutput(Settings, title="XML"):
             "extract.rows.xml.extractor:build",
             "row",
             "xml",
+            guesses_lists=not self.fields,
             whole_rows=whole_rows if self.fields else None,
         )
