@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from webscraper_node.columns.dates import ISO_DATE, ISO_START, as_timestamp, read_datetime
+from webscraper_node.columns.dates import ISO_DATE, ISO_START, as_timestamp, read_datetime, read_iso_times
 from webscraper_node.columns.numbers import fits_decimal, kind_of_number, parse_formatted_number, read_plain
 from webscraper_node.model.column_types import ColumnType
 from webscraper_node.model.records import records_of
@@ -62,12 +62,19 @@ def column_fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> FitColu
             if spelling.decimal_mark and (numbers := read_plain(values, type_.kind, spelling.decimal_mark)):
                 return numbers
             texts = list(set(values))  # dates, above all, repeat
-            is_iso = type_.kind == "date" and not spelling.format and all(map(ISO_DATE, texts))
-            fitted = dict(zip(texts, map(date.fromisoformat if is_iso else fit, texts), strict=True))
+            quickly = None if spelling.format else _iso_values(texts, type_.kind)
+            fitted = dict(zip(texts, quickly or map(fit, texts), strict=True))
             return list(map(fitted.__getitem__, values))
         return list(map(fit, values))
 
     return _passing_nulls(fit_column)
+
+
+def _iso_values(texts: list[str], kind: str) -> list[Any] | None:
+    if kind == "date" and all(map(ISO_DATE, texts)):
+        return list(map(date.fromisoformat, texts))
+    times = read_iso_times(texts) if kind == "timestamp" else None
+    return times and list(map(as_timestamp, times))
 
 
 def all_fit(fit: FitColumn, values: list[Any]) -> bool:

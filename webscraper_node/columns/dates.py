@@ -65,6 +65,11 @@ def read_datetime(text: str, day_first: bool) -> date:
     return moment
 
 
+def read_iso_times(texts: Collection[str]) -> list[datetime] | None:
+    """Many at once, which is much quicker, or None unless all are such. Raises `ValueError`."""
+    return list(map(datetime.fromisoformat, texts)) if all(map(_ISO_TIME, texts)) else None
+
+
 def as_timestamp(moment: date) -> datetime:
     """A time without a zone is taken as UTC, which keeps its digits."""
     if not isinstance(moment, datetime):
@@ -84,7 +89,7 @@ class DateEvidence:
     def add_texts(self, texts: Collection[str], ignore_others: bool = False) -> None:
         with suppress(ValueError):
             if self.day_first and all(map(ISO_START, texts)):  # the order does not matter to these
-                self.add_dates([read_datetime(text, True) for text in texts])
+                self.add_dates(read_iso_times(texts) or [read_datetime(text, True) for text in texts])
                 return
         if ignore_others and not any(s.fullmatch(shape) for shape in shapes_of(texts) for s in _SPELLINGS):
             return

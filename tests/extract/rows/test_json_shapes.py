@@ -88,6 +88,7 @@ def test_jsonp_and_gzip_are_unwrapped(read, body):
         ({"columns": ["a"], "rows": [[1, 2]]}, {}, "bad_json: the rows have 2 values"),
         ([[1]], {"header": "names"}, "bad_json: output.header"),
         ([{"a": "x" * 20_000, "b": [1] * 1000}], {"explode": "b"}, "bad_json: output.explode"),
+        ([{"a": {str(n): n}} for n in range(2001)], {"flatten": True}, "bad_json: output.flatten"),
         (Reply(gzip.compress(b" " * 2_000_000)), {}, "too_large"),
         (Reply(gzip.compress(b"[1, 2, 3]")[:-9]), {}, "bad_encoding"),
     ],

@@ -4,12 +4,14 @@ A mark that is too low only fetches some rows again. So wherever there is doubt,
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+from webscraper_node.columns.dates import as_timestamp, read_iso_times
 from webscraper_node.columns.ordinals import Ordinal, Rank, as_ordinal, earlier_by, rank_of
 from webscraper_node.columns.schema import NOT_FOUND, as_pinned
 from webscraper_node.config.sections.columns import Column
@@ -150,7 +152,8 @@ class SinceMarks(Step):
         return self._progress[self._names[self._name_of(first.page.pattern if first.page else first.request)]]
 
     def _note(self, progress: _Progress, values: list[Any], batch: Batch, url: str) -> None:
-        by_rank = {self._rank(value, url): value for value, _ in groupby(values) if value not in (None, "")}
+        present = [value for value, _ in groupby(values) if value not in (None, "")]
+        by_rank = dict(zip(self._ranks(present, url), present, strict=True))
         if not by_rank:
             return
         mark = progress.mark
@@ -167,6 +170,12 @@ class SinceMarks(Step):
         if top is not None and (progress.highest is None or top > rank_of(progress.highest.value)):
             row = next(self._rows(batch, [values.index(by_rank[top])]), None)
             progress.highest = Mark(value=as_ordinal(by_rank[top], self._pin.format), row=row)
+
+    def _ranks(self, values: list[Any], url: str) -> list[Rank]:
+        with suppress(TypeError, ValueError):
+            if self._is_time and not self._pin.format and (times := read_iso_times(values)):
+                return list(map(as_timestamp, times))
+        return [self._rank(value, url) for value in values]
 
     def _rank(self, value: Any, url: str) -> Rank:
         try:

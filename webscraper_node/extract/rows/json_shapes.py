@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
+from types import NoneType
 from typing import Any
 
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.records import RESERVED_NAMES
-from webscraper_node.model.records import Record
+from webscraper_node.model.records import MAX_COLUMNS, Record, records_of
 from webscraper_node.text.excerpts import excerpt
 
 Path = tuple[str, ...]
@@ -46,31 +47,28 @@ def exploded(records: list[Record], path: Path, max_bytes: int) -> list[Record]:
     """A row for each item of a list. A parent without items keeps one row, so that it is not lost."""
     parts = [_split(record, path) for record in records]
     prefix = "_".join(path)
-    names = _derived_names(
-        ((prefix, name) for _, items in parts for item in items for name in item),
-        set().union(*(parent for parent, _ in parts)),
-    )
+    keys = set().union(*(item for _, items in parts for item in items))
+    derived = _derived_names(((prefix, key) for key in keys), set().union(*(parent for parent, _ in parts)))
+    names = {key: name for (_, key), name in derived.items()}
     repeated = sum(len(repr(parent)) * len(items) for parent, items in parts if len(items) > _MAX_GROWTH)
     if repeated > _MAX_GROWTH * max_bytes:
         raise ShapeError("output.explode would repeat too much; leave large values out with output.rows")
     return [
-        parent | {names[prefix, name]: value for name, value in item.items()}
+        parent | {names[key]: value for key, value in item.items()}
         for parent, items in parts
         for item in items or [{}]
     ]
 
 
 def flattened(records: list[Record]) -> list[Record]:
-    leaves = [dict(_leaves(record, ())) for record in records]
-    paths = dict.fromkeys(chain.from_iterable(leaves))
-    objects = {path[:length] for path in paths for length in range(1, len(path))}
-    own = {path: path[0] for path in paths if len(path) == 1}
-    names = own | _derived_names((path for path in paths if len(path) > 1), set(own.values()))
-    # A null in the place of an object is not a column of its own.
-    return [
-        {names[path]: value for path, value in row.items() if value is not None or path not in objects}
-        for row in leaves
-    ]
+    columns = dict(islice(_leaves(records, ()), MAX_COLUMNS + 1))
+    if len(columns) > MAX_COLUMNS:
+        raise ShapeError(
+            f"output.flatten gives over {MAX_COLUMNS:,} columns; are the keys of an object data?"
+        )
+    own = {path: path[0] for path in columns if len(path) == 1}
+    names = own | _derived_names((path for path in columns if len(path) > 1), set(own.values()))
+    return records_of({names[path]: values for path, values in columns.items()}) if columns else records
 
 
 def has_path(record: Record, path: Path) -> bool:
@@ -78,12 +76,16 @@ def has_path(record: Record, path: Path) -> bool:
     return has_path(inner, path[1:]) if path[1:] and isinstance(inner, dict) else path[0] in record
 
 
-def _leaves(value: Record, path: Path) -> Iterator[tuple[Path, Any]]:
-    for name, inner in value.items():
-        if isinstance(inner, dict) and inner:
-            yield from _leaves(inner, (*path, name))
-        else:
-            yield (*path, name), None if isinstance(inner, dict) else inner
+def _leaves(objects: list[Record], path: Path) -> Iterator[tuple[Path, list[Any]]]:
+    """Column by column. A null in the place of an object is not a column of its own."""
+    for name in dict.fromkeys(chain.from_iterable(objects)):
+        values = [each.get(name) for each in objects]
+        if dict in (types := set(map(type, values))):
+            yield from _leaves([value if type(value) is dict else {} for value in values], (*path, name))
+            if types <= {dict, NoneType}:
+                continue
+            values = [None if type(value) is dict else value for value in values]
+        yield (*path, name), values
 
 
 def _split(record: Record, path: Path) -> tuple[Record, list[Record]]:
