@@ -16,7 +16,9 @@ def test_every_kind_of_redirect_is_followed(project, site):
         "/latin-1": moved(b"Location: /caf\xe9"),
         "/space": redirect("/a b"),
     }
-    result = project.run(site.serve(routes))
+    result = project.run(
+        site.serve(routes), browser={"accept": ["unexpected_answer"]}
+    )  # one page at many URLs
     assert result.paths == list(routes)
     assert result.column("final_url") == site.urls(*["/end"] * 7, *["/caf%C3%A9"] * 2, "/caf%E9", "/a%20b")
 

@@ -41,7 +41,7 @@ class Crowd:
         self.most = max(self.most, len(self._open))
         self._barrier.wait()
         self._open.remove(request)
-        return "page"
+        return f"page {request.path}"
 
 
 def test_a_host_gets_as_many_requests_at_once_as_allowed(project, site):
@@ -143,7 +143,7 @@ def test_retry_after_holds_its_whole_host_and_no_other(project, new_site):
 def test_a_retry_after_that_makes_no_sense_is_ignored(project, site):
     values = ["soon", "-5", "", "Mon, 01 Jan 2001 00:00:00 GMT", "Mon, 99 Jan 99999 00:00:00 GMT"]
     routes = {
-        f"/{number}": in_turn(Reply(status=503, headers={"Retry-After": value}), "page")
+        f"/{number}": in_turn(Reply(status=503, headers={"Retry-After": value}), f"page {number}")
         for number, value in enumerate(values)
     }
     assert endings(project.run(site.serve(routes))) == dict.fromkeys(routes, (None, 2))

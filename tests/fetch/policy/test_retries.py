@@ -33,7 +33,7 @@ def once_a_connection():
         if request.connection in used:
             return None
         used.append(request.connection)
-        return Reply("page", delay=0.02)
+        return Reply(f"page {request.path}", delay=0.02)
 
     return route
 

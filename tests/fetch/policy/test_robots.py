@@ -52,7 +52,9 @@ def test_a_group_is_ours_only_if_it_names_our_whole_token(project, site, user_ag
 def run_with_each(project, new_site, answers):
     sites = [new_site() for _ in answers]
     for site, answer in zip(sites, answers, strict=True):
-        site.serve({"/robots.txt": answer, "/rules": "User-agent: *\nDisallow: /", "/": "page"})
+        site.serve(
+            {"/robots.txt": answer, "/rules": "User-agent: *\nDisallow: /", "/": f"page of {site.host}"}
+        )
     return project.run([site.url() for site in sites], http={"retries": 1}), sites
 
 

@@ -14,7 +14,9 @@ def test_a_dead_host_is_given_up_on_and_others_go_on(project, site, new_site):
 
 def test_a_run_of_broken_urls_does_not_condemn_a_living_host(project, site):
     site.fallback = hang_up
-    first, *last = site.serve({"/first": "page"} | {f"/last/{number}": "page" for number in range(30)})
+    first, *last = site.serve(
+        {"/first": "page"} | {f"/last/{number}": f"page {number}" for number in range(30)}
+    )
     site["/robots.txt"] = ""
     result = project.run([first, *(site.url(f"/{number}") for number in range(100)), *last])
     assert result.column("url") == [first, *last]
@@ -27,7 +29,7 @@ def test_a_host_that_answers_429_is_slowed_until_it_copes(project, site):
         if request.at - served[-1] < 0.03:
             return Reply(status=429)
         served.append(request.at)
-        return "page"
+        return f"page {request.path}"
 
     urls = site.serve({f"/{number}": one_every_30_ms for number in range(40)})
     result = project.run(urls, http={"retries": 8})  # on a busy machine, spaced requests arrive together
