@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m compileall -q webscraper_node && $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo ui test lint install programs
+.PHONY: demo ui test test-fast lint install programs
 
 demo: .venv/installed-demo
 	$(BIN)/python examples/demo.py
@@ -10,8 +11,10 @@ ui: .venv/installed-ui
 	$(BIN)/python examples/designer.py
 
 test: install programs
-	$(BIN)/python -m compileall -q webscraper_node
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+test-fast: install
+	$(PYTEST) -m 'not slow'
 
 lint: install
 	$(BIN)/ruff check .

@@ -29,7 +29,7 @@ os.environ |= {
     "DAGSTER_DISABLE_TELEMETRY": "1",
 }
 
-pytest_plugins = ["tests.support.databases"]
+pytest_plugins = ["tests.support.databases", "tests.support.slow"]
 
 # A shell's background job ignores Ctrl-C, and so would every program that a test starts and interrupts.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:

@@ -167,7 +167,7 @@ def test_on_celery_workers_that_share_only_s3_one_may_die(project, site, bucket,
             env["PATH"] = f"{SCRIPTS}{os.pathsep}{env['PATH']}"
             command = [SCRIPTS / "dagster-celery", "worker", "start", "-n", name, "-A", "dagster_celery.app"]
             command += ["-y", project.folder / "celery.json", "--", "--concurrency=1", "--without-mingle"]
-            return stack.enter_context(running(command, env=env, cwd=folder)).pid
+            return stack.enter_context(running(command, stop=signal.SIGKILL, env=env, cwd=folder)).pid
 
         workers = [start_worker("one"), start_worker("two")]
         executor = (

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 from datetime import UTC, datetime
 
@@ -118,7 +119,7 @@ def test_the_daemon_launches_a_tick_of_a_schedule_that_was_switched_on(project, 
         instance.update_instigator_state(
             state.with_data(data._replace(start_timestamp=data.start_timestamp - 60))
         )
-        with running([SCRIPTS / "dagster-daemon", "run", *where], **options):
+        with running([SCRIPTS / "dagster-daemon", "run", *where], stop=signal.SIGKILL, **options):
             done = wait_until(lambda: [run for run in instance.get_runs() if run.is_finished], 120)[-1]
     assert (done.is_success, done.tags["dagster/schedule_name"]) == (True, "pages_schedule")
     assert open_dataset(node).to_arrow()["content"][0].as_py() == "page"

@@ -16,6 +16,7 @@ import pytest
 from dagster_graphql import DagsterGraphQLClient
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.browser import OFFLINE
 from tests.support.programs import SCRIPTS, free_port, require, running, wait_until
 from tests.support.site import Reply, Site, links, picture
 from webscraper_node.engine.collect import worker
@@ -33,15 +34,6 @@ def reader(pages):
 
 defs = dg.Definitions.merge(load_definitions(Path(__file__).parent), dg.Definitions(assets=[reader]))
 """
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 TITLE = "Tea <b>& cake</b>"
 
 
@@ -84,15 +76,13 @@ def webserver(tmp_path_factory, dagster_home):
     (folder / "definitions.py").write_text(DEFINITIONS)
     command = [SCRIPTS / "dagster-webserver", "-f", "definitions.py", "-h", "127.0.0.1", "-p", port]
     environment = os.environ | {"DAGSTER_HOME": str(dagster_home), "SITE_TOKEN": "never-shown"}
-    with closing(site), running(command, port, cwd=folder, env=environment) as process:
+    with closing(site), running(command, port, signal.SIGKILL, cwd=folder, env=environment) as process:
         yield Webserver(folder, site, port, process.pid)
-        os.killpg(process.pid, signal.SIGKILL)  # its own shutdown takes many seconds
 
 
 @pytest.fixture
-def page(request):
-    chromium = require("chromium", "chromium-browser", "google-chrome", package="chromium")
-    origin = f"http://127.0.0.1:{request.getfixturevalue('webserver').port}"
+def page(chromium, webserver):
+    origin = f"http://127.0.0.1:{webserver.port}"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
         page = browser.new_page(base_url=origin, viewport={"width": 1600, "height": 2000})

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import tempfile
@@ -69,6 +70,7 @@ def running_postgres():
         with running(
             [programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", port, "-k", ""],
             port,
+            signal.SIGQUIT,  # at SIGTERM it waits for its clients
             **quietly,
         ):
             wait_until(answers)
@@ -92,7 +94,7 @@ def mariadb_server(tmp_path_factory):
         *(program, *options, "--socket=socket", "--bind-address=127.0.0.1", f"--port={port}"),
         *("--skip-grant-tables", "--innodb-fast-shutdown=2", "--character-set-server=utf8mb4"),
     ]
-    with running(command, port, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+    with running(command, port, signal.SIGKILL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         yield Warehouse("mysql", f"mysql://etl@127.0.0.1:{port}/")
 
 

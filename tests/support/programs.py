@@ -44,8 +44,8 @@ def is_listening(port):
 
 
 @contextmanager
-def running(command, port=None, **options):
-    """A process, ready once it listens on `port`. It and its children end with the block."""
+def running(command, port=None, stop=signal.SIGTERM, **options):
+    """A process, ready once it listens on `port`. It and its children get `stop` when the block ends."""
     process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
     try:
         if port:
@@ -54,7 +54,7 @@ def running(command, port=None, **options):
         yield process
     finally:
         with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGTERM)
+            os.killpg(process.pid, stop)
         with suppress(subprocess.TimeoutExpired):
             process.wait(15)
         with suppress(ProcessLookupError):

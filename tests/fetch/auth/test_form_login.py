@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.support.programs import ROOT, free_port, require, running
+from tests.support.programs import ROOT, free_port, running
 from tests.support.site import Reply, links, redirect
 from webscraper_node import RunError, load_node, run
 
@@ -130,8 +130,7 @@ def test_the_password_is_not_posted_to_another_site(project, site, new_site):
     assert not other.requests
 
 
-def test_a_rendered_pages_requests_are_logged_in_and_renew_the_login(project, site):
-    require("chromium", "chromium-browser", "google-chrome", package="chromium")
+def test_a_rendered_pages_requests_are_logged_in_and_renew_the_login(project, site, chromium):
     members = Members(site, uses=3, wall="401")
     script = "fetch('/api' + location.pathname).then((r) => r.text()).then((text) => root.append(text))"
     urls = site.serve(dict.fromkeys(("/a", "/b", "/c"), f"<div id=root></div><script>{script}</script>"))

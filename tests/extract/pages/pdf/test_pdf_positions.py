@@ -10,7 +10,6 @@ from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObjec
 
 from tests.support.pages import content
 from tests.support.pdfs import pdf
-from tests.support.programs import require
 from webscraper_node.extract.pages.pdf.reading_order import in_reading_order
 
 
@@ -56,7 +55,7 @@ def test_a_forms_values_stand_beside_their_labels():
     ]
 
 
-def test_right_to_left_text_printed_by_chromium_is_in_reading_order():
+def test_right_to_left_text_printed_by_chromium_is_in_reading_order(chromium):
     lines = [
         "الشاي الأخضر مشروب لذيذ وصحي.",
         "سعر الكيلو 120.50 ريال (مع الضريبة) من Harbour Tea في عام 2026.",
@@ -64,9 +63,8 @@ def test_right_to_left_text_printed_by_chromium_is_in_reading_order():
         "המחיר 45 שקלים (כולל מס) אצל Harbour Tea בשנת 2026!",
     ]
     english = "Green tea is תה ירוק in Hebrew (see page 3)."
-    program = require("chromium", "chromium-browser", "google-chrome", package="chromium")
     with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=program).new_page(offline=True)
+        page = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
         paragraphs = "".join(f"<p dir=rtl>{line}</p>" for line in lines)
         page.set_content(f"<body style='font-family: DejaVu Sans'>{paragraphs}<p>{english}")
         body = page.pdf()

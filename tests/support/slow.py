@@ -1,0 +1,38 @@
+"""Which tests are slow. `make test-fast` leaves them out, and `make test` starts with them."""
+
+import pytest
+
+# The longest first, so that neither of two workers is left with a long file at the end.
+_SLOW_PATHS = (
+    "tests/designer/test_in_browser.py",
+    "tests/fetch/browser/",
+    "tests/test_docs.py",
+    "tests/dagster/",
+    "tests/test_limits.py",
+    "tests/test_examples.py",
+    "tests/cli/",
+    "tests/sql/test_commands.py",
+    "tests/engine/collect/test_resume.py",
+    "tests/engine/collect/test_pool.py",
+    "tests/engine/guards/test_properties.py",
+)
+_SERVERS = {"chromium", "datasette", "mariadb", "postgres", "s3_endpoint"}  # fixtures
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: starts a browser, a server, Dagster or many processes")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the marks
+def pytest_collection_modifyitems(items):
+    items.sort(key=_place)
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        is_on_postgres = "postgresql" in (parameters.get("warehouse"), parameters.get("appending"))
+        if _place(item) < len(_SLOW_PATHS) or _SERVERS.intersection(item.fixturenames) or is_on_postgres:
+            item.add_marker("slow")
+
+
+def _place(item):
+    places = (place for place, path in enumerate(_SLOW_PATHS) if item.nodeid.startswith(path))
+    return next(places, len(_SLOW_PATHS))
