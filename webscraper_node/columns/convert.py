@@ -9,7 +9,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from webscraper_node.columns.dates import ISO_DATE, ISO_START, as_timestamp, read_datetime, read_iso_times
+from webscraper_node.columns.dates import (
+    ISO_DATE,
+    ISO_START,
+    as_timestamp,
+    as_timestamps,
+    read_datetime,
+    read_iso_times,
+)
 from webscraper_node.columns.numbers import fits_decimal, kind_of_number, parse_formatted_number, read_plain
 from webscraper_node.model.column_types import ColumnType
 from webscraper_node.model.records import records_of
@@ -74,7 +81,7 @@ def _iso_values(texts: list[str], kind: str) -> list[Any] | None:
     if kind == "date" and all(map(ISO_DATE, texts)):
         return list(map(date.fromisoformat, texts))
     times = read_iso_times(texts) if kind == "timestamp" else None
-    return times and list(map(as_timestamp, times))
+    return times and as_timestamps(times)
 
 
 def all_fit(fit: FitColumn, values: list[Any]) -> bool:

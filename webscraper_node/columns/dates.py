@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from operator import attrgetter
 
 from webscraper_node.columns.numbers import shapes_of
 
@@ -75,6 +76,10 @@ def as_timestamp(moment: date) -> datetime:
     if not isinstance(moment, datetime):
         return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def as_timestamps(times: list[datetime]) -> list[datetime]:
+    return times if set(map(attrgetter("tzinfo"), times)) == {UTC} else list(map(as_timestamp, times))
 
 
 class DateEvidence:

@@ -110,7 +110,7 @@ class NumberEvidence:
         if type_ is int:
             numbers = [number for number in numbers if not -_SURELY_EXACT < number < _SURELY_EXACT]
         elif type_ is float and all(map(isfinite, numbers)):
-            is_decimal = "decimal" in holders and all(map(_float_fits_decimal, numbers))
+            is_decimal = "decimal" in holders and all(map(_float_fits_decimal, set(numbers)))
             numbers, holders = (), {"float", "decimal"} if is_decimal else {"float"}
         for number in numbers:
             holders &= _holders(Decimal(str(number)), type_ is int)

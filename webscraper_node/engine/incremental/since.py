@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from webscraper_node.columns.dates import as_timestamp, read_iso_times
+from webscraper_node.columns.dates import as_timestamps, read_iso_times
 from webscraper_node.columns.ordinals import Ordinal, Rank, as_ordinal, earlier_by, rank_of
 from webscraper_node.columns.schema import NOT_FOUND, as_pinned
 from webscraper_node.config.sections.columns import Column
@@ -174,7 +174,7 @@ class SinceMarks(Step):
     def _ranks(self, values: list[Any], url: str) -> list[Rank]:
         with suppress(TypeError, ValueError):
             if self._is_time and not self._pin.format and (times := read_iso_times(values)):
-                return list(map(as_timestamp, times))
+                return as_timestamps(times)
         return [self._rank(value, url) for value in values]
 
     def _rank(self, value: Any, url: str) -> Rank:

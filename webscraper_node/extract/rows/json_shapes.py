@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from types import NoneType
 from typing import Any
 
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.records import RESERVED_NAMES
-from webscraper_node.model.records import MAX_COLUMNS, Record, records_of
+from webscraper_node.model.records import MAX_COLUMNS, ByColumn, Record
 from webscraper_node.text.excerpts import excerpt
 
 Path = tuple[str, ...]
+Column = tuple[Path, list[Any]]
 
 _VALUES_OF = re.compile(r"(?:(.+)\.)?\s*\*\s*", re.DOTALL)
 _LAST_STEP = re.compile(r"(?:(.+)\.)?\s*\w+\s*", re.DOTALL)
@@ -43,32 +44,22 @@ def find_rows(document: Any, rows: str | None, header: str | None) -> list[Recor
     return list(map(_as_record, found))
 
 
-def exploded(records: list[Record], path: Path, max_bytes: int) -> list[Record]:
+def exploded(records: list[Record], path: Path, max_bytes: int) -> Sequence[Record]:
     """A row for each item of a list. A parent without items keeps one row, so that it is not lost."""
     parts = [_split(record, path) for record in records]
-    prefix = "_".join(path)
-    keys = set().union(*(item for _, items in parts for item in items))
-    derived = _derived_names(((prefix, key) for key in keys), set().union(*(parent for parent, _ in parts)))
-    names = {key: name for (_, key), name in derived.items()}
     repeated = sum(len(repr(parent)) * len(items) for parent, items in parts if len(items) > _MAX_GROWTH)
     if repeated > _MAX_GROWTH * max_bytes:
         raise ShapeError("output.explode would repeat too much; leave large values out with output.rows")
-    return [
-        parent | {names[key]: value for key, value in item.items()}
-        for parent, items in parts
-        for item in items or [{}]
-    ]
+    owners = [parent for parent, items in parts for _ in items or [{}]]
+    items = [item for _, items in parts for item in items or [{}]]
+    return _named_columns(chain(_columns(owners, ()), _columns(items, ("_".join(path),)))) or owners
 
 
-def flattened(records: list[Record]) -> list[Record]:
-    columns = dict(islice(_leaves(records, ()), MAX_COLUMNS + 1))
-    if len(columns) > MAX_COLUMNS:
-        raise ShapeError(
-            f"output.flatten gives over {MAX_COLUMNS:,} columns; are the keys of an object data?"
-        )
-    own = {path: path[0] for path in columns if len(path) == 1}
-    names = own | _derived_names((path for path in columns if len(path) > 1), set(own.values()))
-    return records_of({names[path]: values for path, values in columns.items()}) if columns else records
+def flattened(records: Sequence[Record]) -> Sequence[Record]:
+    columns: Iterable[Column] = _columns(records, ())
+    if isinstance(records, ByColumn):
+        columns = (((name,), values) for name, values in records.batch.items())
+    return _named_columns(_leaves(columns)) or records
 
 
 def has_path(record: Record, path: Path) -> bool:
@@ -76,16 +67,32 @@ def has_path(record: Record, path: Path) -> bool:
     return has_path(inner, path[1:]) if path[1:] and isinstance(inner, dict) else path[0] in record
 
 
-def _leaves(objects: list[Record], path: Path) -> Iterator[tuple[Path, list[Any]]]:
-    """Column by column. A null in the place of an object is not a column of its own."""
+def _columns(objects: Sequence[Record], path: Path) -> Iterator[Column]:
     for name in dict.fromkeys(chain.from_iterable(objects)):
-        values = [each.get(name) for each in objects]
-        if dict in (types := set(map(type, values))):
-            yield from _leaves([value if type(value) is dict else {} for value in values], (*path, name))
-            if types <= {dict, NoneType}:
-                continue
-            values = [None if type(value) is dict else value for value in values]
-        yield (*path, name), values
+        yield (*path, name), list(map(dict.get, objects, repeat(name)))
+
+
+def _leaves(columns: Iterable[Column]) -> Iterator[Column]:
+    """A null in the place of an object is not a column of its own."""
+    for path, values in columns:
+        if dict not in (types := set(map(type, values))):
+            yield path, values
+            continue
+        yield from _leaves(_columns([value if type(value) is dict else {} for value in values], path))
+        if types - {dict, NoneType}:
+            yield path, [None if type(value) is dict else value for value in values]
+
+
+def _named_columns(columns: Iterable[Column]) -> ByColumn | None:
+    """The data's own names stay as they are. The others do not depend on the order of the rows."""
+    by_path = dict(islice(columns, MAX_COLUMNS + 1))
+    if len(by_path) > MAX_COLUMNS:
+        raise ShapeError(f"output.flatten or output.explode gives over {MAX_COLUMNS:,} columns")
+    names, taken = {}, set(_UNUSABLE_KEYS)
+    for path in sorted(by_path, key=lambda path: (len(path), path)):
+        names[path] = _unused("_".join(path), taken)
+        taken.add(names[path])
+    return ByColumn({names[path]: values for path, values in by_path.items()}) if by_path else None
 
 
 def _split(record: Record, path: Path) -> tuple[Record, list[Record]]:
@@ -101,15 +108,6 @@ def _split(record: Record, path: Path) -> tuple[Record, list[Record]]:
     if not parent[path[0]]:
         del parent[path[0]]
     return parent, items
-
-
-def _derived_names(paths: Iterable[Path], own: set[str]) -> dict[Path, str]:
-    """The data's own names stay as they are. The others do not depend on the order of the rows."""
-    names, taken = dict.fromkeys(paths, ""), own | _UNUSABLE_KEYS
-    for path in sorted(names, key=lambda path: (len(path), path)):
-        names[path] = _unused("_".join(path), taken)
-        taken.add(names[path])
-    return names
 
 
 def _unused(name: str, taken: Container[str]) -> str:

@@ -1,12 +1,13 @@
 """What the row formats have in common."""
 
 import hashlib
+from collections.abc import Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 from webscraper_node.model.column_types import INTEGER, STRING, TIMESTAMP
-from webscraper_node.model.records import ByColumn, Record
+from webscraper_node.model.records import Batch, ByColumn, Record
 from webscraper_node.model.values import Extraction, Response, Task, skipped
 
 ROW_COLUMNS = {"_url": STRING, "_row": INTEGER, "_fetched_at": TIMESTAMP}
@@ -22,12 +23,19 @@ def hash_of(wording: str) -> int:
 def grid_extraction(names: list[str], rows: list[list[Any]], task: Task, response: Response) -> Extraction:
     """For rows that all have the same columns. An empty table has its names too."""
     batch = {name: list(map(itemgetter(at), rows)) for at, name in enumerate(names)}
-    batch["_url"] = [task.request.url] * len(rows)
-    batch["_fetched_at"] = [response.fetched_at] * len(rows)
-    return Extraction(ByColumn(batch), text_hash=_hash_of_rows(rows), names=names)
+    return Extraction(_stamped(batch, len(rows), task, response), text_hash=_hash_of_rows(rows), names=names)
 
 
-def records_extraction(records: list[Record], task: Task, response: Response) -> Extraction:
+def _stamped(batch: Batch, rows: int, task: Task, response: Response) -> ByColumn:
+    return ByColumn(batch | {"_url": [task.request.url] * rows, "_fetched_at": [response.fetched_at] * rows})
+
+
+def records_extraction(records: Sequence[Record], task: Task, response: Response) -> Extraction:
+    if isinstance(records, ByColumn):
+        batch, text_hash = records.batch, _hash_of_rows(list(records.batch.values()))
+        return Extraction(
+            _stamped(batch, len(records), task, response), text_hash=text_hash, names=list(batch)
+        )
     rows = list(map(list, map(dict.values, records)))
     layouts = dict.fromkeys(map(tuple, records))
     names = list(dict.fromkeys(chain.from_iterable(layouts)))
