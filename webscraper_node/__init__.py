@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from webscraper_node.engine.preview import Preview, preview
     from webscraper_node.engine.published import open_dataset
     from webscraper_node.engine.run import run
+    from webscraper_node.extract.rows.python.response import Response
 
 __all__ = [
     "ConfigError",
@@ -21,6 +22,7 @@ __all__ = [
     "Node",
     "Preview",
     "RefusedError",
+    "Response",
     "RunError",
     "RunReport",
     "WebScraperError",
@@ -36,6 +38,7 @@ _HOMES = {
     "Dataset": "destinations.dataset",
     "Node": "config.node",
     "Preview": "engine.preview",
+    "Response": "extract.rows.python.response",
     "RunReport": "destinations.report",
     "load_node": "config.files.loading",
     "open_dataset": "engine.published",

@@ -15,8 +15,11 @@ _URL_PART_LEFT_OUT = re.compile(r"^((?:\w+://)?[^/:@]*:)(?!\$\{)[^/]+@")
 _VARIABLE = re.compile(r"\$\{[A-Za-z_]\w*\}")
 
 
-def fingerprint_of(node: Settings, sections: Collection[str]) -> str:
+def fingerprint_of(node: Settings, sections: Collection[str], code: str | None = None) -> str:
+    """`code` is a digest of the user's function, which counts as a part of `output`."""
     shaping = _shaping(node, _without_passwords(node.model_dump(mode="json")))
+    if code:
+        shaping["output"] |= {"code": code}
     chosen = {name: shaping[name] for name in shaping if name in sections or not sections}
     return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()[:16]
 

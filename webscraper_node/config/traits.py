@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from webscraper_node.config.sections.paging import Paging
     from webscraper_node.config.sections.since import Since
 
+WHOLE_PAGE = "main, body:not(:has(main))"
+
 
 class SourceTraits(NamedTuple):
     builder: str  # `module:name` below webscraper_node; called with the settings and a `SourceContext`
@@ -42,6 +44,7 @@ class OutputTraits(NamedTuple):
     guesses_lists: bool = False  # each answer by itself decides which columns are lists
     saves_files: bool = False  # so a large body goes to disk, and not to memory
     item_prefix: str | None = None  # starts the columns of a list's items, if each item is a record
+    function: str | None = None  # the user's own; it may read any kind of answer, and the parameters
 
     @property
     def gives_rows(self) -> bool:

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from webscraper_node.model.column_types import Columns
+from webscraper_node.model.user_function import UserFunction
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 
 
@@ -14,6 +15,7 @@ class OutputContext(NamedTuple):
     image_formats: frozenset[str] = frozenset(("jpeg", "png"))
     max_bytes: int = 1 << 30
     doubts_answers: bool = True
+    function: UserFunction | None = None
 
 
 class Extractor(Protocol):

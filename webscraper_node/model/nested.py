@@ -1,6 +1,8 @@
 """Changing each value inside dicts and lists, at any depth."""
 
 from collections.abc import Callable
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
 from typing import Any
 
 
@@ -20,3 +22,21 @@ def map_strings(value: Any, change: Callable[[str], Any], with_keys: bool = Fals
     return map_leaves(
         value, lambda leaf: change(leaf) if isinstance(leaf, str) else leaf, change if with_keys else None
     )
+
+
+def plain(value: Any) -> Any:
+    return map_leaves(value, plain_value, str)
+
+
+def plain_value(value: Any) -> Any:
+    """A value from a database, a file or the user's code, as one that can be saved: a UUID becomes its text."""
+    if value is None or type(value) in (str, int, float, bool, date, Decimal):
+        return value
+    if isinstance(value, tuple):
+        return plain(list(value))
+    if isinstance(value, datetime):
+        moment = datetime.combine(value.date(), value.time(), value.tzinfo)
+        return moment.astimezone(UTC) if moment.tzinfo else moment
+    if isinstance(value, bytes | memoryview):
+        return value.hex()
+    return value.isoformat() if isinstance(value, time) else str(value)

@@ -4,7 +4,7 @@ import os
 from io import StringIO
 from pathlib import Path
 
-from webscraper_node.config.files.loading import project_folder
+from webscraper_node.config.files.project_folder import project_folder
 from webscraper_node.config.files.yaml_file import read_text
 
 _loaded: set[str] = set()

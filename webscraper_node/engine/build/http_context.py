@@ -41,7 +41,7 @@ class HttpContext:
         self.truststore = Truststore(
             http.use_default_truststore, Path(http.ca_bundle) if http.ca_bundle else None
         )
-        self.accept = _ACCEPT[plan.output.reads]
+        self.accept = "*/*" if plan.output.function else _ACCEPT[plan.output.reads]
         self.pacer = Pacer(http)
         self.history: History | None = None
         self._has_credentials = bool(http.auth or http.headers or plan.source.has_headers)

@@ -7,6 +7,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
+from webscraper_node.config.files.python_file import find_function
 from webscraper_node.config.node import Node
 from webscraper_node.config.sections.browser import Browser
 from webscraper_node.config.sections.columns import Column
@@ -74,6 +75,7 @@ def plan_of(node: Node) -> Plan:
         frozenset(map(image_format, node.images.formats)),
         node.http.max_response_bytes,
         doubts_answers="unexpected_answer" not in node.browser.accept,
+        function=find_function(output.function, node.folder) if output.function else None,
     )
     return Plan(
         source,

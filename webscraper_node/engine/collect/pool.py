@@ -12,12 +12,13 @@ import sys
 from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from datetime import UTC, datetime
 from typing import IO, NamedTuple, cast
 
 from webscraper_node.engine.collect.worker import allowed_seconds, extract_here, receive, send
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.model.values import Extraction, Problem, Response, Role, Task, failed
+from webscraper_node.model.values import Extraction, Problem, Request, Response, Role, Task, failed
 
 HUNG_AFTER = 6.0  # times the processor time that a batch's bytes are allowed
 
@@ -91,6 +92,18 @@ class _Worker:
                 with suppress(OSError):
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _BATCH_BYTES)
         send(self._input, self._extractors)
+
+
+def extract_once(extractor: Extractor) -> Extraction | Problem:
+    """In a worker of its own, and of no page."""
+    nothing = Task(Request("")), Response("", 200, {}, b"", datetime.now(UTC))
+
+    async def ask() -> Extraction | Problem:
+        with closing(WorkerPool({"page": extractor}, asyncio.Event())) as pool:
+            return await pool.extract(*nothing)
+
+    with ThreadPoolExecutor(1) as thread:  # the caller's may have a loop already
+        return thread.submit(asyncio.run, ask()).result()
 
 
 class WorkerPool:

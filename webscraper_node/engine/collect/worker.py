@@ -64,7 +64,8 @@ def _extract(extractor: Extractor, task: Task, response: Response) -> Extraction
             return extract_here(extractor, task, response)
     except _OutOfTime:
         return failed(
-            "extract_timeout", f"reading it took over {seconds:.0f} s; a regex of the node may backtrack"
+            "extract_timeout",
+            f"reading it took over {seconds:.0f} s; the node's regex or function may never end",
         )
 
 

@@ -47,7 +47,7 @@ class PayloadExtractor:
         }
         is_short = len(text) < _MAX_ERROR_LENGTH
         answer = parsed_json(response) if is_short or self.errors.path else None
-        is_empty_list = task.page is not None and is_short and _lists_nothing(answer)
+        is_empty_list = task.page is not None and is_short and lists_nothing(answer)
         if answer is not None:
             error = self.errors.find(answer, has_no_rows=is_empty_list)
         else:
@@ -61,7 +61,7 @@ class PayloadExtractor:
         return Extraction([record], text_hash=hash_of(text) if text.strip() else None)
 
 
-def _lists_nothing(answer: Any) -> bool:
+def lists_nothing(answer: Any) -> bool:
     """Past its last page an API answers `[]`, or an object whose lists are all empty."""
     if not isinstance(answer, dict) or not answer:
         return answer in ([], {})

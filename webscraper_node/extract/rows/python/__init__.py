@@ -1,0 +1,1 @@
+"""`format: python`: the rows that the user's own function makes of each response."""
