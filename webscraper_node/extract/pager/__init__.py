@@ -1,0 +1,1 @@
+"""A list's pager, and its link to the next page."""
