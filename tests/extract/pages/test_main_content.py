@@ -138,6 +138,20 @@ def test_the_marked_part_keeps_its_prose_code_and_headings_whatever_their_ids(ma
     assert "licensed" not in found
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<section aria-label='More on menus'><p>{}</section>",
+        "<div class='post tag-cookies category-social'><p>{}</div>",
+        "<blockquote><p>Keep her steady.<footer>{}</footer></blockquote>",
+        "<aside><p>{}</aside>",
+    ],
+)
+def test_what_only_looks_like_boilerplate_stays_in_the_marked_part(part):
+    page = f"{DESCRIBED}<main><h1>Boats</h1>{PROSE}{part.format(sentence('keels'))}</main>"
+    assert "keels" in content(page, main_only=True)
+
+
 def test_what_calls_itself_boilerplate_goes_from_the_marked_part_too():
     extras = f"""<div class=newsletter-signup><p>Subscribe to our newsletter, and get the best of the week by email.</div>
     <div class=comments><h2>Comments</h2><p>{sentence("spam")}</div><nav><p>{sentence("elsewhere")}</nav>"""

@@ -96,6 +96,7 @@ _TAGS = frozenset(
         ),
     )
 )
+_SUBJECT_CLASS = re.compile(r"(?<!\S)(?:tag|category)-\S+")  # blogs list a post's subjects among its classes
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 
 
@@ -117,7 +118,7 @@ BOILERPLATE = frozenset(
 
 
 def parts_of(names: str) -> list[str]:
-    return [part.lower() for part in _NAME_PART.findall(names)]
+    return [part.lower() for part in _NAME_PART.findall(_SUBJECT_CLASS.sub("", names))]
 
 
 @lru_cache(maxsize=20_000)

@@ -15,14 +15,13 @@ _MAX_NAMES_LENGTH = 300
 _NAMING = (
     "role",
     "itemprop",
-    "aria-label",
     "data-testid",
     "data-test",
     "data-component",
     "data-section-type",
 )
 _STATES = {"aria-hidden": "unseen", "aria-modal": "modal"}
-_DESCRIBED = ", ".join(f"[{name}]" for name in (*_NAMING, *_STATES))
+_DESCRIBED = ", ".join(f"[{name}]" for name in (*_NAMING, *_STATES, "aria-label"))
 _LANDMARKS = {
     "main": "main",
     "navigation": "nav",
@@ -43,7 +42,7 @@ class Box:
     tag: str  # or that of the landmark whose role it has
     parent: int  # the root is its own
     names: str  # its class, and what other attributes call it
-    id: str
+    id: str  # and its label. Both may name its subject, and not its kind
     start: int
     end: int = 0
     next_box: int = 0  # the first that is not inside it
@@ -72,6 +71,7 @@ class Layout:
         self._landmarks = dict.fromkeys(_pagers_in(root), "nav") | {
             element: tag for element in self._described if (tag := _LANDMARKS.get(element.attr("role") or ""))
         }
+        self._landmarks |= dict.fromkeys(root.select("blockquote footer"), "p")  # names who is quoted
         self._add_box(root, root.tag, 0, False)
         self._indexes: dict[Node, int] = {box.element: index for index, box in enumerate(self.boxes)}
 
@@ -83,15 +83,16 @@ class Layout:
 
     def _add_box(self, element: Element, tag: str, parent: int, is_link: bool) -> None:
         index, attr = len(self.boxes), element.attr
-        names = (attr("class") or "")[:_MAX_NAMES_LENGTH]
+        names, id_ = (attr("class") or "")[:_MAX_NAMES_LENGTH], attr("id") or ""
         if element in self._described:
             names = " ".join([names, *_descriptions_of(element)])[: 2 * _MAX_NAMES_LENGTH]
+            id_ = f"{id_} {attr('aria-label') or ''}".strip()
         if "-" in tag:
             names = f"{names} {tag}"
-        id_ = (attr("id") or "")[:_MAX_NAMES_LENGTH]
-        self.boxes.append(
-            box := Box(element, self._landmarks.get(element, tag), parent, names, id_, len(self.runs))
+        box = Box(
+            element, self._landmarks.get(element, tag), parent, names, id_[:_MAX_NAMES_LENGTH], len(self.runs)
         )
+        self.boxes.append(box)
         if box.tag in _MAY_BE_WHOLE and _is_whole(box):
             self._add_run(index, [element], is_link, " ".join(element.strings))
         else:
@@ -134,9 +135,8 @@ def _descriptions_of(element: Element) -> list[str]:
 def _is_whole(box: Box) -> bool:
     if box.tag == "table":
         return _holds_data(box.element)
-    return box.tag == "pre" or not box.element.select_one(
-        "main, article, h1, pre"
-    )  # as if it is never closed
+    # A menu or footer that is never closed holds the content too.
+    return box.tag == "pre" or not box.element.select_one("main, article, h1, pre")
 
 
 def _holds_data(table: Element) -> bool:
@@ -154,8 +154,7 @@ def _pagers_in(root: Element) -> list[Element]:
         if holder and (links > 1 or holder.tag == "table")
         if len(holder.select("tr")) <= _MAX_PAGER_ROWS and len(holder.text) < _MAX_PAGER_LENGTH
     ]
-    if texts := {
-        pager.text for pager in pagers if pager.tag == "p"
-    }:  # its copy at the foot may have plain links
+    # The copy at the foot of the page may have plain links.
+    if texts := {pager.text for pager in pagers if pager.tag == "p"}:
         pagers += [paragraph for paragraph in root.iter_elements("p") if paragraph.text in texts]
     return pagers
