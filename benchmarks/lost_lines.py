@@ -41,7 +41,7 @@ def outcomes(pages: Iterable[tuple[str, bytes]], generator: Generator) -> Iterat
     bodies = dict(pages)
     records = filter(None, (record_of(MAIN_ONLY, url, body) for url, body in bodies.items()))
     run = [ResponseRecords(0, 0, record["url"], 0, [record], None, False, 0) for record in records]
-    found = {staged.url: lines_of(staged.records[0]) for staged in RepeatedBlocks(run, None).dropped(run)}
+    found = {staged.url: lines_of(staged.records[0]) for staged in RepeatedBlocks(run, None).apply(run)}
     for url, body in bodies.items():
         wanted, kept = lines_of(record_of(content, url, body)), set(found.get(url, ()))
         long_lines = [line for line in wanted if len(line) > LONG_LINE]
