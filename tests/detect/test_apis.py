@@ -12,8 +12,8 @@ import pytest
 from graphql import build_schema, graphql_sync
 from graphql_relay import connection_from_array
 
-from tests.programs import SCRIPTS, free_port, running
-from tests.site import json_reply
+from tests.support.programs import SCRIPTS, free_port, running
+from tests.support.site import json_reply
 from webscraper_node.detect.apis import Exchange, find_api, read_api
 from webscraper_node.model.values import Request, Response
 

@@ -11,7 +11,7 @@ from turbohtml import Document, Element
 from webscraper_node.detect.apis import MAX_COMPARED, MAX_READINGS
 from webscraper_node.detect.apis_rows import Rows, find_rows
 from webscraper_node.detect.apis_shown import ShownText
-from webscraper_node.extract.embedded_json import embedded_rows, json_in
+from webscraper_node.extract.rows.embedded_json import embedded_rows, json_in
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _GENERATED = re.compile(r"\d{3}|\d[a-z]+\d", re.IGNORECASE)

@@ -12,6 +12,7 @@ from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.html.links import Resolver
 from webscraper_node.extract.html.media import is_html, parse_html
 from webscraper_node.extract.link_header import find_link
+from webscraper_node.extract.pager.finder import DISABLED, find_pager
 from webscraper_node.extract.rows.fields import select
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.json_rows import parsed_json, read_json
@@ -23,7 +24,6 @@ from webscraper_node.text.urls import resolve
 if TYPE_CHECKING:  # a worker starts without Pydantic
     from webscraper_node.config.sections.paging import Paging
 
-_DISABLED = '.disabled, [disabled], [aria-disabled="true"]'
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[,.'\s]\d{3})+(?!\d)|\d{1,18}")
 
 
@@ -42,9 +42,11 @@ class NextLink:
         for match in matches:
             if isinstance(match, Element):
                 link = match.closest("[href]") or match.select_one("a[href]")
-                match = link.attr("href") if link and not link.closest(_DISABLED) else None
+                match = link.attr("href") if link and not link.closest(DISABLED) else None
             if isinstance(match, str) and match.strip() and not match.strip().startswith("#"):
                 return Resolver(document, response.final_url)[match.strip()], True
+        if self.selector is None and not matches and (pager := find_pager(document, response.final_url)):
+            return pager.next_url, bool(pager.next_url) or pager.is_last
         return None, bool(matches)
 
 

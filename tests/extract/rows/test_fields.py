@@ -1,6 +1,6 @@
 import pytest
 
-from webscraper_node import ConfigError
+from webscraper_node import ConfigError, RunError
 
 SHOP = """<base href="/shop/"><meta property="og:image" content="cover.png"><h1>Teas</h1>
 <script type="application/ld+json">{"@graph": [{"@type": "Organization", "name": "Harbour"},
@@ -96,3 +96,41 @@ def test_a_field_passes_over_an_old_price_beside_the_current_one(project, site):
     result = project.run(urls, output={"format": "fields", "rows": "section", "fields": fields})
     assert result.column("price") == list(prices.values())
     assert result.column("each")[0] == [120, 100]
+
+
+def test_of_several_selectors_the_first_with_a_shown_value_is_used(project, site):
+    page = """<li><p class=price><del>9</del> <ins>7</ins></li><li><p class=price>8</li>
+        <li><p class=price>6<ins hidden>1</ins></li><li><p class=price>5<ins></ins></li><li><b>sold</b></li>"""
+    fields = {"price": {"css": [".price ins", ".price"]}, "short": ["//ins", "//b"]}
+    result = project.run(site.serve({"/": page}), output={"format": "fields", "rows": "li", "fields": fields})
+    assert [record["price"] for record in result.records] == [7, 8, 6, 5, None]
+    assert result.records[-1]["short"] == "sold"
+
+
+def test_a_constant_is_text_in_its_place_among_the_columns(project, site):
+    fields = {"name": "h2", "shop": {"value": 7}, "id": {"attribute": "data-id"}}
+    output = {"format": "fields", "rows": ".product", "fields": fields}
+    records = project.run(site.serve({"/": SHOP}), output=output).records
+    assert [list(record.items())[:3] for record in records] == [
+        [("name", "Green tea"), ("shop", "7"), ("id", "007")],
+        [("name", None), ("shop", "7"), ("id", "008")],
+    ]
+
+
+def test_a_constant_does_not_make_an_empty_row_count(project, site):
+    output = {"format": "fields", "fields": {"name": ".gone", "shop": {"value": "north"}}}
+    with pytest.raises(RunError, match="empty"):
+        project.run(site.serve({"/": SHOP}), output=output, expect={})
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        ({"value": "a", "css": "b"}, "takes no other"),
+        ({"value": "a"}, "only constant"),
+        ({"css": []}, "is empty"),
+    ],
+)
+def test_a_field_that_can_read_nothing_is_refused(project, field, message):
+    with pytest.raises(ConfigError, match=message):
+        project.node(["https://example.com/"], output={"format": "fields", "fields": {"a": field}})

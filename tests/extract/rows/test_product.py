@@ -312,3 +312,16 @@ def test_time_grows_no_faster_than_the_page():
         return time.process_time() - started
 
     assert seconds(4000) < 24 * seconds(500)
+
+
+def test_a_crawl_of_a_shop_gives_a_typed_row_for_each_product(project, site):
+    def product(name, price):
+        return f"<main><h1>{name}</h1><p class=price>€{price}</p><button>Add to cart</button></main>"
+
+    home = '<h1>About us</h1><p>We sell tea.</p><a href="/a">Sencha</a> <a href="/b">Assam</a>'
+    start, *_ = site.serve({"/": home, "/a": product("Sencha", "9.80"), "/b": product("Assam", "4.05")})
+    records = project.run([start], "recursive", output={"format": "product"}, expect={}).records
+    assert [(r["name"], str(r["price"].normalize()), r["currency"]) for r in records] == [
+        ("Sencha", "9.8", "EUR"),
+        ("Assam", "4.05", "EUR"),
+    ]

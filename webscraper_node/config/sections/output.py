@@ -12,7 +12,13 @@ from webscraper_node.config.base import (
     Settings,
     setting_error,
 )
-from webscraper_node.config.sections.row_outputs import FieldsOutput, JsonOutput, PayloadOutput, TableOutput
+from webscraper_node.config.sections.row_outputs import (
+    FieldsOutput,
+    JsonOutput,
+    PayloadOutput,
+    ProductOutput,
+    TableOutput,
+)
 from webscraper_node.config.sections.xml_output import XmlOutput
 from webscraper_node.config.traits import OutputTraits
 from webscraper_node.text.selectors import check_css
@@ -108,6 +114,7 @@ Output = Annotated[
     | TagsJsonOutput
     | TableOutput
     | FieldsOutput
+    | ProductOutput
     | JsonOutput
     | XmlOutput
     | PayloadOutput,

@@ -61,7 +61,8 @@ class StepPaging(AnyPaging, title="Count pages"):
 class NextLinkPaging(AnyPaging, title="Follow the next link"):
     method: Annotated[Literal["next_link"], _METHOD]
     selector: Selector | None = Field(
-        None, description="The link on the page. By default rel=next, or the Link header."
+        None,
+        description="The link on the page. By default rel=next, the Link header, or else the pager's next link.",
     )
     json_path: JsonPath | None = Field(None, title="JSON path", description="A JMESPath to the next URL.")
 

@@ -1,6 +1,7 @@
-"""The outputs whose record is a row or a response: table, fields, json and payload."""
+"""The outputs whose record is a row or a response: table, fields, product, json and payload."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -33,11 +34,20 @@ def _check_criteria(text: str) -> str:
     return text
 
 
+def _one_or_several(check: Callable[[str], str]) -> AfterValidator:
+    def check_each(value: str | list[str]) -> str | list[str]:
+        if not value and isinstance(value, list):
+            raise ValueError("the list is empty; give at least one selector")
+        return check(value) if isinstance(value, str) else list(map(check, value))
+
+    return AfterValidator(check_each)
+
+
 JsonPath = Annotated[str, AfterValidator(check_json_path)]
 Selector = Annotated[str, AfterValidator(check_selector)]
 Regex = Annotated[str, AfterValidator(_check_regex)]
 
-
+_WHOLE_PAGE = "main, body:not(:has(main))"
 _ERROR = Field(
     title="Error",
     description="A JMESPath to the API's own error, as in `errors`. An answer fails if it gives anything.",
@@ -61,14 +71,19 @@ class TableOutput(Settings, title="Table"):
 
 
 class PageField(Settings, title="Field"):
-    css: Annotated[str, AfterValidator(check_css)] | None = Field(
-        None, title="CSS selector", description="Without any selector, the row's own element is meant."
+    css: Annotated[str | list[str], _one_or_several(check_css)] | None = Field(
+        None,
+        title="CSS selector",
+        description="Of a list, the first that finds a value is used. Without any selector, the row's own element is meant.",
     )
-    xpath: Annotated[str, AfterValidator(check_xpath)] | None = Field(
+    xpath: Annotated[str | list[str], _one_or_several(check_xpath)] | None = Field(
         None, title="XPath", description="With `rows`, one that starts with `//` looks inside the row."
     )
     json_ld: JsonPath | None = Field(
         None, title="JSON-LD path", description="A value of the page's JSON-LD, as in `Product.offers.price`."
+    )
+    value: str | None = Field(
+        None, title="Constant", description="The same text in every row.", coerce_numbers_to_str=True
     )
     attribute: str | None = Field(
         None, description="Take this attribute instead of the text. URLs come out absolute."
@@ -82,13 +97,16 @@ class PageField(Settings, title="Field"):
     def _has_one_selector(self) -> Self:
         if sum(selector is not None for selector in (self.css, self.xpath, self.json_ld)) > 1:
             raise ValueError("has more than one of css, xpath and json_ld; keep one")
+        if self.value is not None and self.model_dump(exclude_defaults=True).keys() != {"value"}:
+            raise ValueError("a constant value takes no other setting; remove them, or remove value")
         if self.json_ld and self.attribute:
             raise ValueError("attribute does not apply to json_ld; remove it")
         return self
 
 
 def _from_selector_alone(value: Any) -> Any:
-    return {"xpath" if is_xpath(value) else "css": value} if isinstance(value, str) else value
+    first = value[0] if value and isinstance(value, list) else value
+    return {"xpath" if is_xpath(first) else "css": value} if isinstance(first, str) else value
 
 
 class FieldsOutput(Settings, title="Fields"):
@@ -98,12 +116,35 @@ class FieldsOutput(Settings, title="Fields"):
     )
     fields: dict[
         str,
-        Annotated[PageField, BeforeValidator(_from_selector_alone, json_schema_input_type=str | PageField)],
+        Annotated[
+            PageField,
+            BeforeValidator(_from_selector_alone, json_schema_input_type=str | list[str] | PageField),
+        ],
     ] = Field(min_length=1, description="For each column, a selector or its settings.")
 
+    @model_validator(mode="after")
+    def _reads_something(self) -> Self:
+        if all(field.value is not None for field in self.fields.values()):
+            raise ValueError("has only constant fields; add one with a selector")
+        return self
+
     def traits(self) -> OutputTraits:
-        whole_rows = self.rows or "main, body:not(:has(main))"
-        return OutputTraits("extract.rows.fields:build", "row", row_selector=self.rows, whole_rows=whole_rows)
+        values = {name: field.value for name, field in self.fields.items()}
+        has_constants = any(value is not None for value in values.values())
+        return OutputTraits(
+            "extract.rows.fields:build",
+            "row",
+            row_selector=self.rows,
+            whole_rows=self.rows or _WHOLE_PAGE,
+            constants=values if has_constants else None,
+        )
+
+
+class ProductOutput(Settings, title="Product"):
+    format: Annotated[Literal["product"], FORMAT]
+
+    def traits(self) -> OutputTraits:
+        return OutputTraits("extract.rows.product.extractor:build", "row", whole_rows=_WHOLE_PAGE)
 
 
 class JsonOutput(Settings, title="JSON"):
@@ -112,6 +153,10 @@ class JsonOutput(Settings, title="JSON"):
         None,
         description="A JMESPath to the rows, as in `data.items`; by default the whole answer. "
         "`days.*` makes a row of each value of an object, with its key in the column `key`.",
+    )
+    embedded: Selector | None = Field(
+        None,
+        description="For JSON inside a page: the script or attribute that holds it, as in `script#__NEXT_DATA__`.",
     )
     explode: Annotated[str, matching(r"[^.\[\]*]+(\.[^.\[\]*]+)*", "name a list, such as lines")] | None = (
         Field(
@@ -129,10 +174,11 @@ class JsonOutput(Settings, title="JSON"):
     def traits(self) -> OutputTraits:
         is_whole = re.fullmatch(r"[\w.]*\*?", self.rows or "")
         return OutputTraits(
-            "extract.rows.json_rows:build",
+            f"extract.rows.{'embedded_rows' if self.embedded else 'json_rows'}:build",
             "row",
-            "json",
-            whole_rows=None if is_whole else self.rows,
+            "html" if self.embedded else "json",
+            whole_rows=None if is_whole else self.embedded or self.rows,
+            has_json_values=True,
             item_prefix=self.explode and f"{self.explode.replace('.', '_')}_",
         )
 
@@ -142,4 +188,4 @@ class PayloadOutput(Settings, title="Payload"):
     error: Annotated[JsonPath | None, _ERROR] = None
 
     def traits(self) -> OutputTraits:
-        return OutputTraits("extract.rows.payload:build", "response", "json")
+        return OutputTraits("extract.rows.payload:build", "response", "json", has_json_values=True)

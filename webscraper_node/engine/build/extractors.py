@@ -7,6 +7,7 @@ from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.gzipped import WithGunzip
 from webscraper_node.extract.image import ImageExtractor
 from webscraper_node.extract.next_page import with_paging
+from webscraper_node.extract.rows.constants import WithConstants
 from webscraper_node.extract.rows.xml.document import WithXmlParsed
 from webscraper_node.extract.sitemap import SitemapExtractor
 from webscraper_node.model.values import Role
@@ -34,6 +35,8 @@ def build_extractors(plan: Plan) -> dict[Role, Extractor]:
         pages = WithGunzip(pages, plan.context.max_bytes)
     if source.paging and output.reads == "xml":
         pages = WithXmlParsed(pages, plan.context.max_bytes)
+    if output.constants:
+        pages = WithConstants(pages, output.constants)
     sitemaps = SitemapExtractor(plan.context.max_bytes)
     return {
         "page": pages,

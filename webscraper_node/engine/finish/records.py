@@ -89,7 +89,7 @@ class Records:
     def _strings_of(self, column: str) -> Strings:
         if column in self._batcher.parameter_columns.values():
             return "exact"
-        return "json" if self._plan.output.reads == "json" else "text"
+        return "json" if self._plan.output.has_json_values else "text"
 
     def _untyped(self) -> Iterator[Untyped]:
         responses = self._reader.records()

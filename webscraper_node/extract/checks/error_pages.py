@@ -19,7 +19,7 @@ from webscraper_node.text.urls import path_of
 
 KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
 
-_A_SENTENCE_OR_TWO, _A_NOTICE = 300, 600  # characters
+_A_VALUE, _A_SENTENCE_OR_TWO, _A_NOTICE = 10, 300, 600  # characters
 # A time of day, or a request's id: what a notice shows anew each time.
 _STAMP = re.compile(r"\d\d:\d\d:\d\d(?:\.\d+)?|\b(?=[a-f.-]{0,15}\d)[\da-f.-]{16,}", re.IGNORECASE)
 _EXPLAINS = re.compile(
@@ -65,8 +65,8 @@ def explains(summary: PageSummary, url: str) -> bool:
 
 
 def short_text_of(summary: PageSummary) -> int | None:
-    """Equal for short pages that show the same."""
-    if not 0 < summary.size <= _A_NOTICE:
+    """Equal for short pages that show the same. A word such as `ok` is a value, which may repeat."""
+    if not 0 < summary.size <= _A_NOTICE or len(summary.title) + summary.size <= _A_VALUE:
         return None
     media = [
         e.attr("data-src") or e.attr("src") for e in summary.elements if e.tag in ("img", "video", "iframe")

@@ -1,10 +1,10 @@
 """`format: fields`: named selectors give a row for each page, or for each match of `rows`."""
 
+import dataclasses
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import compress
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from turbohtml import Document, Element, Node
@@ -19,12 +19,12 @@ from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.html.values.replaced import without_replaced
 from webscraper_node.extract.html.visibility import remove_invisible
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
-from webscraper_node.model.column_types import Columns
+from webscraper_node.model.column_types import STRING, Columns
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.selectors import is_xpath
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
-    from webscraper_node.config.sections.row_outputs import FieldsOutput
+    from webscraper_node.config.sections.row_outputs import FieldsOutput, PageField
 
 _URL_ATTRIBUTE = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:href|src|url|original)|action|poster|cite|data")
 _LAST_ATTRIBUTE = re.compile(r"@([\w:-]+)(?:\)\[\w+\]|\))?$")
@@ -60,16 +60,18 @@ def _by_xpath(scope: Node, expression: str) -> list[Any]:
     )
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class FieldsExtractor:
     rows: str | None
     fields: Mapping[str, Field]
+    fallbacks: Mapping[str, Sequence[Field]] = dataclasses.field(default_factory=dict)
+    constants: Sequence[str] = ()
 
     reject_early = staticmethod(reject_page_early)
 
     @property
     def columns(self) -> Columns:
-        return ROW_COLUMNS
+        return dict.fromkeys(self.constants, STRING) | ROW_COLUMNS
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if problem := reject_page_early(response.media_type, response.body):
@@ -80,7 +82,8 @@ class FieldsExtractor:
         resolver = Resolver(document, response.final_url)
         with_json_ld = any(field.json_ld for field in self.fields.values())
         things = things_of(document) if with_json_ld else []
-        if any(_last_attribute(field) == "src" for field in self.fields.values()):
+        choices = [(field, *self.fallbacks.get(name, ())) for name, field in self.fields.items()]
+        if any(_last_attribute(field) == "src" for field in chain(*choices)):
             for image in document.select("img"):  # an XPath gives the attribute without its element
                 image.attrs["src"] = source_of(image)
         scopes: list[Node] = (
@@ -89,13 +92,13 @@ class FieldsExtractor:
         if not scopes:
             return no_rows("no_rows", f"nothing on the page matches output.rows, {self.rows}")
         # Matches are found before hidden parts are removed, and read after, so that a hidden one can stand in.
-        matches = [_matches(scopes, field, things) for field in self.fields.values()]
+        matches = [[_matches(scopes, field, things) for field in fields] for fields in choices]
         remove_invisible(document)
         shown = list(map(_is_shown, scopes))
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
-            map(_Reader(field, resolver).value, compress(found, kept))
-            for field, found in zip(self.fields.values(), matches, strict=True)
+            _column([_Reader(field, resolver) for field in fields], [compress(each, kept) for each in found])
+            for fields, found in zip(choices, matches, strict=True)
         ]
         rows = list(map(list, zip(*columns, strict=True)))
         return with_notation(
@@ -177,5 +180,30 @@ class _Reader:
         return self._resolver[text] if text and is_url else text or None
 
 
+def _column(readers: list[_Reader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:
+    """Each row's value by the first selector that finds one. A hidden value comes after any shown one."""
+    if len(readers) == 1:
+        return map(readers[0].value, matches[0])
+    values = []
+    for found in zip(*matches, strict=True):
+        ranked = sorted(zip(readers, found, strict=True), key=lambda pair: not any(map(_is_shown, pair[1])))
+        read = [reader.value(each) for reader, each in ranked]
+        values.append(next((value for value in read if value not in (None, [])), read[0]))
+    return values
+
+
+def _choices(field: "PageField") -> list[Field]:
+    settings = field.model_dump(exclude={"value"})
+    kind = "xpath" if field.xpath else "css"
+    selectors = settings[kind] if isinstance(settings[kind], list) else [settings[kind]]
+    return [Field(**settings | {kind: selector}) for selector in selectors]
+
+
 def build(output: "FieldsOutput", context: OutputContext) -> FieldsExtractor:
-    return FieldsExtractor(output.rows, {name: Field(**dict(each)) for name, each in output.fields.items()})
+    read = {name: _choices(field) for name, field in output.fields.items() if field.value is None}
+    return FieldsExtractor(
+        output.rows,
+        {name: first for name, (first, *_) in read.items()},
+        {name: rest for name, (_, *rest) in read.items()},
+        [name for name in output.fields if name not in read],
+    )

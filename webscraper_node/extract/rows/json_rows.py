@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from jmespath.exceptions import JMESPathError
@@ -51,7 +52,11 @@ def read_json(response: Response) -> Any:
     """One document, also as JSONP, or JSON Lines as a list. Raises `ValueError`."""
     if isinstance(response.document, dict | list):
         return response.document
-    text = read_text(response, is_json=True).strip()
+    return parse_json(read_text(response, is_json=True))
+
+
+def parse_json(text: str) -> Any:
+    text = text.strip()
     if call := _JSONP.fullmatch(text):
         text = call[1].strip()
     if "\\ud" in text or "\\uD" in text:  # half an emoji, left by a cut, is not text that can be stored
@@ -112,7 +117,19 @@ class JsonExtractor:
             return EMPTY_LIST if response.status == 204 else no_rows("no_rows", "the answer is empty")
         try:
             document = read_json(response)
-            found = find_rows(document, self.rows, self.header)
+        except ValueError as error:
+            sent_as = excerpt(response.media_type or "such")
+            return failed("bad_json", f"not JSON, though sent as {sent_as}: {error}")
+        return self.rows_of([document], task, response)
+
+    def rows_of(self, documents: list[Any], task: Task, response: Response) -> Extraction | Problem:
+        """The rows of all documents together. The first one speaks for the answer."""
+        document = documents[0]
+        try:
+            lists = [
+                rows for each in documents if (rows := find_rows(each, self.rows, self.header)) is not None
+            ]
+            found = list(chain.from_iterable(lists)) if lists else None
             result = self._extraction(found or [], task, response)
             has_no_rows = result.text_hash is None
             problem = self.errors.find(document, has_no_rows, is_the_record=self.rows in (None, "*"))
@@ -124,9 +141,6 @@ class JsonExtractor:
             return failed(
                 "bad_json", f"output.rows or output.error does not suit this answer: {excerpt(error, 200)}"
             )
-        except ValueError as error:
-            sent_as = excerpt(response.media_type or "such")
-            return failed("bad_json", f"not JSON, though sent as {sent_as}: {error}")
         if problem and not (problem.says_missing and found == []):
             return problem
         if found:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.media import is_html, parse_html, reject_page_early
 from webscraper_node.extract.rows.product.page import ProductPage
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
@@ -41,3 +42,7 @@ class ProductExtractor:
             return no_rows("no_rows", "the page is not about one product")
         row = page.row()
         return grid_extraction(list(row), [list(row.values())], task, response)
+
+
+def build(output: object, context: OutputContext) -> ProductExtractor:
+    return ProductExtractor()

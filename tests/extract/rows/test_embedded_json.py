@@ -1,3 +1,4 @@
+import json
 import time
 from contextlib import suppress
 from decimal import Decimal
@@ -5,7 +6,7 @@ from decimal import Decimal
 import pytest
 import turbohtml
 
-from webscraper_node.extract.embedded_json import embedded_rows, json_in
+from webscraper_node.extract.rows.embedded_json import embedded_rows, json_in
 
 
 @pytest.mark.parametrize(
@@ -52,3 +53,28 @@ def test_time_grows_with_the_script(piece):
         return time.process_time() - start
 
     assert seconds(10_000) < 30 * seconds(1000) + 0.02
+
+
+def test_a_run_reads_embedded_rows_and_follows_the_pager(project, site):
+    def page(number, pager):
+        items = [{"id": f"0{number}{at}", "size": {"g": 50}} for at in range(2)]
+        state = json.dumps({"props": {"items": items}})
+        return f"<script id=data type=application/json>{state}</script><h1>Teas</h1><nav class=pagination>{pager}</nav>"
+
+    first, _ = site.serve(
+        {
+            "/": page(1, '<b>1</b> <a href="/p2">2</a> <a href="/p2">Weiter</a>'),
+            "/p2": page(2, '<a href="/">1</a> <b>2</b>'),
+        }
+    )
+    output = {"format": "json", "embedded": "script#data", "rows": "props.items", "flatten": True}
+    result = project.run([first], source={"paging": {"method": "next_link"}}, output=output, expect={})
+    assert [(record["id"], record["size_g"]) for record in result.records] == [
+        (id_, 50) for id_ in ("010", "011", "020", "021")
+    ]
+
+
+def test_a_broken_script_fails_its_page(project, site):
+    urls = site.serve({"/": '<h1>Teas</h1><script id=data>{"items": [1, </script>'})
+    result = project.run(urls, output={"format": "json", "embedded": "#data", "rows": "items"})
+    assert [line["reason"] for line in result.ledger] == ["bad_json"]

@@ -3,15 +3,13 @@
 import json
 import re
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from turbohtml import Document, Element
 
 from webscraper_node.extract.rows.fields import select
 from webscraper_node.extract.rows.json_path import search
-from webscraper_node.extract.rows.json_rows import read_json
-from webscraper_node.model.values import Response
+from webscraper_node.extract.rows.json_rows import parse_json
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 _COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*+"
@@ -58,14 +56,14 @@ def json_in(text: str) -> Any:
     start = _end_of(_WRAPPING, text, 0)
     if text.startswith(("{", "["), start):
         with suppress(ValueError):
-            return _parsed(text[start:])
+            return parse_json(text[start:])
         return _literal(text[start : _end_of_literal(text, start)])
     assigned: dict[str, Any] = {}
     while match := _ASSIGNMENT.search(text, start):
         name, quoted = match["name"] or match["key"], match["text"]
         start = match.end() if quoted else _end_of_literal(text, match.end())
         with suppress(ValueError):  # code, and not data
-            value = _parsed(_literal(quoted)) if quoted else _literal(text[match.end() : start])
+            value = parse_json(_literal(quoted)) if quoted else _literal(text[match.end() : start])
             if value or name not in assigned:
                 assigned[name] = value
     if not assigned:
@@ -92,8 +90,8 @@ def _end_of_literal(text: str, at: int) -> int:
 def _literal(text: str) -> Any:
     """JSON, or JavaScript's looser way to write it. Nothing is guessed, so a variable in it is an error."""
     with suppress(ValueError):
-        return _parsed(text)
-    return _parsed(_SCRIPT_TOKEN.sub(_as_json, text))
+        return parse_json(text)
+    return parse_json(_SCRIPT_TOKEN.sub(_as_json, text))
 
 
 def _as_json(token: re.Match[str]) -> str:
@@ -118,9 +116,3 @@ def _as_json_escape(escape: re.Match[str]) -> str:
         if letter in '"\\bfnrtu'
         else {"\n": "", "v": r"\u000b", "0": r"\u0000"}.get(letter, letter)
     )
-
-
-def _parsed(text: str) -> Any:
-    """Read like an API's answer, so that numbers keep their digits."""
-    headers = {"content-type": "application/json; charset=utf-8"}
-    return read_json(Response("", 200, headers, text.encode(errors="replace"), datetime.min))
