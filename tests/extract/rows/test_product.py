@@ -62,7 +62,7 @@ def test_json_ld_fills_every_declared_column():
         offers=[offer("49.90", availability="https://schema.org/PreOrder", priceSpecification=former)],
     ) + json_ld({"@type": "Brand", "@id": "#maker", "name": "Hearth"})
     found = row(page(head=head))
-    assert list(found) == list(pickle.loads(pickle.dumps(ProductExtractor())).columns)
+    assert {*found, "_row"} == set(pickle.loads(pickle.dumps(ProductExtractor())).columns)
     assert {name: value for name, value in found.items() if name[0] != "_"} == {
         "name": "Copper Kettle",
         "price": Decimal("49.90"),

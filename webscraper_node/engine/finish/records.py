@@ -87,7 +87,7 @@ class Records:
         return reduce(or_, (step.report() for step in self._steps), self._reader.record_counts()._asdict())
 
     def _strings_of(self, column: str) -> Strings:
-        if column in self._batcher.parameter_columns.values():
+        if column in self.parameter_columns or (self._plan.output.constants or {}).get(column):
             return "exact"
         return "json" if self._plan.output.has_json_values else "text"
 

@@ -19,7 +19,7 @@ from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.html.values.replaced import without_replaced
 from webscraper_node.extract.html.visibility import remove_invisible
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
-from webscraper_node.model.column_types import STRING, Columns
+from webscraper_node.model.column_types import Columns
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.selectors import is_xpath
 
@@ -65,13 +65,12 @@ class FieldsExtractor:
     rows: str | None
     fields: Mapping[str, Field]
     fallbacks: Mapping[str, Sequence[Field]] = dataclasses.field(default_factory=dict)
-    constants: Sequence[str] = ()
 
     reject_early = staticmethod(reject_page_early)
 
     @property
     def columns(self) -> Columns:
-        return dict.fromkeys(self.constants, STRING) | ROW_COLUMNS
+        return ROW_COLUMNS
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if problem := reject_page_early(response.media_type, response.body):
@@ -205,5 +204,4 @@ def build(output: "FieldsOutput", context: OutputContext) -> FieldsExtractor:
         output.rows,
         {name: first for name, (first, *_) in read.items()},
         {name: rest for name, (_, *rest) in read.items()},
-        [name for name in output.fields if name not in read],
     )
