@@ -1,0 +1,32 @@
+"""Amounts of money in a text."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from webscraper_node.columns.numbers import _CURRENCY, parse_formatted_number
+
+SIGN = rf"(?<![A-Za-z])(?:{_CURRENCY}|Rs\.?|Rp|RM|Ft|[Ll]ei|TL|руб|грн|лв|р\.)(?![A-Za-z])|[$€£円元원￥đ]"
+NUMBER = r"\d+(?:[.,'’]\d+|[ \xa0\u202f]\d{3}(?!\d))*"
+_SHORT_NUMBER = r"\d{1,9}(?:[.,'’]\d{1,3}|[ \xa0\u202f]\d{3}(?!\d)){0,5}"
+MONEY = re.compile(
+    rf"(?P<before>{SIGN})\s?(?P<first>{_SHORT_NUMBER})"
+    rf"|(?<![\d.,])(?P<second>{_SHORT_NUMBER})(?:,-\s?|\s?)(?P<after>{SIGN})"
+)
+has_sign = re.compile(SIGN).search
+_ENDS_IN_CENTS = re.compile(r"([.,])(?:\d\d?|\d{4,})$")
+
+
+def decimal_mark_of(number: str) -> str | None:
+    """Three digits after the last mark are thousands, as prices hardly ever have three decimals."""
+    if cents := _ENDS_IN_CENTS.search(number):
+        return cents[1]
+    return "," if "." in number else "." if "," in number else None
+
+
+@lru_cache(4096)
+def amount_of(number: str) -> Decimal | None:
+    try:
+        return parse_formatted_number(number, decimal_mark_of(number) or ".")
+    except ValueError:
+        return None
