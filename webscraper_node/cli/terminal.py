@@ -122,7 +122,7 @@ def show_preview(sample: "Preview") -> None:
     say("Schema", bold=True)
     for name, type_ in sample.columns.items():
         say(f"  {name:{width}}  {type_}" + (f"  ({sample.notes[name]})" if name in sample.notes else ""))
-    _show_records(sample, width)
+    show_records(sample)
     say("")
     _show_reasons(sample.reasons)
     show_warnings(f"schema drift: {line}" for line in sample.drift)
@@ -132,7 +132,7 @@ def show_preview(sample: "Preview") -> None:
         say(str(sample.estimate))
 
 
-def _show_records(sample: "Preview", width: int) -> None:
+def show_records(sample: "Preview") -> None:
     """Rows as a grid, if their own columns fit. Pages, and rows too wide for that, as a block each."""
     from webscraper_node.columns.convert import to_text
 
@@ -148,6 +148,7 @@ def _show_records(sample: "Preview", width: int) -> None:
         rows = [[record[name] for name in names] for record in records]
         if show_grid(names, rows, shutil.get_terminal_size((160, 24)).columns - 2, "  "):
             return
+    width = max(map(len, sample.columns), default=0)
     for number, record in enumerate(records, 1):
         say(f"\nRecord {number} of {len(records)}", bold=True)
         for name, text in record.items():

@@ -27,6 +27,7 @@ class ApiReading(NamedTuple):
     is_guess: bool  # the paging parameter's name is a guess; a request for the second page can check it
     secrets: dict[str, str]  # the value of each `${NAME}` in the source's headers
     notes: tuple[str, ...]  # for the user
+    unpaged: dict[str, Any] | None = None  # the `source` that sends just the request that was given
 
 
 def read_api(exchange: Exchange) -> list[ApiReading]:
@@ -65,7 +66,8 @@ def _without_counts(reading: ApiReading) -> str:
 
 
 def _reading(request: ApiRequest, response: Response, document: Any, rows: Rows) -> ApiReading:
-    return _proposed(find_paging(request, Envelope(document, response.headers, rows)), rows)
+    paging = find_paging(request, Envelope(document, response.headers, rows))
+    return _proposed(paging, rows)._replace(unpaged=request.source()[0])
 
 
 def _proposed(paging: Paging, rows: Rows) -> ApiReading:

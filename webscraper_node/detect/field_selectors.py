@@ -131,7 +131,7 @@ def _chains(trials: list[_Trial]) -> Iterator[Fit]:
     chain, done = Fit((), 0, 0, -_COST_OF_ALTERNATIVE), set[int]()
     for _ in range(_MAX_ALTERNATIVES if trials else 0):
 
-        def extended(trial: _Trial, chain: Fit = chain) -> Fit:
+        def extended(trial: _Trial, chain: Fit = chain, done: Any = done) -> Fit:
             right, wrong = chain.right + len(trial.right - done), chain.wrong + len(trial.wrong - done)
             cost = chain.cost + trial.cost + _COST_OF_ALTERNATIVE
             return Fit((*chain.alternatives, trial.field), right, wrong, cost)

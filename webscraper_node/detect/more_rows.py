@@ -19,9 +19,9 @@ def more_button(page: Page, rows: str) -> str | None:
     last = page.rows(rows)[-1:]
     buttons = (part for part in page.shown if last and part.number > last[0].last and _is_more_button(part))
     for button in buttons:
-        return next((step.css for step in steps_of(button, with_id=True) if page.rows(step.css) == [button]), None) or (
-            f"//{button.tag}[normalize-space()='{button.text}']" if "'" not in button.text else None
-        )
+        return next(
+            (step.css for step in steps_of(button, with_id=True) if page.rows(step.css) == [button]), None
+        ) or (f"//{button.tag}[normalize-space()='{button.text}']" if "'" not in button.text else None)
     return None
 
 

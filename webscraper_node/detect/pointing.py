@@ -79,9 +79,11 @@ def repeating_group(parts: Sequence[Part], ranking: Ranking) -> list[Part] | Non
         if names := set(filter(meaningful_name, row.classes)):
             rows = [each for each in rows if not names.isdisjoint(each.classes)]
         label = label_of(part, row)
-        if label and label.is_marked and sum(label.words in each.visible.text for each in rows) == 1:
-            if not (row.link or row.headings):
-                return None  # a line of a list of properties
+        is_own_label = (
+            label and label.is_marked and sum(label.words in each.visible.text for each in rows) == 1
+        )
+        if is_own_label and not (row.link or row.headings):
+            return None  # a line of a list of properties
         if len(_counterparts(part, row, rows)) > 1 or (
             part.signs and sum(bool(each.signs) for each in rows) > 1
         ):

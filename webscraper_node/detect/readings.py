@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from webscraper_node.detect.apis import ApiReading, Exchange, read_api
 from webscraper_node.detect.layouts import propose_page_fields
-from webscraper_node.detect.lists import Lists, find_lists, propose_fields
+from webscraper_node.detect.lists import Lists
 from webscraper_node.detect.page import Page
 from webscraper_node.detect.proposal import Proposal, run_proposal
-from webscraper_node.extract.html.media import parse_html
 from webscraper_node.extract.next_page import NextLink
 from webscraper_node.extract.rows.product.page import product_confidence
 from webscraper_node.model.values import Request, Response
@@ -20,8 +19,13 @@ from webscraper_node.text.user_files import WORD_DOCUMENT, document_kind
 MAIN_TEXT = {"format": "markdown", "main_only": True}
 
 _PARAGRAPH, _AN_ARTICLE = 80, 2000  # characters
-_MANUAL_ADDRESS = re.compile(r"[/.](?:docs?|documentation|manual|guide|handbook|book|reference)[/.]|readthedocs", re.I)
-_MANUAL_TOOLS = re.compile(r"sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|docbook|antora|doxygen|makeinfo|texi2|mdbook|gitbook|rustdoc|javadoc|starlight", re.I)
+_MANUAL_ADDRESS = re.compile(
+    r"[/.](?:docs?|documentation|manual|guide|handbook|book|reference)[/.]|readthedocs", re.I
+)
+_MANUAL_TOOLS = re.compile(
+    r"sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|docbook|antora|doxygen|makeinfo|texi2|mdbook|gitbook|rustdoc|javadoc|starlight",
+    re.I,
+)
 _A_MANUALS_PAGES = 5
 _FEEDS = "link[rel~=alternate i][href]:is([type*=rss i], [type*=atom i])"
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
@@ -35,6 +39,7 @@ class Reading(NamedTuple):
     rows: Sequence[Any] = ()  # those of the first answer, if it is a list
     notes: Sequence[str] = ()
     is_paging_a_guess: bool = False
+    unpaged_source: dict[str, Any] | None = None  # if that takes more than leaving `paging` out
 
 
 def file_readings(url: str, response: Response) -> list[Reading]:
@@ -57,7 +62,14 @@ def api_reading(api: ApiReading) -> Reading:
     place = f" at {path}" if (path := api.output.get("rows")) else ""
     label = f"the JSON API: {counted(len(api.rows), 'row')}{place}"
     settings = {"source": api.source, "output": api.output}
-    return Reading(label, settings, rows=api.rows, notes=api.notes, is_paging_a_guess=api.is_guess)
+    return Reading(
+        label,
+        settings,
+        rows=api.rows,
+        notes=api.notes,
+        is_paging_a_guess=api.is_guess,
+        unpaged_source=api.unpaged,
+    )
 
 
 def page_readings(pages: Sequence[Page], lists: Lists, tables: Sequence[Reading]) -> list[Reading]:

@@ -112,13 +112,17 @@ class _Repairer:
         best = next(iter(paid or alike or candidates), None)
         # Values that have changed since are no fault of the field's.
         still_works = filled(old, list(known)) >= 0.9 * len(known) and filled(old, empty) <= len(empty) / 2
-        if best and same(best) >= max(1, len(known) / 5) and merit(best) > merit(old):
-            if (
+        if (
+            best
+            and same(best) >= max(1, len(known) / 5)
+            and merit(best) > merit(old)
+            and (
                 not still_works
                 or same(old) < 0.5 * same(best)
                 or filled(old, empty) > filled(best, empty) + 1
-            ):
-                return report(best, "repaired")
+            )
+        ):
+            return report(best, "repaired")
         if still_works:
             return report(old, "kept")
         guess = self._guess("price" if _PRICE_NAME.fullmatch(name) else name)

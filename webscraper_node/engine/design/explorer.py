@@ -1,7 +1,7 @@
 """The requests that a suggestion takes: the pages, their rendering, and the pages that rows link to."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,15 +67,15 @@ class Explorer:
             raise ConfigError(f"--set: {error}") from None
 
     def node(self, sections: Mapping[str, Any]) -> Node:
-        document = YamlDocument("the node")
-        document.data = self.settings(sections)
-        return parse_node(document, self._folder)
+        return parse_node(YamlDocument("the node", self.settings(sections)), self._folder)
 
     def preview(self, found: Found, records: int = 10) -> Preview:
         node = self.node(found.reading.settings)
         is_crawl = node.source.traits().finds_pages_by in ("links", "sitemap")
         sample = node.preview.model_copy(update={"max_records": 2 if is_crawl else min(records, 10_000)})
-        return preview(node.model_copy(update={"preview": sample}), connections=self._connections, cache=found.cache)
+        return preview(
+            node.model_copy(update={"preview": sample}), connections=self._connections, cache=found.cache
+        )
 
     def readings(self, examples: Mapping[str, str]) -> list[Found]:
         """The best first."""
@@ -94,12 +94,18 @@ class Explorer:
             found = [*self._negotiated(sent), *static, *self._embedded(sent, _text_of(sent.pages[0], best))]
         if not found:
             values = ", ".join(f"{name}={value!r}" for name, value in examples.items())
-            raise RunError("\n".join([f"The pages do not show {values} together; copy each value from one row.", *self.notes]))
+            raise RunError(
+                "\n".join(
+                    [f"The pages do not show {values} together; copy each value from one row.", *self.notes]
+                )
+            )
         return found
 
     def row_pages(self, reading: Reading, name: str) -> Reading | None:
         """The second node, which reads each row's own page and keeps the list's columns."""
-        links = list(dict.fromkeys(filter(None, (row.get("link") for row in reading.rows if isinstance(row, dict)))))
+        links = list(
+            dict.fromkeys(filter(None, (row.get("link") for row in reading.rows if isinstance(row, dict))))
+        )
         own = [link for link in links if isinstance(link, str) and site_of(link) == site_of(self._urls[0])]
         if reading.settings["output"]["format"] != "fields" or 2 * len(own) <= len(reading.rows):
             return None
@@ -134,7 +140,9 @@ class Explorer:
         if not fetched.pages[0].select("table tr + tr"):
             return
         listed = list_tables(self.node({}), first_rows=0, connections=self._connections, cache=fetched.cache)
-        tables = [each for each in listed.tables if not each.is_layout and each.row_count and len(each.columns) > 1]
+        tables = [
+            each for each in listed.tables if not each.is_layout and each.row_count and len(each.columns) > 1
+        ]
         for table in sorted(tables, key=lambda each: -each.row_count * len(each.columns))[:_MAX_TABLES]:
             label = f"a table of {counted(table.row_count, 'row')}: {', '.join(list(table.columns)[:6])}"
             output = {"format": "table", "criteria": table.criteria}
@@ -154,9 +162,14 @@ class Explorer:
         for each in find_embedded(sent.pages[0].document, shown or "")[:1]:
             if each.is_shown or shown is None:
                 label = f"the JSON inside the page: {counted(len(each.rows), 'row')}"
-                yield Found(with_pager(Reading(label, {"output": each.output}, rows=each.rows), sent.pages), sent.cache)
+                yield Found(
+                    with_pager(Reading(label, {"output": each.output}, rows=each.rows), sent.pages),
+                    sent.cache,
+                )
 
-    def _behind_scripts(self, sent: Fetched, examples: Mapping[str, str], click: str | None) -> Iterator[Found]:
+    def _behind_scripts(
+        self, sent: Fetched, examples: Mapping[str, str], click: str | None
+    ) -> Iterator[Found]:
         """The data that scripts show, read without a browser if that can be done."""
         yield from self._negotiated(sent)
         page = sent.pages[0]
@@ -170,7 +183,12 @@ class Explorer:
         if not best or rendered.pages[0].root.text_hash == page.root.text_hash:
             return
         rows, actions = best.settings["output"].get("rows"), _actions(click)
-        if rows and not click and "source" not in best.settings and (click := more_button(rendered.pages[0], rows)):
+        if (
+            rows
+            and not click
+            and "source" not in best.settings
+            and (click := more_button(rendered.pages[0], rows))
+        ):
             actions = _actions(click)
             rendered = self._rendered(actions) or rendered
         text = _text_of(rendered.pages[0], best)
@@ -179,7 +197,12 @@ class Explorer:
         unscripted += [] if click else self._embedded(sent, text)
         if best.is_sure or is_blank:
             browser = {"browser": {"render": "always"} | (actions if best.rows else {})}
-            in_browser = [Found(best._replace(label=f"{best.label} (in a browser)", settings=best.settings | browser), rendered.cache)]
+            in_browser = [
+                Found(
+                    best._replace(label=f"{best.label} (in a browser)", settings=best.settings | browser),
+                    rendered.cache,
+                )
+            ]
             # Only the page's own columns have the examples' names.
             yield from [*in_browser, *unscripted] if examples else [*unscripted, *in_browser]
         else:
@@ -187,7 +210,9 @@ class Explorer:
 
     def _rendered(self, actions: Mapping[str, Any]) -> Fetched | None:
         try:
-            fetched = self._fetch({"browser": {"render": "always", "max_steps": 2, "max_steps_ok": True, **actions}})
+            fetched = self._fetch(
+                {"browser": {"render": "always", "max_steps": 2, "max_steps_ok": True, **actions}}
+            )
         except ConfigError as error:
             self.notes.append(f"Scripts may add data to the page, but they were not run: {error}")
             return None
@@ -196,18 +221,21 @@ class Explorer:
 
     def _public(self, api: ApiReading) -> Iterator[Found]:
         """Keys that a page gives to any visitor go into the node. After a login, they may be the user's own."""
-        http, reading = self.node({}).http, api_reading(api)
+        http = self.node({}).http
         if self._connections.secrets.mask(repr(api.source)) != repr(api.source):
             return
         if api.secrets and (http.auth or http.headers):
             self.notes.append("The page calls an API with a key of its own, which was not copied.")
             return
         if api.secrets:
-            keys = {f"${{{name}}}": value.replace("{", "{{").replace("}", "}}") for name, value in api.secrets.items()}
-            source = map_leaves(api.source, lambda value: keys.get(value, value))
+            keys = {
+                f"${{{name}}}": value.replace("{", "{{").replace("}", "}}")
+                for name, value in api.secrets.items()
+            }
+            source, unpaged = map_leaves([api.source, api.unpaged], lambda value: keys.get(value, value))
             note = "The headers hold a key that the page gives to every visitor. If runs fail with 401 or 403, it has expired."
-            reading = reading._replace(settings=reading.settings | {"source": source}, notes=[*api.notes, note])
-        yield Found(reading, None)
+            api = api._replace(source=source, unpaged=unpaged, notes=(*api.notes, note))
+        yield Found(api_reading(api), None)
 
 
 def _actions(click: str | None) -> dict[str, Any]:
@@ -232,7 +260,11 @@ def _text_of(page: Page, reading: Reading) -> str:
 
 def _name_for(url: str) -> str:
     """The site, and the last word of the path."""
-    site = [part for part in host_of(url).partition(":")[0].split(".")[:-1] if part != "www" and not part.isdigit()]
+    site = [
+        part
+        for part in host_of(url).partition(":")[0].split(".")[:-1]
+        if part != "www" and not part.isdigit()
+    ]
     path = re.sub(r"\.\w{2,5}$", "", url.partition("?")[0].split("/", 3)[-1] if url.count("/") > 2 else "")
     words = [word for word in re.findall(r"[a-z]{3,}", path.lower()) if word not in ("index", "page", "html")]
     return re.sub(r"[^a-z0-9]+", "_", "_".join([*site[:1], *words[-1:]]).lower()).strip("_")[:60] or "pages"

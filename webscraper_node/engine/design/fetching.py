@@ -11,6 +11,7 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.detect.apis import Exchange
 from webscraper_node.detect.page import Page
 from webscraper_node.engine.build.plan import plan_of
+from webscraper_node.engine.collect.loop import Handler
 from webscraper_node.engine.collect.preview_scheduler import PreviewScheduler
 from webscraper_node.engine.collect.response_cache import ResponseCache
 from webscraper_node.engine.finish.records import reasons_of
@@ -19,7 +20,7 @@ from webscraper_node.extract.html.media import is_html
 from webscraper_node.journal.queue import in_memory
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import Columns
-from webscraper_node.model.values import Extraction, Response, Task
+from webscraper_node.model.values import Extraction, Response, Task, TaskResult
 
 
 @dataclass
@@ -50,14 +51,27 @@ def fetch(node: Node, count: int, connections: Connections) -> Fetched:
     browser = node.browser.model_copy(update={"accept": [*node.browser.accept, "empty_shell"]})
     plan = plan_of(node.model_copy(update={"images": Images(), "browser": browser}).for_sampling())
     output = plan.output._replace(constants=None, row_selector=None)
-    cache, calls = ResponseCache(), []
+    cache, calls, responses = ResponseCache(), list[Exchange](), dict[int, Response]()
+
+    def keeping(handle: Handler) -> Handler:
+        async def keep(task: Task) -> TaskResult:
+            done = await handle(task)
+            if done.response:
+                responses[task.order] = done.response
+            return done
+
+        return keep
+
     with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(replace(plan, extractor=_AnyAnswer(), output=output), journal, connections, cache=cache)
+        pipeline = Pipeline(
+            replace(plan, extractor=_AnyAnswer(), output=output), journal, connections, cache=cache
+        )
         pipeline.http.on_api_call = lambda request, response: calls.append(Exchange(request, response))
         pipeline.seed()
         sample = Sample(max_records=count)
-        pipeline.collect(PreviewScheduler(journal, sample, is_crawl=False, is_paged=False, gives_rows=False))
+        schedule = PreviewScheduler(journal, sample, is_crawl=False, is_paged=False, gives_rows=False)
+        pipeline.collect(schedule, [keeping])
         reader = JournalReader(journal)
-        taken = [journal.task(position) for position in journal.positions_with_records()]
+        taken = [responses[position] for position in sorted(journal.positions_with_records())]
         problems = [str(each) for each in reasons_of(reader.reason_counts()) if each.outcome != "scraped"]
-    return Fetched(list(filter(None, map(cache.response_to, taken))), problems[:3], cache, calls)
+    return Fetched(taken, problems[:3], cache, calls)

@@ -39,15 +39,23 @@ def repair(node: Node, *, connections: Connections | None = None) -> Repair:
     """Find the last published values on the pages as they are now. Nothing is written."""
     output, connections = node.output, connections or Connections(node.folder)
     if not isinstance(output, FieldsOutput):
-        raise ConfigError(f"repair is for format: fields, and {node.name} has {output.format}; try webscraper suggest")
+        raise ConfigError(
+            f"repair is for format: fields, and {node.name} has {output.format}; try webscraper suggest"
+        )
     batches = open_dataset(node, connections=connections).iter_batches()
     published = (record for batch in batches for record in batch.to_pylist() if not record.get("_valid_to"))
-    records = _newest(published) if node.destination.mode == "append" else list(islice(published, _MAX_RECORDS))
+    records = (
+        _newest(published) if node.destination.mode == "append" else list(islice(published, _MAX_RECORDS))
+    )
     fetched = _fetch_again(node, records, _LIST_PAGES if output.rows else _SINGLE_PAGES, connections)
     if not fetched.pages:
         raise RunError("\n".join(["None of the pages could be read.", *fetched.problems]))
     columns = {pin.from_ or name: name for name, pin in node.columns.items()}
-    fields = {name: field.model_dump(exclude_defaults=True) for name, field in output.fields.items() if field.value is None}
+    fields = {
+        name: field.model_dump(exclude_defaults=True)
+        for name, field in output.fields.items()
+        if field.value is None
+    }
     found = repair_fields(
         fetched.pages,
         output.rows,
@@ -56,7 +64,9 @@ def repair(node: Node, *, connections: Connections | None = None) -> Repair:
         {name: node.columns[column].model_dump() for name, column in columns.items()},
     )
     if not found.rows_found:
-        raise RunError(f"The pages show none of the rows that {node.name} last published; try webscraper suggest")
+        raise RunError(
+            f"The pages show none of the rows that {node.name} last published; try webscraper suggest"
+        )
     changes: dict[tuple[str, ...], Any] = {
         ("output", "fields", field.name): field.settings
         for field in found.proposal.fields
@@ -67,7 +77,9 @@ def repair(node: Node, *, connections: Connections | None = None) -> Repair:
     if _has_lost_its_pager(node, fetched.pages):
         changes["source", "paging", "selector"] = None
     changed = Node.model_validate(with_changes(node.settings(), changes)).at(node.folder)
-    return Repair(changed, changes, found.fields, preview(changed, connections=connections, cache=fetched.cache))
+    return Repair(
+        changed, changes, found.fields, preview(changed, connections=connections, cache=fetched.cache)
+    )
 
 
 def with_changes(settings: Mapping[str, Any], changes: Mapping[tuple[str, ...], Any]) -> dict[str, Any]:

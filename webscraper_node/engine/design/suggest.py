@@ -65,12 +65,16 @@ def suggest(
             break
         reasons += [f"{reading.label}: {reason}" for reason in sample.reasons[:1]]
     else:
-        raise RunError("\n".join(["No node could be found that gives records.", *explorer.notes, *reasons[:3]]))
+        raise RunError(
+            "\n".join(["No node could be found that gives records.", *explorer.notes, *reasons[:3]])
+        )
     best = suggested(reading._replace(notes=[*reading.notes, *explorer.notes]))
     row_pages = explorer.row_pages(reading, best.node.name)
     second = row_pages and suggested(row_pages)
     others = [suggested(each.reading) for each in untried]
-    return Suggestion(**vars(best), sample=sample, others=[second, *others] if second else others, row_pages=second)
+    return Suggestion(
+        **vars(best), sample=sample, others=[second, *others] if second else others, row_pages=second
+    )
 
 
 def _address(text: str) -> str:
@@ -104,10 +108,7 @@ def _tried(explorer: Explorer, found: Found) -> tuple[Reading, Preview]:
 
 
 def _without_paging(reading: Reading) -> Reading:
-    source = dict(reading.settings["source"])
-    paging = source.pop("paging")
-    if paging["method"] == "step":
-        source = reading.unpaged_source or source
+    source = reading.unpaged_source or {k: v for k, v in reading.settings["source"].items() if k != "paging"}
     return reading._replace(settings=reading.settings | {"source": source})
 
 
