@@ -140,11 +140,9 @@ def _price_like(finder: FieldFinder, part: Part, row: Part, rows: Sequence[Part]
     for at, name in enumerate(("price", "old_price") if prices else ()):
         amounts = [each[at] for each in prices]
         own = amounts[rows.index(row)]
-        if own and (own.part.holds(part) or (part.holds(own.part) and not part.headings)):
-            if fit := (amount_field if at else paid_field)(finder, rows, amounts):
-                return ProposedField(
-                    name, fit.alternatives, price_pin([each.number for each in amounts if each])
-                )
+        is_meant = own and (own.part.holds(part) or (part.holds(own.part) and not part.headings))
+        if is_meant and (fit := (amount_field if at else paid_field)(finder, rows, amounts)):
+            return ProposedField(name, fit.alternatives, price_pin([each.number for each in amounts if each]))
     return None
 
 

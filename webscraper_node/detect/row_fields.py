@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from webscraper_node.columns.dates import MomentEvidence, kind_of_moments
+from webscraper_node.columns.dates import DateEvidence, kind_of_dates
 from webscraper_node.detect.field_selectors import TEXT, FieldFinder, Target
 from webscraper_node.detect.groups import spread
 from webscraper_node.detect.neighbours import fields_beside
@@ -66,9 +66,9 @@ class RowFields:
 
     def add_date(self, slots: Sequence[Slot]) -> None:
         if self.add("date", dates_in(self._rows, [slot for slot in slots if not self._is_taken(slot)])):
-            field, evidence = self.found[-1], MomentEvidence()
+            field, evidence = self.found[-1], DateEvidence()
             evidence.add_texts([v for row in self._rows if (v := self.finder.value(field.alternatives, row))])
-            if not evidence.is_ambiguous and (kind := kind_of_moments([evidence])):
+            if not evidence.is_ambiguous and (kind := kind_of_dates([evidence])):
                 self.found[-1] = replace(field, pin={"type": kind})
 
     def add_others(self, slots: Sequence[Slot], limit: int) -> None:

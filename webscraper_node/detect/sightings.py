@@ -8,7 +8,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from webscraper_node.columns.dates import as_timestamp, read_moment
+from webscraper_node.columns.dates import as_timestamp, read_datetime
 from webscraper_node.columns.numbers import parse_formatted_number
 from webscraper_node.detect.field_selectors import TEXT
 from webscraper_node.detect.page import Part
@@ -48,7 +48,7 @@ class Comparison:
             yield datetime.strptime(text, self.pin.get("format") or "")
         for day_first in (True, False):
             with suppress(ValueError):
-                yield read_moment(text, day_first)
+                yield read_datetime(text, day_first)
 
 
 def ways_to_read(part: Part, regex: str | None = None) -> Iterator[Field]:

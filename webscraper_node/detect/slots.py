@@ -161,9 +161,9 @@ def _units(row: Part) -> list[Part]:
 
 
 def _is_one_value(part: Part, row: Part) -> bool:
-    if row is row.page.root and part.tag != "body" and len(part.children) > 1:
-        if all(child.tag in _PROSE for child in part.children) and part.children[0].tag == "p":
-            return True
+    may_be_prose = row is row.page.root and part.tag != "body" and len(part.children) > 1
+    if may_be_prose and all(child.tag in _PROSE for child in part.children) and part.children[0].tag == "p":
+        return True
     is_cell = part.tag == "td" and (part.parent is row or row is row.page.root) and part.letters < 500
     return part.tag in HEADINGS or part.tag in ("dd", "time") or is_cell
 
