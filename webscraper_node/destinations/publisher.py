@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,10 +32,11 @@ from webscraper_node.model.values import LedgerLine
 KEPT_RUNS = 20
 
 _KEPT_BASELINES = 10
-_REPORT, _IMAGE_LIST = "run.json", "images.txt"
+_REPORT, _FILE_LIST = "run.json", "files.txt"
+_FILE_LISTS = (_FILE_LIST, "images.txt")  # earlier releases wrote the second
 _STATE = "state.sqlite.zst"
-_RUN_FILE = re.compile(rf"runs/({RUN_ID})/(?:urls\.jsonl|run\.json|images\.txt)")
-_IMAGE_FILE = re.compile(r"images/[0-9a-f]{64}\.\w+")
+_RUN_FILE = re.compile(rf"runs/({RUN_ID})/(?:urls\.jsonl|run\.json|files\.txt|images\.txt)")
+_STORED_FILE = re.compile(r"(?:images|files)/[0-9a-f]{64}(?:\.\w+)*")
 
 
 class Target(NamedTuple):
@@ -55,7 +57,7 @@ class Target(NamedTuple):
 
 
 class Publisher:
-    """The ledger, the reports, the images and the state. The records are the store's."""
+    """The ledger, the reports, the images, the files and the state. The records are the store's."""
 
     def __init__(self, target: Target, connections: Connections) -> None:
         self.folder = connections.folder(target.path, target.settings.connection)
@@ -157,8 +159,8 @@ class Publisher:
         if self.folder.exists(self._home + _STATE):
             read_compressed(self.folder, self._home + _STATE, path)
 
-    def stored_images(self) -> set[str]:
-        return set(self.folder.names("images"))
+    def stored_files(self) -> set[str]:
+        return {*self.folder.names("images"), *self.folder.names("files")}
 
     def publish(self, delivery: Delivery, report: RunReport, on_commit: Callable[[], None]) -> RunReport:
         """Gives the report as stored: that of the first time if this run has committed before, or of a newer run."""
@@ -184,7 +186,7 @@ class Publisher:
                 with self._store.writing(delivery, report, previous, is_repeat):
                     undecided = {"status": "publishing", "since": delivery.earlier_marks}
                     self._write_run(report.model_copy(update=undecided), delivery.ledger)
-                    self._write_images(run, delivery)
+                    self._write_files(run, delivery)
                 on_commit()
                 report.finished_at = datetime.now(UTC)
                 self._write_report(f"{run}/{_REPORT}", report)
@@ -198,7 +200,7 @@ class Publisher:
                     and self._settings.mode in ("replace", "merge")
                     and not self._partition
                 ):
-                    self._remove_unused_images(run, delivery.image_names)
+                    self._remove_unused_files(run, delivery.file_names)
                 self._remove_old_runs(report)
         return report
 
@@ -272,21 +274,40 @@ class Publisher:
         with self.folder.create(name) as file:
             file.write(f"{report.model_dump_json(indent=2)}\n".encode())
 
-    def _write_images(self, run: str, delivery: Delivery) -> None:
-        """The list goes first: it is how a later run knows which images are this node's to delete."""
-        if delivery.image_names:
-            with self.folder.create(f"{run}/{_IMAGE_LIST}") as file:
-                file.write("\n".join(delivery.image_names).encode())
-            present = self.stored_images()
-            self.folder.write_all(
-                (n, delivery.read_image(n)) for n in delivery.image_names if n not in present
-            )
+    def _write_files(self, run: str, delivery: Delivery) -> None:
+        """The list goes first: it is how a later run knows which images and files are this node's to delete."""
+        if not delivery.file_names:
+            return
+        with self.folder.create(f"{run}/{_FILE_LIST}") as file:
+            file.write("\n".join(delivery.file_names).encode())
+        present, large = self.stored_files(), []
 
-    def _remove_unused_images(self, run: str, in_use: Sequence[str]) -> None:
+        def small() -> Iterator[tuple[str, bytes]]:
+            for name in filterfalse(present.__contains__, delivery.file_names):
+                first, *more = islice(self._pieces(name, delivery), 2)
+                if more:
+                    large.append(name)
+                else:
+                    yield name, first
+
+        self.folder.write_all(small())
+        for name in large:
+            with self.folder.create(name) as file:
+                file.writelines(self._pieces(name, delivery))
+
+    def _pieces(self, name: str, delivery: Delivery) -> Iterator[bytes]:
+        try:
+            yield from delivery.read_file(name)
+        except KeyError:
+            raise StorageError(
+                f"{self.folder.location(name)} was deleted during the run; run again with --fresh"
+            ) from None
+
+    def _remove_unused_files(self, run: str, in_use: Sequence[str]) -> None:
         for name in self._run_files():
-            if name.endswith(_IMAGE_LIST) and not name.startswith(run):
+            if name.endswith(_FILE_LISTS) and not name.startswith(run):
                 with self.folder.open(name) as file:
-                    written = set(_IMAGE_FILE.findall(file.read().decode()))
+                    written = set(_STORED_FILE.findall(file.read().decode()))
                 self.folder.delete(written.difference(in_use))
                 self.folder.delete([name])
 
@@ -294,7 +315,7 @@ class Publisher:
         names = self._run_files()
         recent = sorted({name.split("/")[1] for name in names})[-KEPT_RUNS:]
         recent += [last.run_id, *last.baselines.values()] if last else []
-        self.folder.delete(n for n in names if n.split("/")[1] not in recent and not n.endswith(_IMAGE_LIST))
+        self.folder.delete(n for n in names if n.split("/")[1] not in recent and not n.endswith(_FILE_LISTS))
 
     def _run_files(self) -> list[str]:
         return [name for name in self.folder.names("runs") if _RUN_FILE.fullmatch(name)]

@@ -17,6 +17,7 @@ from webscraper_node.engine.collect.pool import WorkerPool
 from webscraper_node.engine.collect.response_cache import RedirectRefusal, ResponseCache
 from webscraper_node.engine.incremental.since import ReadMarks, SinceMarks
 from webscraper_node.fetch.exchanges import Exchange
+from webscraper_node.fetch.http.body import Downloads
 from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.results import Results
 from webscraper_node.model.values import SourceEvent, Task
@@ -88,7 +89,8 @@ class Pipeline:
                 return TaskHandler(fetchers, pool, refusal).handle
 
             reject_early, refusal = self._plan.extractor.reject_early, self._scope.redirect_refusal
-            async with aclosing(Fetchers(self.http, reject_early, exchanges)) as fetchers:
+            downloads = Downloads(self._journal.folder) if self._plan.output.saves_files else None
+            async with aclosing(Fetchers(self.http, reject_early, exchanges, downloads)) as fetchers:
                 cached = self._cache and self._cache.around(handler_of, refusal, pool, reject_early)
                 handle = masking(cached or handler_of(refusal), self.http.secrets)
                 for middleware in middlewares:

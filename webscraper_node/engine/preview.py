@@ -102,7 +102,7 @@ def preview(
             estimate,
             exchanges or [],
             list(reader.ledger()),
-            {name: journal.results.file(name) for name in schedule.image_names},
+            {name: b"".join(journal.results.file(name)) for name in schedule.image_names},
             _caveat(plan, estimate),
         )
 

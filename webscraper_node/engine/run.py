@@ -247,7 +247,7 @@ class Run:
             self._schema.settled,
             batches,
             reader.ledger(),
-            reader.image_names(),
+            reader.file_names(),
             workspace.results.file,
             incremental.state_path if incremental else None,
             reader.pages_by_host,
@@ -287,7 +287,7 @@ class Run:
             resumed=self.workspace.is_resumed,
             reused=self._resuming.reused,
             **(self._records.report() if self._records else self._reader.record_counts()._asdict()),
-            images=len(self._reader.image_names()),
+            images=self._reader.image_count(),
             counts={
                 each: sum(t.lines for t in reason_counts if t.outcome == each) for each in get_args(Outcome)
             },

@@ -41,7 +41,7 @@ CREATE TABLE outcomes (
     final_url TEXT, result INTEGER, change TEXT, names TEXT, short_text INTEGER
 );
 -- The responses whose records are in the dataset. A chain is the position of its first page.
-CREATE TABLE kept (position INTEGER PRIMARY KEY, chain INTEGER, result INTEGER, records INTEGER, text_hash INTEGER);
+CREATE TABLE kept (position INTEGER PRIMARY KEY, chain INTEGER, result INTEGER, records INTEGER, text_hash INTEGER, file TEXT);
 CREATE INDEX chains ON kept (chain);
 CREATE TABLE images (url TEXT PRIMARY KEY, name TEXT, result INTEGER);
 """
@@ -162,7 +162,7 @@ class Journal:
         """Put a result's records, or its image, into the dataset."""
         mask = self.results.secrets.mask
         self.names |= dict.fromkeys(map(mask, result.names))
-        if result.file_name:
+        if result.file_name and task.role == "image":
             self.db.execute(
                 "INSERT OR IGNORE INTO images VALUES (?, ?, ?)",
                 (mask(task.request.url), result.file_name, stored),
@@ -171,8 +171,8 @@ class Journal:
             self.record_count += count
             self.has_parameters = self.has_parameters or task.parameters is not None
             self.db.execute(
-                "INSERT INTO kept VALUES (?, ?, ?, ?, ?)",
-                (task.order, chain, stored, count, result.text_hash),
+                "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?)",
+                (task.order, chain, stored, count, result.text_hash, result.file_name),
             )
 
     def withdraw(self, position: int, problem: Problem) -> None:

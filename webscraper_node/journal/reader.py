@@ -62,8 +62,13 @@ class JournalReader:
         row = self._db.execute("SELECT result FROM images WHERE url = ?", (url,)).fetchone()
         return self._results.records(row[0])[0][0] if row else None
 
-    def image_names(self) -> list[str]:
-        return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM images ORDER BY name")]
+    def image_count(self) -> int:
+        return int(self._db.execute("SELECT count(DISTINCT name) FROM images").fetchone()[0])
+
+    def file_names(self) -> list[str]:
+        """Those of the dataset's images and files."""
+        query = "SELECT name FROM images UNION SELECT file FROM kept WHERE file IS NOT NULL ORDER BY 1"
+        return [name for (name,) in self._db.execute(query)]
 
     def ledger(self) -> Iterator[LedgerLine]:
         for url, role, rest, outcome, reason, detail, *facts, change, records in self._db.execute(

@@ -7,10 +7,10 @@ known already. So each gives exactly the records of an undisturbed run.
 import io
 import pickle
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +30,15 @@ CREATE TABLE IF NOT EXISTS inputs (id INTEGER PRIMARY KEY, rows BLOB);
 -- `ending` is 'read', 'settled' (a problem that asking again would not, or must not, change), 'open' (a problem
 -- that a resumed run tries again) or 'stale' (the last run's result, standing in for one that this run lacks).
 CREATE TABLE IF NOT EXISTS results (id INTEGER PRIMARY KEY, key BLOB, ending TEXT, facts BLOB, records BLOB);
-CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, data BLOB);
+-- Images and files, in pieces so that none has to be in memory whole.
+CREATE TABLE IF NOT EXISTS pieces (name TEXT, number INTEGER, data BLOB, PRIMARY KEY (name, number));
 """
 _KEPT_HEADERS = ("etag", "last-modified", "date")
 # What incremental state calls these fields of an `Extraction`.
 _STORED_NAMES = {"text_hash": "gist", "problem": "remark", "note": "notice"}
 _FIELD_NAMES = {stored: name for name, stored in _STORED_NAMES.items()}
 _ROWS_AT_ONCE = 1000
+_PIECE_BYTES = 1 << 20
 
 
 class Results:
@@ -108,10 +110,10 @@ class Results:
             ending = "open" if result.problem and _may_go_better(task, result.problem) else "read"
             self._has_progressed |= ending == "read" and not is_stale
             records = packed(result.records).data
-            if result.file_name and response.body:
-                self.db.execute(
-                    "INSERT OR IGNORE INTO files VALUES (?, ?)", (result.file_name, response.body)
-                )
+            if result.file_name:
+                self._keep_file(result.file_name, response)
+        if response and response.file and response.file.path:
+            Path(response.file.path).unlink()
         row = (key or self.key_of(task), "stale" if is_stale else ending, encode(facts), records)
         return self.db.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
 
@@ -135,8 +137,17 @@ class Results:
         (data,) = self.db.execute("SELECT records FROM results WHERE id = ?", (id_,)).fetchone()
         return unpacked(decode(data)), len(data)
 
-    def file(self, name: str) -> bytes:
-        return bytes(self.db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()[0])
+    def file(self, name: str) -> Iterator[bytes]:
+        """Piece by piece. Raises `KeyError` if this run did not download it."""
+        for number in count():
+            row = self.db.execute(
+                "SELECT data FROM pieces WHERE name = ? AND number = ?", (name, number)
+            ).fetchone()
+            if row is None and number == 0:
+                raise KeyError(name)
+            if row is None:
+                return
+            yield row[0]
 
     def reopen(self, id_: int) -> None:
         """The answer turned out to be a failure, so a resumed run asks again."""
@@ -165,13 +176,23 @@ class Results:
         )
         self.db.execute("DROP TABLE wanted")
         if not only_read:
-            self.db.execute("INSERT OR IGNORE INTO files SELECT * FROM other.files")
+            self.db.execute("INSERT OR IGNORE INTO pieces SELECT * FROM other.pieces")
             self.db.execute("INSERT OR IGNORE INTO inputs SELECT * FROM other.inputs")
             self.db.execute(
                 "INSERT OR IGNORE INTO notes SELECT * FROM other.notes WHERE name IN ('input_names', 'pre_actions')"
             )
         self.save()
         self.db.execute("DETACH other")
+
+    def _keep_file(self, name: str, response: Response) -> None:
+        """An answer that an incremental run has only confirmed has no body."""
+        insert = "INSERT OR IGNORE INTO pieces VALUES (?, ?, ?)"
+        if response.file and response.file.path:
+            with Path(response.file.path).open("rb") as file:
+                for number, piece in enumerate(iter(lambda: file.read(_PIECE_BYTES), b"")):
+                    self.db.execute(insert, (name, number, piece))
+        elif response.body and not response.file:
+            self.db.execute(insert, (name, 0, response.body))
 
     def _index_by_key(self) -> None:
         """A run that is neither resumed nor incremental looks nothing up."""

@@ -65,6 +65,14 @@ class Task(NamedTuple):
     lastmod: str | None = None  # as a sitemap gives it
 
 
+class BodyFile(NamedTuple):
+    """A body that went to disk as it arrived."""
+
+    path: str | None  # None if it was only measured
+    size: int
+    sha256: str
+
+
 class Response(NamedTuple):
     final_url: str
     status: int
@@ -74,6 +82,7 @@ class Response(NamedTuple):
     attempts: int = 1
     is_rendered: bool = False
     document: Any = None  # the body, if a worker has parsed it already; for one reader, who may change it
+    file: BodyFile | None = None  # if set, `body` is only its start
 
     @property
     def media_type(self) -> str:

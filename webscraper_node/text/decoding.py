@@ -5,12 +5,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_MARK = 3
 _SNIFFED_AS_HTML = 1024
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'](?!(?i:utf-?16))([\w:.-]+)""")
-_PIECE = 1 << 20
+_PIECE, _FED_AT_ONCE = 1 << 20, 1 << 16
 _KEPT_WHILE_MEASURING = 4 << 20
 _MAX_MEMBERS = 20_000  # empty ones cost time without ever reaching the limit
 
@@ -73,19 +74,48 @@ def inflate(data: bytes, limit: int) -> bytes:
 
 
 def _pieces(data: bytes) -> Iterator[bytes]:
-    # Servers send "deflate" both with the zlib header of RFC 1950 and without it.
-    start = int.from_bytes(data[:2])
-    has_header = data.startswith(GZIP_MAGIC) or (start & 0x0F00 == 0x0800 and start % 31 == 0)
-    position = 0
-    for _ in range(_MAX_MEMBERS):  # gzip files may have several
-        stream = zlib.decompressobj(zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS)
-        while not stream.eof:
-            fed = data[position : position + 65536]
-            piece = stream.decompress(fed, _PIECE)
-            if not (fed or piece or stream.eof):
-                raise zlib.error("the compressed data is cut short")
-            position += len(fed) - len(stream.unused_data if stream.eof else stream.unconsumed_tail)
+    inflater = Inflater()
+    for position in range(0, len(data), _FED_AT_ONCE):
+        yield from inflater.pieces(data[position : position + _FED_AT_ONCE])
+    inflater.finish()
+
+
+class Inflater:
+    """Expands gzip or deflate data as it arrives. What follows its end is ignored."""
+
+    def __init__(self) -> None:
+        self._stream: Any = None
+        self._waiting = b""
+        self._members = 0  # gzip files may have several
+        self._has_ended = False
+
+    def pieces(self, data: bytes) -> Iterator[bytes]:
+        self._waiting += b"" if self._has_ended else data
+        while self._has_a_stream():
+            piece = self._stream.decompress(self._waiting, _PIECE)
+            self._waiting = self._stream.unused_data if self._stream.eof else self._stream.unconsumed_tail
             yield piece
-        if not data.startswith(GZIP_MAGIC, position):
-            return
-    raise TooLarge
+            if not (piece or self._waiting):
+                return
+
+    def finish(self) -> None:
+        if not (self._stream and self._stream.eof):
+            raise zlib.error("the compressed data is cut short")
+
+    def _has_a_stream(self) -> bool:
+        if self._stream and not self._stream.eof:
+            return True
+        if len(self._waiting) < len(GZIP_MAGIC):
+            return False
+        is_gzip = self._waiting.startswith(GZIP_MAGIC)
+        if self._stream and not is_gzip:
+            self._has_ended, self._waiting = True, b""
+            return False
+        self._members += 1
+        if self._members > _MAX_MEMBERS:
+            raise TooLarge
+        # Servers send "deflate" both with the zlib header of RFC 1950 and without it.
+        start = int.from_bytes(self._waiting[:2])
+        has_header = is_gzip or (start & 0x0F00 == 0x0800 and start % 31 == 0)
+        self._stream = zlib.decompressobj(zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS)
+        return True

@@ -97,6 +97,8 @@ def test_rows_of_attributes_in_a_default_namespace(rows):
     ("body", "reason"),
     [
         ("<rss><channel><title>News</title></channel></rss>", "empty_list"),
+        ("<rss><channel><image><url>a</url></image></channel></rss>", "empty_list"),
+        ("<rss><channel><story><id>1</id></story></channel></rss>", "no_rows"),
         ("<answer><items/></answer>", "empty_list"),
         ("<answer><thing>1</thing></answer>", "no_rows"),
         ("<feed><entry><id>1</id></entry></feed>", "no_rows"),

@@ -12,6 +12,7 @@ from webscraper_node.config.base import (
     Settings,
     setting_error,
 )
+from webscraper_node.config.sections.files_output import FilesOutput
 from webscraper_node.config.sections.row_outputs import (
     FieldsOutput,
     JsonOutput,
@@ -117,7 +118,8 @@ Output = Annotated[
     | ProductOutput
     | JsonOutput
     | XmlOutput
-    | PayloadOutput,
+    | PayloadOutput
+    | FilesOutput,
     ChosenBy("format", default="markdown"),
 ]
 

@@ -40,8 +40,8 @@ class Delivery(NamedTuple):
     spellings: Settled
     batches: Callable[[], Iterable[Batch]]
     ledger: Iterable[LedgerLine]
-    image_names: Sequence[str]
-    read_image: Callable[[str], bytes]
+    file_names: Sequence[str]  # of images too
+    read_file: Callable[[str], Iterator[bytes]]
     state: Path | None  # for the next incremental run
     hosts: Callable[[], Collection[str]]
     roles: ColumnRoles

@@ -15,6 +15,7 @@ from webscraper_node.fetch.browser.chromium import Chromium
 from webscraper_node.fetch.exchanges import Exchange, Recording
 from webscraper_node.fetch.fetcher import EarlyRejection, Fetcher
 from webscraper_node.fetch.http.attempt import HttpFetcher
+from webscraper_node.fetch.http.body import Downloads
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.local import OrLocal
 from webscraper_node.fetch.policy.breaker import Breaker, host_health
@@ -31,7 +32,11 @@ if TYPE_CHECKING:
 
 class Fetchers:
     def __init__(
-        self, context: HttpContext, reject_page_early: EarlyRejection, exchanges: list[Exchange] | None = None
+        self,
+        context: HttpContext,
+        reject_page_early: EarlyRejection,
+        exchanges: list[Exchange] | None = None,
+        downloads: Downloads | None = None,
     ) -> None:
         http, pacer, trust = context.settings, context.pacer, context.trust
         self._client = client = Client(http, trust, context.truststore, context.proxies, context.accept)
@@ -66,7 +71,9 @@ class Fetchers:
 
         self._for_scripts = polite(HttpFetcher(client, reads_errors=True))
 
-        pages: Fetcher = HttpFetcher(client, reject_page_early, reads_errors=exchanges is not None)
+        pages: Fetcher = HttpFetcher(
+            client, reject_page_early, reads_errors=exchanges is not None, downloads=downloads
+        )
         if exchanges is not None:
             pages = Recording(pages, exchanges, client.headers_of, context.secrets)
         self.files = Redirecting(hop(HttpFetcher(client)))  # of any type, and never rendered

@@ -59,7 +59,8 @@ class ResponseCache:
 
             done = await handler_of(noting)(task)
             result = done.response or done.result
-            if isinstance(result, Response | Problem) and len(result.body) <= self._room:
+            is_whole = isinstance(result, Problem) or (isinstance(result, Response) and not result.file)
+            if isinstance(result, Response | Problem) and is_whole and len(result.body) <= self._room:
                 self._room -= len(result.body)
                 self._answers[key] = _CachedResponse(result, hops, reject_early)
             return done

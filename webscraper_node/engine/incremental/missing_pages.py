@@ -32,7 +32,7 @@ class Incremental:
         self._workspace = workspace
         self._journal = workspace.journal
         self._reader = JournalReader(workspace.journal)
-        self._stored_images = destination.stored_images()
+        self._stored_files = destination.stored_files()
         self._notes = {
             "settings": plan.target.fingerprint(),
             "source": plan.target.fingerprint("source"),
@@ -156,7 +156,7 @@ class Incremental:
     def _known(self, task: Task, key: bytes | None = None) -> TaskResult | None:
         known = self._earlier.find(task, key)
         name = _read_in(known).file_name
-        return None if name and name not in self._stored_images else known
+        return None if name and name not in self._stored_files else known
 
     def _carry(self, task: Task, known: TaskResult, key: bytes | None = None, chain: int = 0) -> None:
         result, response = known.result, known.response

@@ -172,7 +172,9 @@ class WithChecks:
             return True
         if self.gives_rows:
             return _has_a_full_row(result)
-        return not summary.has_menus and any(len(str(row["content"])) > _A_NOTICE for row in result.records)
+        return not summary.has_menus and any(
+            len(str(row.get("content"))) > _A_NOTICE for row in result.records
+        )
 
 
 def _has_a_full_row(result: Extraction) -> bool:

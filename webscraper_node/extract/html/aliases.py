@@ -51,4 +51,5 @@ def aliases_of(response: Response, likeness: Likeness | None, says: object) -> l
     address = canonical or find_link(response.headers.get("link", ""), "canonical", url) or url
     address = _INDEX_FILE.sub("", without_possible_tracking(address.partition("#")[0]))
     content = f"{says} {likeness.details}".encode(errors="replace") if likeness and says else response.body
-    return [url, f"{address} {hashlib.sha256(content).hexdigest()}"]
+    digest = response.file.sha256 if response.file else hashlib.sha256(content).hexdigest()
+    return [url, f"{address} {digest}"]

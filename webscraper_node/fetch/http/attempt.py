@@ -1,34 +1,41 @@
 """One attempt at one request."""
 
 import asyncio
+from contextlib import closing
 from datetime import UTC, datetime
 from string import punctuation
 from urllib.parse import quote_from_bytes
 
 import httpx
 
-from webscraper_node.errors import ConfigError
+from webscraper_node.errors import ConfigError, StorageError
 from webscraper_node.fetch.fetcher import EarlyRejection
+from webscraper_node.fetch.http.body import Body, Download, Downloads
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.http.failures import problem_of
 from webscraper_node.fetch.http.internals import chunks_of
 from webscraper_node.fetch.http.statuses import is_unasked_part, status_problem
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES
 from webscraper_node.model.values import Problem, Request, Response, failed, media_type_of
-from webscraper_node.text.decoding import TooLarge, inflate
+from webscraper_node.text.decoding import TooLarge
 from webscraper_node.text.excerpts import excerpt
 
 _SINGLE_HEADERS = ("location", "retry-after", "date")  # they hold one value, even when sent twice
 _OFFERED_CODINGS = ("gzip", "x-gzip", "deflate")
 _COMPRESSIONS = frozenset((*_OFFERED_CODINGS, "br", "zstd", "compress", "x-compress", "dcb", "dcz"))
 _READ_BYTES = 1 << 18
-_INFLATED_ON_THE_LOOP = 1 << 15  # more could expand for long enough to time other requests out
+_EARNS_MORE_TIME = 1 << 20  # bytes of a download
 
 
 class HttpFetcher:
     def __init__(
-        self, client: Client, reject_early: EarlyRejection = lambda *_: None, reads_errors: bool = False
+        self,
+        client: Client,
+        reject_early: EarlyRejection = lambda *_: None,
+        reads_errors: bool = False,
+        downloads: Downloads | None = None,
     ) -> None:
+        self._downloads = downloads
         self._reads_errors = reads_errors
         self._client = client
         self._reject_early = reject_early
@@ -38,32 +45,34 @@ class HttpFetcher:
     async def fetch(self, request: Request) -> Response | Problem:
         status = None
         try:
-            async with asyncio.timeout(self._settings.timeout_s):
+            async with asyncio.timeout(self._settings.timeout_s) as deadline:
                 response = await self._client.send(request)
                 status = response.status_code
                 try:
-                    result = await self._read(request, response)
+                    result = await self._read(request, response, deadline)
                 finally:
                     await response.aclose()
-        except ConfigError:
+        except (ConfigError, StorageError):
             raise
         except Exception as error:  # whatever one server provokes costs one URL
             result = problem_of(error, request, self._settings)
         return result._replace(status=status, attempts=1) if isinstance(result, Problem) else result
 
-    async def _read(self, request: Request, response: httpx.Response) -> Response | Problem:
+    async def _read(
+        self, request: Request, response: httpx.Response, deadline: asyncio.Timeout
+    ) -> Response | Problem:
         status, headers = response.status_code, _headers_of(response)
         if status in REDIRECT_STATUSES and "location" in headers:
             return Response(request.url, status, headers, b"", datetime.now(UTC))
         if status == 206 and is_unasked_part(request, headers):
             return failed("truncated", "the server sent only a part of the body (206)", transient=True)
         if 200 <= status < 300:
-            return await self._read_body(request, response, headers)
-        page = await self._read_body(request, response, headers) if self._reads_errors else None
+            return await self._read_body(request, response, headers, deadline)
+        page = await self._read_body(request, response, headers, deadline) if self._reads_errors else None
         return status_problem(status, headers)._replace(body=page.body[:_READ_BYTES] if page else b"")
 
     async def _read_body(
-        self, request: Request, response: httpx.Response, headers: dict[str, str]
+        self, request: Request, response: httpx.Response, headers: dict[str, str], deadline: asyncio.Timeout
     ) -> Response | Problem:
         media_type = media_type_of(headers.get("content-type", ""))
         codings = _codings_of(headers)
@@ -74,23 +83,26 @@ class HttpFetcher:
             )
         if problem := self._reject_early(media_type, b""):
             return problem
-        chunks: list[bytes] = []
+        body = (
+            Download(self._limit, bool(codings), self._downloads.folder, request.url, media_type)
+            if self._downloads
+            else Body(self._limit, bool(codings))
+        )
         size = 0
-        async for chunk in chunks_of(response, _READ_BYTES):
-            if not (chunks or codings) and (problem := self._reject_early(media_type, chunk)):
-                return problem
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > self._limit or (
-                len(chunks) == 1 and int(headers.get("content-length", 0)) > self._limit
-            ):
-                raise TooLarge
-        body = b"".join(chunks)
-        if codings and len(body) > _INFLATED_ON_THE_LOOP:
-            body = await asyncio.to_thread(inflate, body, self._limit)
-        elif codings and body:
-            body = inflate(body, self._limit)
-        return Response(request.url, response.status_code, headers, body, datetime.now(UTC))
+        with closing(body):
+            async for chunk in chunks_of(response, _READ_BYTES):
+                if not size:
+                    if not codings and (problem := self._reject_early(media_type, chunk)):
+                        return problem
+                    if int(headers.get("content-length", 0)) > self._limit:
+                        raise TooLarge
+                if self._downloads and size % _EARNS_MORE_TIME + len(chunk) >= _EARNS_MORE_TIME:
+                    deadline.reschedule(asyncio.get_running_loop().time() + self._settings.timeout_s)
+                if (size := size + len(chunk)) > self._limit:
+                    raise TooLarge
+                await body.add(chunk)
+            data, file = await body.finish()
+        return Response(request.url, response.status_code, headers, data, datetime.now(UTC), file=file)
 
 
 def _codings_of(headers: dict[str, str]) -> list[str]:

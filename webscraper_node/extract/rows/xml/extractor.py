@@ -20,7 +20,7 @@ from webscraper_node.model.column_types import Columns
 from webscraper_node.model.values import Extraction, Problem, Response, Task, failed, unexpected
 from webscraper_node.text.decoding import TooLarge
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.xml_selectors import XmlSelector, readings_of
+from webscraper_node.text.xml_selectors import PREFIX, XmlSelector, readings_of
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
     from webscraper_node.config.sections.xml_output import XmlOutput
@@ -30,6 +30,12 @@ _ERROR = re.compile(r"errors?(?:_?response)?|fault|(?:service)?exception(?:repor
 _XML_START = re.compile(rb"\W{0,200}<(?:\?xml|rss|feed)")
 _FIRST_TAG = re.compile(rb"(?:[^<]++|<!--.*?-->|<[!?][^>]*+>)*+<([\w:.-]+)", re.DOTALL)
 _HTML_TAGS = ("head", "body", "meta", "title", "script", "div", "h1", "h2", "p", "a", "ul", "table", "pre")
+# The parts of a feed that have parts of their own, and are not those that describe it.
+_LIKE_ROWS = (
+    f"(* | channel/*)[self::item or self::entry or * and not(@{PREFIX}) and not(contains("
+    "' channel author contributor image textInput textinput skipDays skipHours items title subtitle rights ', "
+    "concat(' ', name(), ' ')))]"
+)
 _LISTED_NAMES = 12
 _ENTRYS_PAGE = XmlSelector("link[not(@rel) or @rel='alternate']", True)  # RFC 4287, 4.2.7.2
 _NOT_XML = no_rows("content_type", "it is not XML")
@@ -149,7 +155,7 @@ def _without_rows(document: Document, root: Element, selector: str) -> Extractio
     """A feed without items is a true answer, and so is an empty `<orders/>` where the rows are `order`."""
     name = re.split(r"[/: >]", selector)[-1].lower()
     names = Counter(element.tag for element in document.select("*"))
-    is_empty_feed = _is_feed(root) and name == _FEED_ROWS[root.tag] and not names.keys() & {"item", "entry"}
+    is_empty_feed = _is_feed(root) and name == _FEED_ROWS[root.tag] and not root.xpath(_LIKE_ROWS)
     has_empty_list = name not in map(str.lower, names) and any(
         (element == root or (name and name.removesuffix("y") in element.tag.lower()))
         and not (element.select_one("*") or element.text.strip())
