@@ -94,7 +94,7 @@ def main() -> None:
         [US, DLT],
         orders=(30_000, "orders in the first load; a tenth as many are then changed or added"),
         page_size=(100, "orders on a page"),
-        repeat=(2, "runs to take the median of"),
+        repeat=(5, "runs to take the median of"),
     ).parse_args()
     count = arguments.orders
     first = [order(number, number) for number in range(count)]

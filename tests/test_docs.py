@@ -4,14 +4,18 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.support.programs import ROOT, SCRIPTS, free_port, running
-from webscraper_node import load_node, open_dataset, run
+from tests.support.site import Reply
+from webscraper_node import RefusedError, load_node, open_dataset, run
 from webscraper_node.config.files.connections import ConnectionsFile
 from webscraper_node.config.files.loading import parse_node
 from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml
@@ -139,3 +143,106 @@ def test_the_files_of_a_statistics_page_become_one_table(reader):
     promised = re.findall(r"^\| (harvest\S+) \| (\S+) \| (\d+) \|$", (ROOT / page).read_text(), re.MULTILINE)
     assert len(promised) == 4
     assert re.findall(r"(harvest-[\w.]+)\W+([\w.]+)\W+(\d+)", printed)[-4:] == promised
+
+
+@pytest.fixture
+def shop_api(tmp_path, site):
+    """Datasette behind `site`. Gives the route that forwards to it."""
+    (path := tmp_path / "shop.db").touch()
+    port = free_port()
+    command = [SCRIPTS / "datasette", path, "-p", port, "--setting", "suggest_facets", "off"]
+    with (
+        running(command, port, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL),
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", headers={"Host": site.host}) as client,
+    ):
+
+        def forward(request):
+            real = client.get(request.path)
+            return Reply(real.text, real.status_code, real.headers["content-type"])
+
+        site["/shop/orders.json"] = forward
+        yield forward
+
+
+def test_the_orders_stay_in_step_through_updates_a_kill_and_an_outage(
+    tmp_path, site, shop_api, postgres, monkeypatch
+):
+    def in_shop(statement):
+        with closing(sqlite3.connect(tmp_path / "shop.db")) as db, db:
+            return db.execute(statement).fetchall()
+
+    def lines():
+        return sorted(
+            postgres("SELECT id, status, customer_name, lines_sku, lines_quantity FROM order_lines")
+        )
+
+    def shops_lines():
+        rows = in_shop("SELECT id, status, customer, lines FROM orders")
+        return sorted(
+            (id_, status, json.loads(customer)["name"], line["sku"], line["quantity"])
+            for id_, status, customer, items in rows
+            for line in json.loads(items)
+        )
+
+    def after_page_one(reply):
+        site["/shop/orders.json"] = lambda request: reply if "_next" in request.path else shop_api
+
+    reader = Reader(tmp_path, site.host.partition(":")[2])
+    printed = reader.follow(
+        "docs/jobs/orders-in-step.md", "127.0.0.1:5432/analytics", postgres.address.partition("@")[2]
+    )
+    assert re.findall(r"(\d+) records|since   (.*)|  ! ", printed) == [
+        *[("500", ""), ("", "2026-01-26T08:00:00Z")],
+        *[("3", ""), ("", "2026-02-01T09:30:00Z")],
+    ]
+    assert (len(before := lines()), before) == (499, shops_lines())
+
+    monkeypatch.setenv("DB_PASSWORD", "your-password")
+    path = tmp_path / "sales/orders.yaml"
+    in_shop("UPDATE orders SET status = 'sent', updated_at = '2026-02-01T09:30:00Z' WHERE id > 100")
+    with running([SCRIPTS / "webscraper", "run", path], stderr=subprocess.DEVNULL) as process:
+        after_page_one(lambda request: process.kill())
+        assert (process.wait(60), lines()) == (-9, before)
+    after_page_one(shop_api)
+    run(load_node(path))
+    assert (before := lines()) == shops_lines()
+
+    in_shop("UPDATE orders SET status = 'done', updated_at = printf('2026-02-%02dT10:00:00Z', 28 - id / 10)")
+    after_page_one(Reply("Down for maintenance"))
+    with pytest.raises(RefusedError, match="paging_failed"):
+        run(load_node(path))
+    assert lines() == before
+    after_page_one(shop_api)
+    assert (run(load_node(path)).since.lowest, lines()) == ("2026-02-28T10:00:00Z", shops_lines())
+
+
+def test_the_price_history_is_as_the_page_says(reader):
+    page = "docs/jobs/price-history.md"
+    assert "  ! " not in reader.follow(page)
+    rows = open_dataset(load_node(reader.folder / "watch/prices.yaml")).to_arrow().to_pylist()
+    runs = {time: f"run {n}" for n, time in enumerate(sorted({row["_valid_from"] for row in rows}), 1)}
+    shown = [
+        f"| {row['sku']} | {row['price']:.2f} | {runs[row['_valid_from']]} | {runs.get(row['_valid_to'], 'null')} |"
+        for row in rows
+        if row["sku"] in ("00101", "00401")
+    ]
+    assert (len(rows), sorted(shown)) == (8, sorted(re.findall(r"\| 00.*", (ROOT / page).read_text())))
+
+
+def test_the_graphql_example_reads_all_pages(project, site):
+    def answer(request):
+        body = json.loads(request.body)
+        assert body["query"] == source["body"]["query"]
+        number = int(body.get("variables", {}).get("after", 0)) + 1
+        orders = {
+            "nodes": [{"id": number}],
+            "pageInfo": {"hasNextPage": number < 3, "endCursor": str(number)},
+        }
+        return Reply(json.dumps({"data": {"orders": orders}}))
+
+    site["/"] = answer
+    example = parse_yaml(
+        BLOCK.search((ROOT / "docs/apis.md").read_text().partition("## GraphQL")[2])[2], "example"
+    ).data
+    source = example["source"] | {"url": site.url()}
+    assert project.run(source=source, output=example["output"]).column("id") == [1, 2, 3]
