@@ -27,7 +27,7 @@ from webscraper_node.model.column_types import STRING, Columns
 class Candidate:
     number: int  # its `tableindex`
     title: str  # its sheet, its caption or the heading above it
-    criteria: str  # the sturdiest that pick it
+    criteria: str  # the most stable that pick it
     is_layout: bool  # it only arranges the page
     row_count: int
     columns: Columns  # inferred from all of its rows

@@ -55,7 +55,7 @@ class Editor:
         file.draft.listeners.append(self._update)
         self._previewing.listeners.append(self._count_skipped)
         self._update()
-        self._watch = ui.timer(2, self._look_at_disk, immediate=False)
+        ui.timer(2, self._look_at_disk, immediate=False)
 
     def _results(self, dagster: Dagster) -> None:
         with ui.tabs().props("no-caps dense align=left") as self._tabs:
@@ -170,11 +170,11 @@ class Editor:
         return True
 
     async def _run(self) -> None:
-        if not self._running.is_busy and await self._save() and self._file.node:
+        if self._running.is_busy:
+            self._tabs.value = "Run"
+        elif await self._save() and self._file.node:
             self._tabs.value = "Run"
             await self._running.start(self._file.node)
-        elif self._running.is_busy:
-            self._tabs.value = "Run"
 
 
 def _shortcut(made: ui.button, keys: str) -> None:

@@ -1,4 +1,4 @@
-"""Every table of a response, each with the sturdiest criteria that pick it."""
+"""Every table of a response, each with the most stable criteria that pick it."""
 
 import re
 from collections import defaultdict
@@ -46,7 +46,7 @@ class TableLister:
             tables = [arranged(read(None)) for read in readers]
         except UNREADABLE as error:
             return problem_of(error)
-        chosen = list(enumerate(zip(tables, sturdiest_criteria(tables), strict=True), 1))
+        chosen = list(enumerate(zip(tables, stable_criteria(tables), strict=True), 1))
         if self.only is not None and tables:
             picked = pick(readers, criteria)
             if not isinstance(picked, Picked):
@@ -66,7 +66,7 @@ class TableLister:
         return Extraction([{"tables": listed}])
 
 
-def sturdiest_criteria(tables: Sequence[FoundTable]) -> Iterator[str]:
+def stable_criteria(tables: Sequence[FoundTable]) -> Iterator[str]:
     """What a table says about itself outlasts its position, so that is the last resort."""
     having: dict[str, set[int]] = defaultdict(set)
     for index, table in enumerate(tables):
