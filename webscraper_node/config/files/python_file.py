@@ -14,12 +14,12 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.model.user_function import UserFunction
 from webscraper_node.text.user_files import read_file
 
-SETTING = ("output", "function")
+FUNCTION = ("output", "function")
 
 
 class FunctionError(ConfigError):
     def __init__(self, advice: str) -> None:
-        super().__init__(f"{'.'.join(SETTING)}: {advice}")
+        super().__init__(f"{'.'.join(FUNCTION)}: {advice}")
         self.advice = advice
 
 
@@ -27,7 +27,7 @@ def find_function(reference: str, folder: Path) -> UserFunction:
     """`reference` is `module:name` or `path.py:name`, and `folder` is the node's."""
     place, _, name = reference.rpartition(":")
     root, path = _find_file(place, folder.resolve())
-    source = read_file(path, f"{'.'.join(SETTING)}: {path}")
+    source = read_file(path, f"{'.'.join(FUNCTION)}: {path}")
     try:
         tree = _parsed(source)
         names = symtable(ast.unparse(tree), path.name, "exec").get_symbols()
@@ -55,7 +55,7 @@ def code_digest(function: UserFunction) -> str:
             files = (_module_file(root, parts[:length]) for length in range(1, len(parts) + 1))
             for file in files if parts[0] == package or not is_among_libraries else ():
                 if file and file not in sources:
-                    sources[file] = read_file(file, f"{'.'.join(SETTING)}: {file}")
+                    sources[file] = read_file(file, f"{'.'.join(FUNCTION)}: {file}")
                     unread.append(file)
     # By lines, so that a checkout with other line ends is the same code.
     return hashlib.sha256(repr([source.splitlines() for source in sources.values()]).encode()).hexdigest()

@@ -56,20 +56,6 @@ class PythonExtractor:
         return with_notation(result, notation) if records else no_rows("no_rows", f"{name} gave no row")
 
 
-@dataclass(frozen=True)
-class ImportCheck:
-    """Stands in for the extractor, and only imports the function."""
-
-    function: UserFunction
-
-    def extract(self, task: Task, response: Response) -> Extraction | Problem:
-        try:
-            imported(self.function)
-        except USERS_ERRORS as error:
-            return failed("function_error", described(error, self.function))
-        return Extraction()
-
-
 def build(output: "PythonOutput", context: OutputContext) -> PythonExtractor:
     assert context.function is not None
     return PythonExtractor(context.function, ApiErrors(None, context.doubts_answers))

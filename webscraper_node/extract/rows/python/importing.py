@@ -3,12 +3,14 @@
 import sys
 import traceback
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
 from webscraper_node.model.user_function import UserFunction
+from webscraper_node.model.values import Extraction, Problem, Response, Task, failed
 from webscraper_node.text.excerpts import excerpt
 
 USERS_ERRORS = (Exception, SystemExit)
@@ -41,3 +43,17 @@ def described(error: BaseException, function: UserFunction) -> str:
     ]
     place = frames[-1] if frames else f"{function.module}:{function.name}"
     return f"{place}: {type(error).__name__}: {excerpt(error, 200)}".removesuffix(": ")
+
+
+@dataclass(frozen=True)
+class ImportCheck:
+    """Stands in for the extractor, and only imports the function."""
+
+    function: UserFunction
+
+    def extract(self, task: Task, response: Response) -> Extraction | Problem:
+        try:
+            imported(self.function)
+        except USERS_ERRORS as error:
+            return failed("function_error", described(error, self.function))
+        return Extraction()
