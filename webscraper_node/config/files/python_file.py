@@ -36,9 +36,13 @@ def find_function(reference: str, folder: Path) -> UserFunction:
         raise FunctionError(f"{path}:{line} is not valid Python: {problem}") from None
     is_bound = any(each.get_name() == name and each.is_local() for each in names)
     if not is_bound and not any(module.endswith("*") for module in _imports(tree, ())):
-        found = ", ".join(each.name for each in tree.body if isinstance(each, ast.FunctionDef))
+        found = ", ".join(functions_defined(source))
         raise FunctionError(f"{path} has no function {name}; " + (f"it has {found}" if found else "add it"))
     return UserFunction(name, ".".join(_module_parts(root, path)), str(root), str(path), source)
+
+
+def functions_defined(source: bytes) -> list[str]:
+    return [each.name for each in _parsed(source).body if isinstance(each, ast.FunctionDef)]
 
 
 def code_digest(function: UserFunction) -> str:

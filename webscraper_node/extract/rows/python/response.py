@@ -46,7 +46,7 @@ class Response:
 
     def json(self) -> Any:
         """Raises `ValueError` if the answer is not JSON. A number that a float would change is a `Decimal`."""
-        return read_json(self._response)
+        return read_json(self._response._replace(document=None))
 
     def urljoin(self, link: str | None) -> str | None:
         """A link of the page as an absolute URL."""
