@@ -5,6 +5,7 @@ from contextlib import aclosing, closing, contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from webscraper_node.config.files.python_file import FunctionError
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.build.extractors import build_extractors
@@ -13,14 +14,15 @@ from webscraper_node.engine.build.plan import Plan
 from webscraper_node.engine.build.source import build_source
 from webscraper_node.engine.collect.loop import Handler, Scheduler, collect, run_in_background
 from webscraper_node.engine.collect.masking import masking
-from webscraper_node.engine.collect.pool import WorkerPool
+from webscraper_node.engine.collect.pool import WorkerPool, extract_once
 from webscraper_node.engine.collect.response_cache import RedirectRefusal, ResponseCache
 from webscraper_node.engine.incremental.since import ReadMarks, SinceMarks
+from webscraper_node.extract.rows.python.importing import ImportCheck
 from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.fetch.http.body import Downloads
 from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.results import Results
-from webscraper_node.model.values import SourceEvent, Task
+from webscraper_node.model.values import Problem, SourceEvent, Task
 from webscraper_node.sources.recheck import Recheck
 
 
@@ -68,6 +70,10 @@ class Pipeline:
 
     def seed(self) -> None:
         """Read the URLs or the parameters. After this, every configuration error has been found."""
+        if function := self._plan.context.function:
+            self._journal.results.depend_on_parameters = True
+            if isinstance(result := extract_once(ImportCheck(function)), Problem):
+                raise FunctionError(f"it cannot be imported: {self.http.secrets.mask_message(result.detail)}")
         self._journal.add(map(self._with_password_hidden, self.source.seeds()))
         self.http.check_credentials_have_a_home()
 

@@ -75,7 +75,9 @@ class WithPaging:
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         """The answer is looked at first, since the output changes the page as it reads."""
-        reads_json = self.is_json or isinstance(self.next_page, NextInJson)
+        reads_json = (
+            self.is_json or isinstance(self.next_page, NextInJson) or response.media_type.endswith("json")
+        )
         document = parsed_json(response) if reads_json else response.document
         if document is None and is_html(response):
             document = parse_html(response)

@@ -221,7 +221,11 @@ class Journal:
 
     def _queue(self, task: Task) -> None:
         if task.parameters is not None and not (task.page and task.page.chain):
-            digest = digest_of(task.request.key)
+            digest = (
+                self.results.key_of(task)
+                if self.results.depend_on_parameters
+                else digest_of(task.request.key)
+            )
             if first := self.db.execute(
                 "SELECT position FROM first_requests WHERE digest = ?", (digest,)
             ).fetchone():

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.journal.seen import digest_of
-from webscraper_node.model.nested import map_leaves
+from webscraper_node.model.nested import plain
 from webscraper_node.model.records import Packed, Record, packed, unpacked
 from webscraper_node.model.values import Extraction, Problem, Response, Rows, Task, TaskResult
 from webscraper_node.text.secrets import Secrets
@@ -47,6 +47,7 @@ class Results:
         self.db = sqlite3.connect(path or ":memory:", check_same_thread=False)
         self.db.executescript(_SCHEMA)
         self.secrets = secrets
+        self.depend_on_parameters = False  # and not only on the request that was made from them
         self._has_progressed = False
         self._is_indexed = False
 
@@ -87,7 +88,10 @@ class Results:
         return Rows(names, (row for (part,) in parts for row in decode(part)))
 
     def key_of(self, task: Task) -> bytes:
-        return digest_of(f"{task.role} {self.secrets.mask_key(task.request.key)}")
+        key = task.request.key
+        if self.depend_on_parameters and task.parameters:
+            key += f" {sorted(task.parameters.items())}"
+        return digest_of(f"{task.role} {self.secrets.mask_key(key)}")
 
     def last_id(self) -> int:
         return int(self.db.execute("SELECT coalesce(max(id), 0) FROM results").fetchone()[0])
@@ -260,21 +264,3 @@ def encode(value: Any) -> bytes:
 
 def decode(data: bytes) -> Any:
     return _PlainUnpickler(io.BytesIO(data)).load()
-
-
-def plain(value: Any) -> Any:
-    """A value from a database or a file, as one that can be saved: a UUID, for one, becomes its text."""
-    return map_leaves(value, _plain, str)
-
-
-def _plain(value: Any) -> Any:
-    if value is None or type(value) in (str, int, float, bool, date, Decimal):
-        return value
-    if isinstance(value, tuple):
-        return plain(list(value))
-    if isinstance(value, datetime):
-        moment = datetime.combine(value.date(), value.time(), value.tzinfo)
-        return moment.astimezone(UTC) if moment.tzinfo else moment
-    if isinstance(value, bytes | memoryview):
-        return value.hex()
-    return value.isoformat() if isinstance(value, time) else str(value)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from webscraper_node.config.base import FORMAT, Settings, matching
-from webscraper_node.config.traits import OutputTraits
+from webscraper_node.config.traits import WHOLE_PAGE, OutputTraits
 from webscraper_node.text.criteria import compile_regex, parse_criteria
 from webscraper_node.text.selectors import check_css, check_selector, check_xpath, is_xpath
 
@@ -47,7 +47,7 @@ JsonPath = Annotated[str, AfterValidator(check_json_path)]
 Selector = Annotated[str, AfterValidator(check_selector)]
 Regex = Annotated[str, AfterValidator(_check_regex)]
 
-_WHOLE_PAGE = "main, body:not(:has(main))"
+_WHOLE_PAGE = WHOLE_PAGE
 _ERROR = Field(
     title="Error",
     description="A JMESPath to the API's own error, as in `errors`. An answer fails if it gives anything.",
