@@ -4,6 +4,8 @@ import asyncio
 import sqlite3
 from contextlib import closing, suppress
 
+import pyarrow as pa
+
 
 class SkippingLoop(asyncio.SelectorEventLoop):
     """An event loop whose clock a test can put forward."""
@@ -25,5 +27,9 @@ def saved_answers(folder):
             suppress(sqlite3.OperationalError),  # not made yet, or gone again
             closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db,
         ):
+            keys.update(db.execute("SELECT key FROM results"))
+    for path in folder.glob("output/*/work/*/shard-*.sqlite.zst"):  # of the shards that have ended
+        with pa.input_stream(path) as stream, closing(sqlite3.connect(":memory:")) as db:
+            db.deserialize(stream.read())
             keys.update(db.execute("SELECT key FROM results"))
     return len(keys)
