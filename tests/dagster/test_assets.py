@@ -2,11 +2,13 @@ import base64
 import io
 import re
 
+import pytest
 from PIL import Image
 from ruamel.yaml import YAML
 
 from tests.support.programs import wait_until
 from tests.support.site import links, picture
+from tests.support.tables import archive
 from webscraper_node.dagster import build_definitions
 
 
@@ -96,3 +98,22 @@ def test_scraped_text_cannot_leave_its_code_block(project, site, deployment):
     opening, *inside, closing = deployment.metadata("pages_preview")["first_record"].splitlines()
     assert (opening, closing) == ("`````text", "`````")
     assert "![x](/tracker.png)" in "".join(inside)
+
+
+@pytest.mark.parametrize(
+    ("output", "body", "column"),
+    [
+        ({"format": "xml"}, "<rss><channel><item><title>Tea</title></item></channel></rss>", "title"),
+        ({"format": "table", "criteria": "all=true"}, archive({"a.csv": "tea,kg\nGreen,1\n"}), "_table"),
+        ({"format": "files"}, b"%PDF-1.7", "sha256"),
+    ],
+    ids=["xml", "archive", "files"],
+)
+def test_feeds_archives_and_files_are_previewed_and_published(
+    project, site, deployment, output, body, column
+):
+    defs = build_definitions(project.node(site.serve({"/a": body}), output=output))
+    for key in ("pages_preview", "pages"):
+        deployment.materialize(defs, key)
+        assert column in [each.name for each in deployment.metadata(key)["dagster/column_schema"].columns]
+    assert deployment.metadata("pages")["dagster/row_count"] == 1

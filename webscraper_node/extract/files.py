@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from webscraper_node.extract.checks.error_json import error_body
 from webscraper_node.extract.checks.error_pages import KEEP_SUCH_ANSWERS
-from webscraper_node.extract.checks.wrong_files import is_page, wrong_file
+from webscraper_node.extract.checks.wrong_files import ending_of, is_office_html, is_page, wrong_file
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.media import read_text
 from webscraper_node.extract.rows.json_rows import parsed_json
@@ -72,16 +72,13 @@ class FilesExtractor:
         return Extraction([record], text_hash=hash_of(digest), file_name=path)
 
     def _wants_page(self, response: Response, suffix: str) -> bool:
-        """Programs also write .xls and .doc as HTML."""
         is_attached = response.headers.get("content-disposition", "").lower().startswith("attachment")
         is_asked_for = suffix in _PAGE_SUFFIXES and not self.context.follows_links
-        return (
-            is_attached or is_asked_for or (suffix in (".xls", ".doc") and response.media_type != "text/html")
-        )
+        return is_attached or is_asked_for or is_office_html(suffix[1:], response)
 
 
 def _error_in(url: str, response: Response) -> Problem | None:
-    if problem := wrong_file(url, response):
+    if problem := wrong_file(ending_of(url), response):
         return problem
     if response.file or len(response.body) > _A_MESSAGE:
         return None

@@ -104,6 +104,7 @@ def test_rows_of_attributes_in_a_default_namespace(rows):
         ("<feed><entry><id>1</id></entry></feed>", "no_rows"),
         ("<Error><Code>SlowDown</Code></Error>", "unexpected_answer"),
         ("<answer><error>Too many requests</error><items/></answer>", "unexpected_answer"),
+        ("<s:Envelope><s:Body><s:Fault>Busy</s:Fault></s:Body></s:Envelope>", "unexpected_answer"),
         ("<html><h1>Service Unavailable</h1></html>", "unexpected_answer"),
         (RSS[:-30], "bad_xml"),
         ('<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><item>&c;</item>', "bad_xml"),

@@ -79,15 +79,18 @@ def test_an_archive_without_a_match_lists_its_members():
     assert "a.csv" in extract(archive({"a.csv": CSV}), "member=*.tsv").problem.detail
 
 
-def test_a_crawl_loads_every_linked_file_and_a_page_in_a_files_place_fails(project, site):
+@pytest.mark.parametrize("criteria", ["all=true", "member=*.csv && all=true"])
+def test_a_crawl_loads_every_linked_file_and_a_page_in_a_files_place_fails(project, site, criteria):
     files = {"/a.xlsx": xlsx(**{"2025": [["tea", "kg"], ["Green", 1.5]]}), "/b.zip": archive({"b.csv": CSV})}
     site.serve({path: Reply(body, content_type="application/zip") for path, body in files.items()})
-    site.serve({"/": links(*files, "/c.xlsx") + SEVERAL, "/c.xlsx": "<html>" + "<p>Our new site." * 99})
+    site.serve(
+        {"/": links(*files, "/c.xlsx") + SEVERAL, "/c.xlsx": "<html>" + "<p>Our new site." * 99 + SEVERAL}
+    )
     result = project.run(
         [site.url()],
         "recursive",
         {"keep_urls": ["*.xlsx", "*.zip"]},
-        output={"format": "table", "criteria": "member=*.csv && all=true"},
+        output={"format": "table", "criteria": criteria},
     )
     assert [(r["_url"][-3:], r["_table"], r["kg"]) for r in result.records] == [
         ("lsx", "2025", 1.5),

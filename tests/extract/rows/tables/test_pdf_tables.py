@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.pdfs import drawn, pdf
-from tests.support.tables import extract, grid
+from tests.support.tables import archive, extract, grid
+from webscraper_node.extract.pages.pdf import reading
 
 HEADER = ["Tea", "Year", "Tonnes"]
 ROWS = [[f"Green {chr(65 + n)}", str(2000 + n), f"{n}.5"] for n in range(8)]
@@ -80,3 +81,13 @@ def test_dots_that_lead_to_a_figure_are_not_data():
 def test_a_pdf_without_a_table_says_why(body, reason):
     result = extract(body)
     assert getattr(result, "problem", result).reason == reason
+
+
+def test_without_the_extra_a_pdf_costs_only_its_url(monkeypatch):
+    monkeypatch.setattr(reading, "find_spec", lambda name: None)
+    reading.reject_pdf_early.cache_clear()
+    try:
+        alone, packed = extract(pdf("a")), extract(archive({"a.pdf": pdf("a")}))
+    finally:
+        reading.reject_pdf_early.cache_clear()
+    assert (alone.reason, packed.reason, packed.detail[:6]) == ("missing_extra", "missing_extra", "a.pdf:")

@@ -25,6 +25,8 @@ _SUFFIXES = (
     (".html", ".htm", ".pdf"),
 )
 _MANUALS = ("readme", "license", "licence", "copying")
+_TOO_MANY = failed("too_large", f"the archive has over {MAX_MEMBERS:,} members")
+_DIRECTORY_ENTRY = b"PK\x01\x02"
 _ENCRYPTED = 0x1
 _PIECE = 1 << 20
 
@@ -52,7 +54,7 @@ class Unpacker:
             raise NotRead(failed("too_large", f"archives are nested over {MAX_NESTING} deep"))
         with _opened(data) as archive:
             if (count := self._count + len(archive.infolist())) > MAX_MEMBERS:
-                raise NotRead(failed("too_large", f"the archive has over {MAX_MEMBERS:,} members"))
+                raise NotRead(_TOO_MANY)
             self._count = count
             files = [(outer + _name_of(info), info) for info in archive.infolist() if _is_a_file(info)]
             wanted = self._wanted([name for name, _ in files])
@@ -93,6 +95,8 @@ class Unpacker:
 
 
 def _opened(data: bytes, name: str = "it") -> zipfile.ZipFile:
+    if data.count(_DIRECTORY_ENTRY) > MAX_MEMBERS:  # before zipfile makes an object for each
+        raise NotRead(_TOO_MANY)
     try:
         return zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from webscraper_node.extract.checks.wrong_files import wrong_file
+from webscraper_node.extract.checks.wrong_files import ending_of, is_page, wrong_file
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.values.notation import with_notation
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, hash_of, no_rows
@@ -30,6 +30,8 @@ _REASONS = (
     *("empty_table", "uncomputed", "doubtful_row", "row_left_out", "text_left_out"),
     *("commented_out", "other_tables"),
 )
+_NEVER_MARKUP = ("xlsx", "xlsm", "xlsb", "ods", "zip", "gz", "pdf")
+_TABLE_FILES = (*_NEVER_MARKUP, "csv", "tsv", "xls")
 _MAX_NOTES = 20  # of one reason, from all the tables of a response
 
 
@@ -56,6 +58,10 @@ class TableExtractor:
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if problem := reject_table_early(response.media_type, response.body):
             return problem
+        ending = ending_of(task.request.url)
+        wrong = wrong_file(ending, response) if self.doubts_answers and ending in _TABLE_FILES else None
+        if wrong and ending in _NEVER_MARKUP and is_page(response):  # whatever tables that page has
+            return wrong
         left_out: list[str] = []
         readers = tables_of(response, self.max_bytes, self.criteria, left_out)
         try:
@@ -65,7 +71,6 @@ class TableExtractor:
         members = excerpt(", ".join(left_out), 300)
         if isinstance(result, list):
             unread = f"; output.criteria does not pick these members: {members}" if members else ""
-            wrong = wrong_file(task.request.url, response) if self.doubts_answers else None
             return wrong or no_rows("no_table", describe(result) + unread)
         if isinstance(result, Problem):
             return result

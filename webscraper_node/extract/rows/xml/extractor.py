@@ -78,8 +78,8 @@ class XmlExtractor:
         selector = self.rows or (_FEED_ROWS.get(root.tag) if _is_feed(root) else None)
         found = _matches([document], readings_of(selector, is_for_rows=True))[0] if selector else [root]
         rows = [row for row in found if isinstance(row, Element)]
-        if self.context.doubts_answers and not (selector and rows) and (error := _error_in(root)):
-            return error
+        if self.context.doubts_answers and not (selector and rows) and (problem := _error_in(root)):
+            return problem
         if not rows:
             return _without_rows(document, root, selector or "")
         try:
@@ -142,9 +142,8 @@ def _values(rows: Sequence[Element], field: Field) -> list[Any]:
 
 def _error_in(root: Element) -> Problem | None:
     """As S3, SOAP and OAI-PMH report one."""
-    near_the_top = [root, *root.xpath("* | Body/*")]
-    for element in near_the_top:
-        if isinstance(element, Element) and _ERROR.fullmatch(element.tag):
+    for element in (root, *root.select(":root > *, :root > Body > *")):
+        if _ERROR.fullmatch(element.tag):
             said = text_of(element) or " ".join(map(str, element.attrs.values()))
             if element == root or said not in ("", "0", "false"):
                 return unexpected(f"the answer is an error: {excerpt(said, 200)!r}. {KEEP_SUCH_ANSWERS}")
