@@ -403,6 +403,30 @@ def test_the_portfolio_poll_is_built_as_its_page_says_run_and_scheduled(page, de
     expect(panel).to_contain_text("Schedule off")
 
 
+def test_an_incremental_api_load_is_built_in_the_form(page, designer, site):
+    site["/orders"] = json_reply([{"id": 7, "customer": {"name": "A"}, "lines": [{"n": 1}, {"n": 2}]}])
+    with (designer.folder / "connections.yaml").open("a") as connections:
+        connections.write('orders_db: {type: sql, url: "sqlite:///orders.db"}\n')
+    new_node(page, site.url("/orders?after={since}"), "An API", "orders")
+    page.get_by_role("switch", name="Since").click()
+    field(setting(page, "source.since"), "Column").fill("id")
+    field(setting(page, "source.since"), "Start").fill("0")
+    field(page, "Explode").fill("lines")
+    page.get_by_role("switch", name="Flatten").click()
+    expect(setting(page, "destination.mode")).to_contain_text("use upsert")
+    page.get_by_role("switch", name="SQL table").click()
+    choose(page, "Connection", "orders_db", setting(page, "destination.table"))
+    field(setting(page, "destination.table"), "Name").fill("orders")
+    choose(page, "Mode", "Upsert")
+    for column in ("id", "lines_n"):
+        add_chip(page, "destination.key", column)
+    button(page, "Preview").click()
+    expect_records(page, 2)
+    records = records_of_saved(page, designer, "orders")
+    assert [(each["customer_name"], each["lines_n"]) for each in records] == [("A", 1), ("A", 2)]
+    assert set(site.paths) == {"/orders?after=0"}
+
+
 def stoppable_node(site, name, more=""):
     """Its second page hangs until the test serves it anew."""
     urls = site.serve({"/quick": "quick", "/slow": Reply("slow", delay=600)})
