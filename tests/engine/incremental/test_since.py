@@ -193,12 +193,24 @@ def test_the_items_of_a_changed_row_replace_its_old_ones(api, warehouse, mode):
 
     settings = {"output": {"explode": "lines"}, "destination": {"mode": mode, "key": "id, lines_sku"}}
     api(order(1, 2, "a", "b"), order(2, 2), order(3, 2, "a"), order(4, 3), **settings)
-    api(order(1, 4, "a", "c"), order(2, 4, "d"), order(1, 5, "a"), **settings)
+    api.rows = []
+    api(order(1, 4, "a", "c"), order(1, 5, "a"), order(2, 4, "d"), **settings)
     api.rows = []
     api(order(5, 6), **settings)
     current = "WHERE _valid_to IS NULL" if mode == "history" else ""
     rows = warehouse(f"SELECT id, lines_sku FROM quotes {current} ORDER BY id")
     assert rows == [(1, "a"), (2, "d"), (3, "a"), (4, None), (5, None)]
+
+
+@pytest.mark.parametrize(("parent", "left"), [("number", 3), ("account", 4)])
+def test_a_parents_id_is_told_from_a_column_that_parents_share(api, sqlite, parent, left):
+    def order(number, day, *lines):
+        return {"number": number, "account": 7, "at": at(day), "lines": [{"id": n} for n in lines]}
+
+    for rows in ([order(1, 2, 10, 11), order(2, 3, 20)], [order(1, 4, 10, 12)]):
+        api.rows = rows
+        run(api.node(output={"explode": "lines"}, destination={"key": [parent, "lines_id"]}))
+    assert sqlite("SELECT count(*) FROM quotes") == [(left,)]
 
 
 def test_items_stay_if_the_key_does_not_name_their_parent(api, sqlite):

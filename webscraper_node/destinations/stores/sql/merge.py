@@ -122,8 +122,8 @@ class Merge:
     def _is_parent_known(self) -> bool:
         """Not if the key has only a column that parents share, such as the account of an order and its line's id."""
         roles = self._roles
-        if "id" in self._data and "id" not in self._parent:
-            return False
+        if ids := {name for name in self._data if name.lower() == "id"}:
+            return ids <= set(self._parent)
         in_one_answer = listed([*self._parent, *filter(None, [roles.fetched_at])])
         return not any(
             self._table.execute(
