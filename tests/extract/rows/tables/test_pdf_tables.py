@@ -63,6 +63,17 @@ def test_another_table_on_the_next_page_is_not_joined(second):
     ] * 4
 
 
+def test_rows_after_an_empty_line_belong_to_the_table_above():
+    page = table([HEADER, *ROWS[:4]], step=14) + text("Later", 64, 590) + table(ROWS[4:6], top=585, step=14)
+    assert grid(drawn(page + table(ROWS[6:7], top=500)))[5:] == [["Later", None, None], *ROWS[4:7]]
+
+
+def test_a_repeated_header_joins_pages_that_have_a_long_head():
+    head = "".join(text("The office of statistics", 60, 800 - 12 * line) for line in range(6))
+    pages = (head + table([HEADER, *rows], "|-") for rows in (ROWS[:4], ROWS[4:]))
+    assert grid(drawn(*pages)) == [HEADER, *ROWS]
+
+
 def test_dots_that_lead_to_a_figure_are_not_data():
     rows = [HEADER, *([f"{tea} . . . . . . . . . .", *rest] for tea, *rest in ROWS)]
     assert grid(drawn(table(rows, step=14))) == [HEADER, *ROWS]

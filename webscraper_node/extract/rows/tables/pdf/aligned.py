@@ -33,7 +33,9 @@ def aligned_parts(lines: list[list[Word]]) -> Iterator[tuple[Part, bool]]:
         while len(run[-1]) == 1 and not _is_wrapped_text(run[-2], run[-1], columns):
             run.pop()
         rows = [_row(line, columns) for line in run]
-        part = Part(with_wrapped_lines_joined(rows), columns, run[0][0][0].top, run[-1][0][0].bottom, False)
+        part = Part(
+            with_wrapped_lines_joined(rows), columns, run[0][0][0].top, run[-1][0][0].bottom, len(run), False
+        )
         yield part, _is_table(rows) and not _is_contents(run)
 
 

@@ -20,6 +20,7 @@ class Part(NamedTuple):
     columns: list[tuple[float, float]]  # where each starts and ends
     top: float
     bottom: float
+    line_count: int
     is_ruled: bool
 
 

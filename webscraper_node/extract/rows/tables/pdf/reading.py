@@ -1,7 +1,7 @@
 """The tables of all pages, with those that go on over a page break joined."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
@@ -17,7 +17,8 @@ from webscraper_node.model.values import Problem
 
 _WELL_FILLED = 0.6
 _MARGIN = 0.05  # of a page's height
-_MARGIN_LINES = 3  # a running head or foot, which may stand between the parts of a table
+# The lines that may stand at the foot of one page, and at the head of the next, between the parts of a table.
+_MARGIN_LINES, _MARGIN_LINES_WITH_HEADER = 3, 8
 _PAGE_NUMBER = re.compile(r"\b(?:Page|P[aá]gina|Seite|Sida|Side|Strona) \d+\b")
 _NUMBERED = re.compile(
     r"(?:Tab(?:le|elle|leau|la|ella|el|ela)?\.?|Exhibit|Schedule) ?[A-Z]?[\d.-]*\d", re.IGNORECASE
@@ -31,28 +32,25 @@ class _Table:
     heading: str
     page: int
     is_table: bool
+    last_page: int = 0
+    below: Sequence[str] = ()  # the lines that follow it on that page
 
 
 def read_tables(document: Any) -> list[RawTable] | Problem:
     tables: list[_Table] = []
-    unfinished: _Table | None = None
     has_text = False
     for number, page in enumerate(document, 1):
         with closing(page), closing(page.get_textpage()) as text:
             drawn = read_page(page, text)
         has_text = has_text or bool(drawn.words)
-        earlier, unfinished = unfinished, None
         for part, is_table, above, below in _parts(drawn):
-            if earlier and len(above) <= _MARGIN_LINES and _go_on(earlier, part, above):
-                earlier.is_table = earlier.is_table or is_table
-                table, earlier = earlier, None
-            else:
+            # What is no table may be a running head or foot, between the parts of one.
+            recent = [table for table in tables[:-4:-1] if table.is_table][:1] + tables[-1:]
+            table = next((each for each in recent if _go_on(each, part, number, above, below)), None)
+            if not table:
                 heading = next((line for line in above[:-3:-1] if _NUMBERED.match(line)), "".join(above[-1:]))
                 tables.append(table := _Table(part.rows, part, heading, number, is_table))
-                earlier = None if is_table else earlier
-            is_last = len(below) <= _MARGIN_LINES and not any(map(_NUMBERED.match, below))
-            if is_last and (table.is_table or not unfinished):
-                unfinished = table
+            table.is_table, table.last_page, table.below = table.is_table or is_table, number, below
     if not has_text:
         return SCANNED
     return [_raw(table) for table in tables if table.is_table and len(table.rows) > 1]
@@ -85,10 +83,28 @@ def _without_head_and_foot(lines: list[list[Word]], page: Page) -> list[list[Wor
     return lines[:-1] if lines and is_outside(*lines[:-4:-1]) else lines
 
 
-def _go_on(table: _Table, part: Part, above: list[str]) -> bool:
+def _between(table: _Table, part: Part, below: list[str]) -> Sequence[str]:
+    """The lines between a table and a later part on the same page."""
+    return table.below[: max(0, len(table.below) - len(below) - part.line_count)]
+
+
+def _is_near(table: _Table, part: Part, page: int, above: list[str], below: list[str]) -> bool:
+    has_header = part.rows[0].cells == table.rows[0].cells
+    if part.is_ruled != table.last.is_ruled or page > table.last_page + 1:
+        return False
+    if page == table.last_page:  # a group of rows, after an empty line
+        between = _between(table, part, below)
+        is_next = len(between) <= 1 and not any(map(_NUMBERED.match, between))
+        return table.is_table and is_next and not (part.is_ruled or has_header)
+    titles = filter(None, map(_NUMBERED.match, above))
+    if any(map(_NUMBERED.match, table.below)) or any(not table.heading.startswith(t[0]) for t in titles):
+        return False
+    return max(len(above), len(table.below)) <= (_MARGIN_LINES_WITH_HEADER if has_header else _MARGIN_LINES)
+
+
+def _go_on(table: _Table, part: Part, page: int, above: list[str], below: list[str]) -> bool:
     """Adds the part to the table, if it is more of the same."""
-    titles = [_NUMBERED.match(line) for line in above]
-    if part.is_ruled != table.last.is_ruled or any(t and not table.heading.startswith(t[0]) for t in titles):
+    if not _is_near(table, part, page, above, below):
         return False
     if part.rows[0].cells == table.rows[0].cells:
         repeated = takewhile(lambda pair: pair[0] == pair[1], zip(part.rows, table.rows, strict=False))
@@ -113,6 +129,8 @@ def _go_on(table: _Table, part: Part, above: list[str]) -> bool:
     ]
     if had_figures and not any(is_figure(rows[0].cells[at]) for at in had_figures):  # it is another header
         return False
+    if page == table.last_page:  # the heading of the group
+        table.rows += [PdfRow([line] + [""] * (width - 1)) for line in _between(table, part, below)]
     table.rows += rows
     return True
 

@@ -85,7 +85,7 @@ def _part(
         lines = _rows_of_band(own, line_count) if rows or len(bands) == 1 else None
         rows += lines or [PdfRow([text_of(held.get(slot, ())) for slot in slots], repeats)]
     spans = list(pairwise([*(xs[column] for column in columns), xs[-1]]))
-    return Part(rows, spans, ys[0], ys[-1], is_ruled=True)
+    return Part(rows, spans, ys[0], ys[-1], line_count, is_ruled=True)
 
 
 def _are_figures_apart(line: list[Word]) -> bool:
