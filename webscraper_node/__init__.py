@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from webscraper_node.config.node import Node
     from webscraper_node.destinations.dataset import Dataset
     from webscraper_node.destinations.report import RunReport
+    from webscraper_node.engine.design.repair import repair
+    from webscraper_node.engine.design.suggest import suggest
     from webscraper_node.engine.preview import Preview, preview
     from webscraper_node.engine.published import open_dataset
     from webscraper_node.engine.run import run
@@ -30,7 +32,9 @@ __all__ = [
     "load_node",
     "open_dataset",
     "preview",
+    "repair",
     "run",
+    "suggest",
 ]
 
 # Imported on first use: every worker process imports this package, and needs none of them.
@@ -43,7 +47,9 @@ _HOMES = {
     "load_node": "config.files.loading",
     "open_dataset": "engine.published",
     "preview": "engine.preview",
+    "repair": "engine.design.repair",
     "run": "engine.run",
+    "suggest": "engine.design.suggest",
 }
 
 

@@ -22,6 +22,7 @@ def test_init_writes_a_project_that_runs_and_overwrites_nothing(tmp_path):
 
 def test_validate_counts_the_urls_and_makes_no_request(tmp_path, site):
     webscraper("init", tmp_path, "--url", site.url("/a,b?c=[d]"))
+    site.requests.clear()
     result = webscraper("validate", tmp_path / "pages.yaml")
     assert (result.returncode, site.requests) == (0, [])
     assert result.stdout.endswith("is valid, and starts from 1 URL.\n")

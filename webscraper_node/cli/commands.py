@@ -67,6 +67,60 @@ def _load(path: Path, assignments: list[str] | None) -> "Node":
 
 
 @app.command()
+def suggest(
+    urls: Annotated[
+        list[str], typer.Argument(metavar="URL...", help="A page, an API or a file; or several of one kind.")
+    ],
+    examples: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--example",
+            metavar="NAME=VALUE",
+            help="A column that you want, and a value of it that the page shows.",
+        ),
+    ] = None,
+    write: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the node.")] = None,
+    take: Annotated[int, typer.Option(min=0, metavar="N", help="Take that one of the other readings.")] = 0,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work out a node from an address, and show it with a sample of its records."""
+    with _exit_codes(as_json):
+        from webscraper_node.cli import design
+        from webscraper_node.config.files.env_file import load_env_file
+        from webscraper_node.config.files.loading import parse_assignments
+        from webscraper_node.engine.design.suggest import suggest as suggest_node
+
+        folder = write.parent if write else Path()
+        load_env_file(folder)
+        wanted, overrides = design.parse_examples(examples or []), parse_assignments(assignments or ())
+        suggestion = suggest_node(urls, wanted, overrides=overrides, folder=folder)
+        nodes = design.chosen_nodes(suggestion, take)
+        paths = design.write_nodes(nodes, write) if write else []
+    design.show_suggestion(suggestion, nodes, as_json)
+    for path in paths if not as_json else ():
+        terminal.say(f"Saved. Next: webscraper run {shlex.quote(str(path))}")
+
+
+@app.command()
+def repair(
+    path: NodeFile,
+    write: Annotated[bool, typer.Option("--write", help="Save the change into the node file.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """After a redesign, find new selectors from the values that the node last published."""
+    with _exit_codes(as_json):
+        node = _load(path, None)
+        from webscraper_node.cli.design import finish_repair
+        from webscraper_node.engine.design.repair import repair as repair_node
+
+        repaired = repair_node(node)
+        finish_repair(repaired, path, write, as_json)
+    if repaired.lost or not repaired.sample.records:
+        raise typer.Exit(1)
+
+
+@app.command()
 def run(
     path: NodeFile,
     assignments: Assignments = None,
@@ -184,7 +238,7 @@ def sql(
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(help="Where the project goes.")] = Path(),
-    url: Annotated[str | None, typer.Option(help="A site for the first node to crawl.")] = None,
+    url: Annotated[str | None, typer.Option(help="What the first node reads, as `suggest` finds it.")] = None,
 ) -> None:
     """Write a project that runs: a node, and the definitions that load it into Dagster."""
     from webscraper_node.cli.project import write_project

@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
+from webscraper_node.cli import terminal
 from webscraper_node.config.files.starter import SAMPLE_PAGE, SAMPLE_PAGE_NAME
 from webscraper_node.connections.storage.local import disk_errors
-from webscraper_node.errors import ConfigError
+from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.text.urls import read_typed
 
 _NODE = """\
@@ -50,6 +51,8 @@ def write_project(folder: Path, url: str | None) -> Path:
     } | ({} if url else {SAMPLE_PAGE_NAME: SAMPLE_PAGE})
     if taken := [name for name in needed if (folder / name).exists()]:
         raise ConfigError(f"{folder} already has {', '.join(taken)}; give another folder")
+    if url and (suggested := _suggested_node(url, folder)):
+        needed["pages.yaml"] = suggested
     optional = {"connections.yaml": _CONNECTIONS, ".gitignore": "output/\n.webscraper/\n.env\n"}
     with disk_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -57,3 +60,19 @@ def write_project(folder: Path, url: str | None) -> Path:
             if not (folder / name).exists():
                 (folder / name).write_text(text, encoding="utf-8")
     return folder / "pages.yaml"
+
+
+def _suggested_node(url: str, folder: Path) -> str | None:
+    """None where the first node stays a crawl: for pages of text, and for a site that cannot be read now."""
+    from webscraper_node.engine.design.suggest import suggest
+
+    try:
+        suggestion = suggest(url, overrides={"name": "pages"}, folder=folder)
+    except RunError as error:
+        terminal.show_warnings([f"The first node is a plain crawl. {error}"])
+        return None
+    if suggestion.node.output.traits().record == "page" and suggestion.node.source.method != "sitemap":
+        return None
+    terminal.say(f"The first node reads {suggestion.label}")
+    terminal.show_warnings(suggestion.notes)
+    return suggestion.yaml

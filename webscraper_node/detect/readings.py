@@ -27,6 +27,7 @@ _MANUAL_TOOLS = re.compile(
     re.I,
 )
 _A_MANUALS_PAGES = 5
+_AROUND_CONTENT = ":is(nav, header, footer, aside):not(:is(nav, header, footer, aside, article) *)"
 _FEEDS = "link[rel~=alternate i][href]:is([type*=rss i], [type*=atom i])"
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
@@ -75,21 +76,22 @@ def api_reading(api: ApiReading) -> Reading:
 def page_readings(pages: Sequence[Page], lists: Lists, tables: Sequence[Reading]) -> list[Reading]:
     """`lists` and `tables` are those of the first page."""
     page = pages[0]
-    rows = [list_reading(pages, each, lists.confidence > 0.5) for each in lists.readings]
-    if lists.is_table:
-        rows = [*tables[:1], *rows]
     is_products = 2 * sum(map(is_product, pages)) > len(pages)
-    is_list = not is_products and (lists.confidence > 0.5 or _is_mostly_a_table(page, lists))
+    is_list = not is_products and is_list_page(page, lists)
+    wide = [each for at, each in enumerate(lists.readings) if len(each.fields) > 1 or at < is_list]
+    rows = [*tables[:1] * lists.is_table, *(list_reading(pages, each, is_list) for each in wide)]
     layout = [] if is_list else list(_layout_readings(pages))
     product = [Reading("the product", {"output": {"format": "product"}})] * is_products
     text = Reading("the page's text", {"output": MAIN_TEXT}, is_sure=is_article(page))
     crawl = _crawl_reading(page) if len(pages) == 1 else None
     is_manual = crawl is not None and _is_manual(page) and not (is_list and _has_prices(lists))
+    is_home = page.response.final_url.count("/") == 3 and page.response.final_url.endswith("/")
     first = [
         *[crawl] * is_manual,
         *layout * (len(pages) > 1 and (is_products or not text.is_sure)),
         *product,
         *rows[:1] * is_list,
+        *[crawl] * (crawl is not None and is_home and not text.is_sure),
     ]
     ranked = [*first, text, *tables, *rows, *layout, crawl, *_feed_readings(page)]
     return list({repr(each.settings): each for each in ranked if each}.values())
@@ -136,9 +138,20 @@ def _layout_readings(pages: Sequence[Page]) -> Iterator[Reading]:
             yield list_reading(pages, proposal)
 
 
-def _is_mostly_a_table(page: Page, lists: Lists) -> bool:
-    rows = page.rows(lists.readings[0].rows) if lists.is_table else []
-    return 2 * sum(row.letters for row in rows) > page.root.letters - page.root.link_letters > 0
+def is_list_page(page: Page, lists: Lists) -> bool:
+    """A short list has a low confidence, yet it may be all that a short page has."""
+    if lists.confidence > 0.5 or not lists.readings:
+        return bool(lists.readings)
+    size = sum(row.letters for row in page.rows(lists.readings[0].rows))
+    is_most = 2 * size > page.root.letters - sum(
+        part.letters for part in page.select(_AROUND_CONTENT) if part.is_shown
+    )
+    if is_article(page):
+        return lists.is_table and is_most
+    names = {field.name for field in lists.readings[0].fields}
+    return lists.is_table or (
+        len(names) > 2 and (is_most or bool(names & {"price", "date"})) and page.root.letters < _AN_ARTICLE
+    )
 
 
 def _has_prices(lists: Lists) -> bool:
@@ -158,8 +171,9 @@ def _crawl_reading(page: Page) -> Reading | None:
     while folder.count("/") > 2:
         if sum(link.startswith(folder) for link in links) >= _A_MANUALS_PAGES:
             scope = {"include_urls": [re.sub(r"[*\[\]]", "?", folder) + "*"]} if folder.count("/") > 3 else {}
-            source = {"method": "recursive", "depth": None, "max_urls": None} | scope
-            return Reading(f"the text of every page below {folder}", {"source": source, "output": MAIN_TEXT})
+            limits = {"depth": None, "max_urls": None} if _is_manual(page) else {"depth": 2, "max_urls": 1000}
+            settings = {"source": {"method": "recursive", **limits, **scope}, "output": MAIN_TEXT}
+            return Reading(f"the text of the pages below {folder}", settings, _is_manual(page))
         folder = folder[: folder.rfind("/", 0, -1) + 1]
     return None
 

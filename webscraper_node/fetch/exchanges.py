@@ -12,6 +12,8 @@ from webscraper_node.text.secrets.rules import is_secret_name
 MAX_EXCHANGES = 3
 _SHOWN_CHARACTERS = 4000
 
+OnAnswer = Callable[[Request, Response], None]
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -61,3 +63,15 @@ class Recording:
     def _header(self, name: str, value: str) -> str:
         masked = self._as_sent(value)
         return HIDDEN if masked == value and is_secret_name(name) else masked
+
+
+@dataclass
+class Observed:
+    inner: Fetcher
+    on_answer: OnAnswer
+
+    async def fetch(self, request: Request) -> Response | Problem:
+        result = await self.inner.fetch(request)
+        if isinstance(result, Response):
+            self.on_answer(request, result)
+        return result

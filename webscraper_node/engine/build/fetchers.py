@@ -12,7 +12,7 @@ from webscraper_node.fetch.auth.form_login import FormLogin
 from webscraper_node.fetch.auth.oauth import OAuth2
 from webscraper_node.fetch.browser.assets import Assets
 from webscraper_node.fetch.browser.chromium import Chromium
-from webscraper_node.fetch.exchanges import Exchange, Recording
+from webscraper_node.fetch.exchanges import Exchange, Observed, Recording
 from webscraper_node.fetch.fetcher import EarlyRejection, Fetcher
 from webscraper_node.fetch.http.attempt import HttpFetcher
 from webscraper_node.fetch.http.body import Downloads
@@ -94,8 +94,9 @@ class Fetchers:
             from webscraper_node.fetch.browser.traffic import Network
 
             context, http = self._context, self._context.settings
+            data, on_answer = self._for_scripts, context.on_api_call
             network = Network(
-                self._for_scripts,
+                Observed(data, on_answer) if on_answer else data,
                 Assets(self._for_scripts),
                 context.trust,
                 self._client.cookies.for_scripts,

@@ -9,6 +9,7 @@ from webscraper_node.fetch.auth.credentials import Credentials
 from webscraper_node.fetch.auth.form_login import FormAccount
 from webscraper_node.fetch.auth.oauth import token_request
 from webscraper_node.fetch.browser.chromium import find_chromium
+from webscraper_node.fetch.exchanges import OnAnswer
 from webscraper_node.fetch.http.proxies import Proxies
 from webscraper_node.fetch.http.tls import Truststore
 from webscraper_node.fetch.policy.pacing import History, Pacer
@@ -44,6 +45,7 @@ class HttpContext:
         self.accept = "*/*" if plan.output.function else _ACCEPT[plan.output.reads]
         self.pacer = Pacer(http)
         self.history: History | None = None
+        self.on_api_call: OnAnswer | None = None  # for the data that a rendered page asks for
         self._has_credentials = bool(http.auth or http.headers or plan.source.has_headers)
 
     def carry_on(self, history: History) -> None:

@@ -15,9 +15,8 @@ from webscraper_node.engine.collect.loop import Handler
 from webscraper_node.engine.collect.preview_scheduler import PreviewScheduler
 from webscraper_node.engine.collect.response_cache import ResponseCache
 from webscraper_node.engine.finish.records import reasons_of
-from webscraper_node.engine.pipeline import Pipeline
+from webscraper_node.engine.pipeline import seeded
 from webscraper_node.extract.html.media import is_html
-from webscraper_node.journal.queue import in_memory
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.values import Extraction, Response, Task, TaskResult
@@ -62,12 +61,11 @@ def fetch(node: Node, count: int, connections: Connections) -> Fetched:
 
         return keep
 
-    with connections.secrets.masking_errors(), in_memory(connections.secrets) as journal:
-        pipeline = Pipeline(
-            replace(plan, extractor=_AnyAnswer(), output=output), journal, connections, cache=cache
-        )
+    with seeded(replace(plan, extractor=_AnyAnswer(), output=output), connections, cache=cache) as (
+        pipeline,
+        journal,
+    ):
         pipeline.http.on_api_call = lambda request, response: calls.append(Exchange(request, response))
-        pipeline.seed()
         sample = Sample(max_records=count)
         schedule = PreviewScheduler(journal, sample, is_crawl=False, is_paged=False, gives_rows=False)
         pipeline.collect(schedule, [keeping])

@@ -10,6 +10,10 @@ from webscraper_node.errors import RefusedError
 from webscraper_node.model.values import ReasonCount
 from webscraper_node.text.plurals import counted
 
+_REPAIR = (
+    "If the site was redesigned, `webscraper repair NODE` finds new selectors from the published values."
+)
+
 
 class Miss(NamedTuple):
     what: str
@@ -133,6 +137,7 @@ def refusal(
                 f"The ledger is at {ledger}",
                 still,
                 f"Accepting this result would {', and '.join(costs) or 'delete no record'}.",
+                *[_REPAIR] * (published is not None and report.node["output"]["format"] == "fields"),
             ]
         )
     )
