@@ -11,6 +11,7 @@ from webscraper_node.detect.page import Page
 from webscraper_node.detect.proposal import Proposal, run_proposal
 from webscraper_node.extract.next_page import NextLink
 from webscraper_node.extract.rows.product.page import product_confidence
+from webscraper_node.model.nested import map_leaves
 from webscraper_node.model.values import Request, Response
 from webscraper_node.text.plurals import counted
 from webscraper_node.text.urls import host_of, without_anchor
@@ -50,13 +51,25 @@ def file_readings(url: str, response: Response) -> list[Reading]:
     saved = Reading("the file itself", {"output": {"format": "files"}})
     start, kind = response.body[:2048], document_kind(response.body)
     if apis := read_api(Exchange(Request(url), response)):
-        return list(map(api_reading, apis))
+        return [api_reading(_with_variables_of(url, api)) for api in apis]
     if _SITEMAP.search(start):
         source = {"method": "sitemap"}
         return [Reading("the sitemap's pages", {"source": source, "output": MAIN_TEXT})]
     if _XML_START.match(start):
         return [Reading("the feed's items, or the XML's rows", {"output": {"format": "xml"}}), table, saved]
     return [text, table, saved] if kind in (WORD_DOCUMENT, "a PDF") else [table, text, saved]
+
+
+def _with_variables_of(url: str, api: ApiReading) -> ApiReading:
+    """A `${NAME}` that the user typed was escaped, as a site's own braces must be."""
+
+    def restored(value: Any) -> Any:
+        for name in re.findall(r"\$\{(\w+)\}", url) if isinstance(value, str) else ():
+            value = value.replace(f"$%7B{name}%7D", f"${{{name}}}")
+        return value
+
+    source, unpaged = map_leaves([api.source, api.unpaged], restored)
+    return api._replace(source=source, unpaged=unpaged)
 
 
 def api_reading(api: ApiReading) -> Reading:

@@ -1,0 +1,210 @@
+import json
+from decimal import Decimal
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from tests.support.browser import app
+from tests.support.listings import MENU, PRICES, TEAS, card, listing, serve_shop
+from tests.support.programs import webscraper
+from tests.support.site import Reply, json_reply
+from tests.support.tables import xlsx
+from webscraper_node import ConfigError, RunError, load_node, open_dataset, run, suggest
+
+NAMES = [f"{name} tea" for name in TEAS]
+ITEMS = [{"title": f"{name} tea", "cost": PRICES[name]} for name in TEAS]
+PROSE = "".join(
+    f"<p>Part {n}. {'Tea leaves are picked by hand, then dried in the shade. ' * 6}</p>" for n in range(9)
+)
+CARDS = "items.map(i => `<div class=card><h3><a href='/t/${i.title}'>${i.title}</a></h3><p class=price>$${i.cost}</p></div>`).join('')"
+
+
+@pytest.fixture
+def suggested(tmp_path):
+    def call(urls, examples=None, **overrides):
+        quick = {"http.min_interval_ms": 0, "http.retries": 0}
+        return suggest(urls, examples, overrides=quick | overrides, folder=tmp_path)
+
+    return call
+
+
+def column(node, name):
+    return run(node).dataset.to_arrow()[name].to_pylist()
+
+
+def paged_api(site, path="/api/teas"):
+    for page, query in [(1, ""), *((n, f"?page={n}") for n in (1, 2, 3))]:
+        site[path + query] = json_reply({"total": len(ITEMS), "items": ITEMS[6 * page - 6 : 6 * page]})
+
+
+def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
+    done = webscraper("suggest", serve_shop(site), "--take", 1, "--write", "teas.yaml", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    run(load_node(tmp_path / "teas.yaml"))
+    run(second := load_node(tmp_path / "teas_pages.yaml"))
+    rows = open_dataset(second).to_arrow().to_pylist()
+    assert [(row["param_name"], row["price"], row["sku"]) for row in rows] == [
+        (f"{name} tea", Decimal(PRICES[name]), f"T-10{at}") for at, name in enumerate(TEAS)
+    ]
+    (tmp_path / "teas.yaml").write_text("name: mine")
+    again = webscraper("suggest", site.url("/teas"), "--write", "teas.yaml", cwd=tmp_path)
+    assert (again.returncode, (tmp_path / "teas.yaml").read_text()) == (2, "name: mine")
+
+
+def test_json_gives_a_node_that_runs_and_the_other_readings(site, tmp_path):
+    found = json.loads(webscraper("suggest", serve_shop(site), "--json", cwd=tmp_path).stdout)
+    (tmp_path / "node.yaml").write_text(json.dumps(found["node"]))
+    assert column(load_node(tmp_path / "node.yaml"), "name") == NAMES
+    assert {"label", "node"} == set(found["others"][0])
+
+
+def test_init_starts_from_the_suggestion(site, tmp_path):
+    webscraper("init", tmp_path, "--url", serve_shop(site))
+    assert column(load_node(tmp_path / "pages.yaml"), "name") == NAMES
+
+
+def test_examples_name_the_columns_and_one_that_is_not_there_is_an_error(site, suggested):
+    url = serve_shop(site)
+    node = suggested(url, {"tea": "Sencha tea", "cost": 11.5}).node
+    assert list(node.output.fields) == ["tea", "cost"]
+    assert column(node, "cost") == [Decimal(price) for price in PRICES.values()]
+    with pytest.raises(RunError, match="do not show tea='Coffee'"):
+        suggested(url, {"tea": "Coffee"})
+
+
+def test_several_pages_of_one_layout_give_the_fields_that_vary(site, suggested):
+    def page(name, *lines):
+        return f"<h1>{name}</h1><dl>" + "".join(f"<dt>{a}</dt><dd>{b}</dd>" for a, b in lines) + "</dl>"
+
+    urls = site.serve(
+        {
+            "/a": page("Assam", ("Garden", "Mokalbari"), ("Country", "India")),
+            "/b": page("Sencha", ("Country", "Japan")),
+            "/c": page("Keemun", ("Garden", "Qimen"), ("Country", "China")),
+        }
+    )
+    records = suggested(urls).sample.records
+    assert [(each["garden"], each["country"]) for each in records] == [
+        ("Mokalbari", "India"),
+        (None, "Japan"),
+        ("Qimen", "China"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "output"),
+    [
+        (
+            f"{MENU}<article><h1>How tea is made</h1>{PROSE}</article>",
+            {"format": "markdown", "main_only": True},
+        ),
+        ("<h1>Sencha</h1><p class=price>€9.80</p><button>Add to cart</button>", {"format": "product"}),
+        (
+            "<h1>Teas</h1><table><tr><th>Tea<th>Tins<tr><td>Assam<td>4<tr><td>Sencha<td>7<tr><td>Oolong<td>2</table>",
+            {"format": "table", "criteria": "columnname=Tea"},
+        ),
+        (json_reply({"data": {"teas": ITEMS}}), {"format": "json", "rows": "data.teas"}),
+        (
+            Reply("<rss><channel><item><title>A</title></item></channel></rss>", content_type="text/xml"),
+            {"format": "xml"},
+        ),
+        (Reply("tea;tins\nAssam;4\nSencha;7\n", content_type="text/plain"), {"format": "table"}),
+        (
+            Reply(xlsx(Teas=[["tea", "tins"], ["Assam", 4]]), content_type="application/octet-stream"),
+            {"format": "table"},
+        ),
+        (
+            Reply(
+                "We ship on the day that you order.\nTins come back by post for free.\n",
+                content_type="text/plain",
+            ),
+            {"format": "markdown"},
+        ),
+        (Reply(b"\x00\x01\x02" * 99, content_type="application/x-tar"), {"format": "files"}),
+    ],
+    ids=["article", "product", "table", "api", "feed", "csv", "workbook", "text", "other"],
+)
+def test_each_kind_of_address_gets_its_output(site, suggested, reply, output):
+    assert suggested(site.serve({"/x": reply})).settings["output"] == output
+
+
+def test_a_manual_is_crawled_inside_its_folder(site, suggested):
+    contents = (
+        "<nav>"
+        + "".join(f"<a href=/docs/{n}.html>Chapter {n}</a>" for n in range(7))
+        + "</nav><a href=/shop>Shop</a>"
+    )
+    urls = site.serve(
+        {f"/docs/{n}.html": f"{contents}<h1>Chapter {n}</h1><p>About {n}.</p>{PROSE}" for n in range(7)}
+    )
+    assert column(suggested(urls[0]).node, "url") == urls
+    assert "/shop" not in site.paths
+
+
+def test_a_guessed_page_parameter_is_kept_only_if_it_works(site, suggested):
+    paged_api(site)
+    assert column(suggested(site.url("/api/teas")).node, "title") == NAMES
+    first_page = json_reply({"has_more": True, "items": ITEMS[:6]})
+    url, *_ = site.serve({f"/deaf{query}": first_page for query in ("", "?page=1", "?page=2", "?page=3")})
+    found = suggested(url)
+    assert (found.settings["source"], "Only this page" in found.notes[0]) == ({"urls": [url]}, True)
+
+
+def test_a_second_page_that_is_down_does_not_cost_the_paging(site, suggested):
+    url = serve_shop(site)
+    site["/teas?page=2"] = Reply("down", 503)
+    found = suggested(url)
+    assert (found.settings["source"]["paging"], "second page" in found.notes[0]) == (
+        {"method": "next_link"},
+        True,
+    )
+
+
+@pytest.mark.parametrize("reply", [Reply("gone", 404), "<title>Error</title><h1>Internal Server Error</h1>"])
+def test_no_node_is_made_from_an_error(site, suggested, reply):
+    with pytest.raises(RunError, match="Not every URL could be read"):
+        suggested(site.serve({"/": reply}))
+
+
+def test_text_that_is_no_address_is_refused(suggested):
+    with pytest.raises(ConfigError, match="not a web address"):
+        suggested("green tea")
+
+
+def test_a_secret_in_the_address_stays_a_variable(site, suggested, monkeypatch):
+    monkeypatch.setenv("TEA_KEY", "k3y-0f-the-sh0p")
+    site["/api?key=k3y-0f-the-sh0p"] = json_reply(ITEMS)
+    found = suggested(site.url("/api?key=${TEA_KEY}"))
+    assert (column(found.node, "title"), "k3y" in found.yaml) == (NAMES, False)
+
+
+def test_the_api_behind_a_page_is_read_without_a_browser(site, suggested, chromium):
+    def answer(seen):
+        page = int(parse_qs(urlsplit(seen.path).query)["page"][0])
+        is_allowed = seen.headers["x-api-key"] == "f0r-every-visit0r"
+        return json_reply({"items": ITEMS[6 * page - 6 : 6 * page]}) if is_allowed else Reply("no", 403)
+
+    site.serve({f"/api?page={n}": answer for n in (1, 2, 3)})
+    call = "fetch('/api?page=1', {headers: {'x-api-key': 'f0r-every-visit0r'}})"
+    found = suggested(site.serve({"/": app(f"const {{items}} = await (await {call}).json(); show({CARDS})")}))
+    assert "browser" not in found.settings
+    assert column(found.node, "title") == NAMES
+
+
+def test_json_inside_a_page_is_read_without_a_browser(site, suggested, chromium):
+    state = f'<script id=state type="application/json">{json.dumps({"items": ITEMS})}</script>'
+    found = suggested(
+        site.serve({"/": app(f"const {{items}} = JSON.parse(state.text); show({CARDS})", state)})
+    )
+    assert found.settings["output"] == {"format": "json", "embedded": "script#state", "rows": "items"}
+
+
+def test_rows_that_only_a_browser_can_get_are_all_loaded(site, suggested, chromium):
+    site["/more"] = "".join(card(name, PRICES[name]) for name in TEAS[6:])
+    script = "async function more(b) {b.previousSibling.innerHTML += await (await fetch('/more')).text(); b.remove()}"
+    page = listing(
+        TEAS[:6], after=f"<button class=more onclick=more(this)>Load more</button><script>{script}</script>"
+    )
+    found = suggested(site.serve({"/": page}))
+    assert found.settings["browser"] == {"render": "always", "click": ".more"}
+    assert column(found.node, "name") == NAMES
