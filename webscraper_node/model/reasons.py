@@ -41,13 +41,13 @@ _TABLE: dict[Outcome, dict[Meaning, str]] = {
     "scraped": {
         READ: "last_page other_tables",
         EMPTY: "empty_list empty_table",
-        READ_WITH_CAVEAT: "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures no_next_link",
+        READ_WITH_CAVEAT: "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures embedded_files no_next_link",
         LACKING: "empty_record",
     },
     "skipped": {
         READ: "keep_urls duplicate",
         LACKING: "no_table no_rows empty_shell",
-        UNREADABLE: "content_type missing_extra pdf_encrypted pdf_scanned",
+        UNREADABLE: "content_type missing_extra pdf_encrypted pdf_scanned document_encrypted old_format",
         LIMIT: "depth max_urls max_pages",
         FORBIDDEN: "robots private_host not_reached",
         LEFT_OUT: "not_a_parameter",
@@ -64,7 +64,7 @@ _TABLE: dict[Outcome, dict[Meaning, str]] = {
             "connection dns tls proxy timeout truncated too_large bad_response bad_encoding invalid_url "
             "bad_redirect too_many_redirects rate_limit retry_after crawl_delay host_down robots private_host "
             "render_failed render_timeout max_steps extract_crash extract_error extract_timeout "
-            "bad_json bad_xml bad_pdf bad_sitemap not_a_sitemap too_deep not_an_image unreadable no_column "
+            "bad_json bad_xml bad_pdf bad_document bad_sitemap not_a_sitemap too_deep not_an_image unreadable no_column "
             "unsafe_value bad_next_page paging_failed column_collapsed"
         ),
     },

@@ -11,6 +11,12 @@ from urllib.parse import unquote
 from webscraper_node.config.sections.output import Chunk
 from webscraper_node.engine.finish.step import Step
 from webscraper_node.extract.pages.chunks.splitting import Splitter
+from webscraper_node.extract.pages.document import (
+    HAS_PAGE_MARKS,
+    PAGE_COLUMNS,
+    page_ranges,
+    without_page_marks,
+)
 from webscraper_node.extract.pages.outline import OUTLINE, parts_of
 from webscraper_node.journal.reader import RecordCounts
 from webscraper_node.model.column_types import INTEGER, STRING, list_of
@@ -23,6 +29,7 @@ _ESCAPE = re.compile(r"\\(.)")
 
 class Chunks(Step):
     columns: ClassVar = {"chunk_id": STRING, "chunk_index": INTEGER, "headings": list_of(STRING)}
+    occasional_columns = PAGE_COLUMNS
 
     def __init__(self, settings: Chunk, is_markdown: bool) -> None:
         self._splitter = Splitter(settings.size, settings.overlap, is_markdown)
@@ -49,6 +56,9 @@ class Chunks(Step):
     def _of_page(self, page: Record, response: ResponseRecords, met: Counter[str]) -> list[Record]:
         """An id comes from the text and not from its place, which any edit above it would move."""
         pieces = self._splitter.split(parts_of(page["content"], page.pop(OUTLINE)))
+        places: list[Record] = []
+        if page.pop(HAS_PAGE_MARKS, False):
+            pieces, places = _with_pages(pieces)
         source = repr([page["url"], sorted((response.parameters or {}).items())])
         chunks: list[Record] = []
         for index, (path, text) in enumerate(pieces or [([], "")]):
@@ -60,9 +70,21 @@ class Chunks(Step):
                 "headings": path,
             }
             chunks.append(page | {"content": text, "content_hash": digest} | own)
+        for chunk, place in zip(chunks, places, strict=False):
+            chunk |= place
         if "images" in page:
             _hand_out(page["images"], chunks)
         return chunks
+
+
+def _with_pages(marked: list[tuple[list[str], str]]) -> tuple[list[tuple[list[str], str]], list[Record]]:
+    """The pieces without their page marks, and the pages of each."""
+    pieces, places = [], []
+    for (path, text), pages in zip(marked, page_ranges([text for _, text in marked]), strict=True):
+        if text := without_page_marks(text).strip("\n").rstrip():
+            pieces.append((list(map(without_page_marks, path)), text))
+            places.append(dict(zip(PAGE_COLUMNS, pages, strict=True)))
+    return pieces, places
 
 
 def _hand_out(images: list[Record], chunks: list[Record]) -> None:

@@ -49,7 +49,8 @@ class Records:
             self._declared |= dict.fromkeys(stamps, TIMESTAMP)
         if plan.partition:
             self._declared["_partition"], stamps["_partition"] = DATE, plan.partition
-        self._batcher = Batcher(self._declared, journal.names, stamps)
+        occasional = [name for step in self._steps for name in step.occasional_columns]
+        self._batcher = Batcher(self._declared, [*journal.names, *occasional], stamps)
         has_types_to_infer = journal.names or journal.has_parameters or plan.pins
         is_streamed = not has_types_to_infer and all(step.is_repeatable for step in self._steps)
         self._surveyed = None if is_streamed else Spool(journal.folder)

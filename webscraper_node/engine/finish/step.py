@@ -15,6 +15,7 @@ class Step:
     """One pass over all the records, in the source's order. Most need only `apply`."""
 
     columns: ClassVar[Columns] = {}  # those that it adds
+    occasional_columns: ClassVar[tuple[str, ...]] = ()  # in the dataset only if some record has them
     edits_records: ClassVar[bool] = True  # so it is given a list of dicts, which it may change
     is_repeatable: ClassVar[bool] = False  # else its results wait on disk until they are written
 

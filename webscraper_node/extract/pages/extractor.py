@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import turbohtml
+
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.aliases import Likeness, aliases_of, likeness_of
 from webscraper_node.extract.html.grid import TableTooLarge
@@ -13,10 +15,17 @@ from webscraper_node.extract.html.links import Links, Resolver
 from webscraper_node.extract.html.lookup import root_of
 from webscraper_node.extract.html.media import is_html, parse_html, read_text, reject_page_early
 from webscraper_node.extract.html.metadata.reading import METADATA_COLUMNS, Metadata, language_of, metadata_of
-from webscraper_node.extract.html.text import spell_out_inline
+from webscraper_node.extract.html.text import HEADINGS, spell_out_inline, text_of
 from webscraper_node.extract.html.values.number_seams import fix_number_seams
+from webscraper_node.extract.pages.document import HAS_PAGE_MARKS, ConvertedDocument, without_page_marks
 from webscraper_node.extract.pages.formats import AsMarkdown, AsTagsJson, AsText, PageFormat
 from webscraper_node.extract.pages.main_content.subject import subject_of
+from webscraper_node.extract.pages.office.reading import (
+    is_office,
+    may_be_mislabelled,
+    read_office,
+    reject_office_early,
+)
 from webscraper_node.extract.pages.outline import OUTLINE, outline_of
 from webscraper_node.extract.pages.pdf.reading import is_pdf, read_pdf, reject_pdf_early
 from webscraper_node.extract.pages.tag_filters import apply_filters
@@ -36,6 +45,9 @@ IMAGES = list_of(
 )
 
 _MARKDOWN_TITLE = re.compile(r"\A\s*# +(.+)")
+_DOCUMENT_TAGS = frozenset(
+    (*HEADINGS, "p", "ul", "ol", "li", "table", "tr", "th", "td", "pre", "blockquote", "a")
+)
 
 
 class _Page(NamedTuple):
@@ -48,6 +60,7 @@ class _Page(NamedTuple):
     outline: Callable[[], str] | None = None
     note: Sequence[str] = ()
     likeness: Likeness | None = None
+    has_page_marks: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,10 +74,16 @@ class PageExtractor:
     image_formats: frozenset[str] = frozenset(("jpeg", "png"))
     with_metadata: bool = False
     with_outline: bool = False
+    with_page_marks: bool = False
+    max_bytes: int = OutputContext().max_bytes
 
     @staticmethod
     def reject_early(media_type: str, start: bytes) -> Problem | None:
-        return reject_pdf_early() if is_pdf(media_type, start) else reject_page_early(media_type, start)
+        if is_pdf(media_type, start):
+            return reject_pdf_early()
+        if is_office(media_type, start):
+            return reject_office_early(media_type)
+        return None if not start and may_be_mislabelled(media_type) else reject_page_early(media_type, start)
 
     @property
     def columns(self) -> Columns:
@@ -83,8 +102,6 @@ class PageExtractor:
         }
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
-        if problem := self.reject_early(response.media_type, response.body):
-            return problem
         try:
             page = self._read(response)
         except TableTooLarge as error:
@@ -109,6 +126,8 @@ class PageExtractor:
             )
         if self.with_outline:
             record[OUTLINE] = page.outline() if page.outline else outline_of(page.content)
+        if page.has_page_marks:
+            record[HAS_PAGE_MARKS] = True
         images = page.images or {}
         if self.with_images:
             record["images"] = [{"url": url, "alt": alt} for url, alt in images.items()]
@@ -122,16 +141,48 @@ class PageExtractor:
         )
 
     def _read(self, response: Response) -> _Page | Problem:
-        if not is_pdf(response.media_type, response.body):
+        media_type, body = response.media_type, response.body
+        if is_pdf(media_type, body):
+            converted = reject_pdf_early() or read_pdf(body)
+        elif is_office(media_type, body):
+            converted = read_office(body, self.max_bytes)
+        elif problem := reject_page_early(media_type, body):
+            return problem
+        else:
             return self._read_html(response) if is_html(response) else self._read_plain(response)
-        if isinstance(pdf := read_pdf(response.body), Problem):
-            return pdf
+        return (
+            converted
+            if isinstance(converted, Problem)
+            else self._read_document(converted, response.final_url)
+        )
+
+    def _read_document(self, converted: ConvertedDocument, url: str) -> _Page:
+        """Included tags that were chosen for a site's layout, such as `article`, would leave nothing of it."""
+        has_marks = self.with_page_marks and converted.has_pages
+        document = turbohtml.parse(converted.html if has_marks else without_page_marks(converted.html))
+        heading = document.select_one("h1")
+        title = converted.title or (
+            " ".join(without_page_marks(text_of(heading)).split()) if heading else None
+        )
+        is_filtered = _DOCUMENT_TAGS.issuperset(self.include_tags)
+        include = apply_filters(document, self.include_tags if is_filtered else (), self.exclude_tags)
+        spell_out_inline(document)
+        if self.renderer.shows_links:
+            Links(document, Resolver(document, url)).make_absolute()
+        render = self.renderer.render
+        content, wording, outline = (
+            render(document, include) if is_filtered else self.renderer.render_whole(document)
+        )
         return _Page(
-            pdf.title,
-            self.renderer.render_plain(pdf.text),
-            pdf.text,
-            metadata=pdf.metadata,
-            note=pdf.note,
+            title or None,
+            content,
+            wording,
+            (),
+            None,
+            converted.metadata,
+            outline,
+            converted.note,
+            has_page_marks=has_marks,
         )
 
     def _read_html(self, response: Response) -> _Page:
@@ -184,4 +235,6 @@ def build(output: "MarkdownOutput | TextOutput | TagsJsonOutput", context: Outpu
         image_formats=context.image_formats,
         with_metadata=output.metadata,
         with_outline=bool(traits.drops_repeated or traits.chunk),
+        with_page_marks=bool(traits.chunk),
+        max_bytes=context.max_bytes,
     )

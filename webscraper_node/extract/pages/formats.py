@@ -40,6 +40,10 @@ class PageFormat(ABC):
     def render(self, document: Document, include: Sequence[str]) -> Rendered:
         """`include` has a selector for each included tag, in their order."""
 
+    def render_whole(self, document: Document) -> Rendered:
+        """For a document that the included tags do not apply to."""
+        return self.render(document, ())
+
     def render_plain(self, text: str) -> Any:
         """The content of a plain-text or Markdown response, which has no tags to filter."""
         return text
@@ -103,6 +107,10 @@ class AsTagsJson(PageFormat):
             ]
 
         return Rendered(content, repr(content), lambda: outline_of_tags(in_order(), content))
+
+    def render_whole(self, document: Document) -> Rendered:
+        text = "\n\n".join(block.text for block in blocks_of(root_of(document)))
+        return Rendered(self.render_plain(text), text)
 
     def render_plain(self, text: str) -> dict[str, list[str]]:
         """Its paragraphs go under `p`, or under the first tag where `p` is not among them."""

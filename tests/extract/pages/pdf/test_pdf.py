@@ -28,7 +28,7 @@ def test_a_crawl_takes_linked_pdfs_and_says_why_some_give_nothing(project, site)
     urls = site.serve(files)
     site["/"] = links(*files)
     result = project.run([site.url()], "recursive", output={"metadata": True})
-    texts = ["Café €4\nTea €3\n\nSecond page", "Sent as bytes", "Opens for anyone"]
+    texts = ["Café €4  \nTea €3\n\nSecond page", "Sent as bytes", "Opens for anyone"]
     assert result.column("content")[1:] == texts
     found = [result.records[1][name] for name in ("title", "author", "published", "content_type")]
     assert found == ["Prices", "Harbour Tea", date(2025, 6, 3), "application/pdf"]

@@ -1,4 +1,4 @@
-"""The text of a PDF page, built from where its glyphs stand.
+"""The lines of a PDF page, built from where its glyphs stand.
 
 PDFium's own text leaves out the values of a form, and has right-to-left words in the wrong order.
 """
@@ -7,13 +7,22 @@ import ctypes
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 from unicodedata import combining
 
 from pypdfium2 import raw
 
+from webscraper_node.extract.pages.pdf.printed import (
+    CELL_GAP,
+    JOINING_HYPHENS,
+    WORD_GAP,
+    Line,
+    Style,
+    common_style,
+    style_at,
+)
 from webscraper_node.extract.pages.pdf.reading_order import (
     RIGHT_TO_LEFT,
     in_reading_order,
@@ -21,8 +30,7 @@ from webscraper_node.extract.pages.pdf.reading_order import (
 )
 from webscraper_node.text.decoding import join_surrogates
 
-_JOINING_HYPHENS = ("\x02", "\ufffe")
-_WORD_GAP, _DESCENT = 0.15, 0.2  # of the font's size
+_DESCENT = 0.2  # of the font's size
 # PDFium reverses the letters of a ligature, unless the font names it by a single character, as it does these.
 _LIGATURE_IN_ORDER = re.compile("ل[اأإآ]|الله")
 
@@ -35,6 +43,7 @@ class Glyph:
     bottom: float
     top: float
     word_gap: float = 0  # a wider gap beside it is a space
+    style: Style | None = None
 
     def is_level_with(self, other: "Glyph") -> bool:
         shared = min(self.top, other.top) - max(self.bottom, other.bottom)
@@ -64,11 +73,11 @@ class _TextRun(NamedTuple):
     """What the characters of one text object share."""
 
     actual_text: str | None
-    size: float
+    style: Style
     is_upright: bool
 
 
-def text_by_position(text_page: Any, text: str, entries: Iterable[Glyph]) -> str:
+def lines_by_position(text_page: Any, text: str, entries: Iterable[Glyph]) -> list[Line]:
     """`entries`, such as a form's values, join the lines that they stand on."""
     lines = _lines(text_page)
     for entry in sorted(entries, key=attrgetter("top"), reverse=True):
@@ -76,13 +85,22 @@ def text_by_position(text_page: Any, text: str, entries: Iterable[Glyph]) -> str
         line.add(entry)
         line.has_entries = True
     is_right_to_left = is_mostly_right_to_left(text)
-    parts = []
-    for line in lines:
-        if line.is_upright and (line.has_entries or RIGHT_TO_LEFT.search(line.text)):
-            parts += [in_reading_order(_left_to_right(line.glyphs), is_right_to_left).strip(), "\n"]
-        else:
-            parts += [line.text.strip(), "" if line.text.endswith(_JOINING_HYPHENS) else "\n"]
-    return "".join(parts)
+    return [printed for line in lines if (printed := _printed(line, is_right_to_left))]
+
+
+def _printed(line: _TextLine, is_right_to_left: bool) -> Line | None:
+    glyphs = sorted((glyph for glyph in line.glyphs if not glyph.text.isspace()), key=attrgetter("left"))
+    is_reordered = line.is_upright and (line.has_entries or RIGHT_TO_LEFT.search(line.text))
+    text = in_reading_order(_left_to_right(line.glyphs), is_right_to_left) if is_reordered else line.text
+    if not text.strip():
+        return None
+    style = common_style([glyph.style for glyph in glyphs if glyph.style] or [Style(1)])
+    has_gap = any(after.left - before.right > CELL_GAP * style.size for before, after in pairwise(glyphs))
+    left, right = (-line.box.right, -line.box.left) if is_right_to_left else (line.box.left, line.box.right)
+    y = line.box.bottom + style.size * _DESCENT
+    return Line(
+        text.strip(), left, right, y, style, is_row=line.has_entries or has_gap, is_entry=line.has_entries
+    )
 
 
 def _line_at(glyph: Glyph) -> _TextLine:
@@ -122,7 +140,7 @@ def _lines(text_page: Any) -> list[_TextLine]:
                 last.text += " "
             lines[-1].add(glyph)
             lines[-1].is_upright &= is_upright
-            has_ended = text in _JOINING_HYPHENS
+            has_ended = text in JOINING_HYPHENS
         if lines:
             lines[-1].text += text
     for at, mark in marks if lines else ():
@@ -146,8 +164,9 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
             run = runs.get(key := bytes(owner)) or runs.setdefault(key, _run_of(page, index, owner))
             raw.FPDFText_GetLooseCharBox(page, index, box)
             raw.FPDFText_GetCharOrigin(page, index, x, y)
-            bottom = y.value - run.size * _DESCENT  # the boxes of some fonts reach into the next line
-            glyph = Glyph(chr(code), x.value, box.right, bottom, bottom + run.size, run.size * _WORD_GAP)
+            size = run.style.size
+            bottom = y.value - size * _DESCENT  # the boxes of some fonts reach into the next line
+            glyph = Glyph(chr(code), x.value, box.right, bottom, bottom + size, size * WORD_GAP, run.style)
             yield (key, None if run.actual_text else x.value, code == 32 and not run.actual_text), run, glyph
 
     said: set[object] = set()
@@ -170,8 +189,9 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
 
 def _run_of(page: Any, index: int, owner: Any) -> _TextRun:
     raw.FPDFText_GetMatrix(page, index, matrix := raw.FS_MATRIX())
-    size = max(1, raw.FPDFText_GetFontSize(page, index) * abs(matrix.a))
-    return _TextRun(_actual_text(owner) if owner else None, size, matrix.a > 10 * abs(matrix.b))
+    return _TextRun(
+        _actual_text(owner) if owner else None, style_at(page, index), matrix.a > 10 * abs(matrix.b)
+    )
 
 
 def _actual_text(owner: Any) -> str | None:
@@ -207,6 +227,6 @@ def _left_to_right(glyphs: list[Glyph]) -> list[str]:
         ]:
             texts.append(" ")
         if not is_space:
-            texts.append("-" if glyph.text in _JOINING_HYPHENS else glyph.text)
+            texts.append("-" if glyph.text in JOINING_HYPHENS else glyph.text)
             last = glyph
     return texts

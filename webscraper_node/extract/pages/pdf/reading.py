@@ -1,15 +1,16 @@
-"""The text of a PDF."""
+"""A PDF as HTML."""
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from webscraper_node.extract.html.metadata.days import day_in
 from webscraper_node.extract.html.metadata.reading import Metadata, first_text
+from webscraper_node.extract.pages.document import ConvertedDocument
 from webscraper_node.extract.pages.pdf.reading_order import RIGHT_TO_LEFT
 from webscraper_node.model.values import Problem, failed, skipped
 from webscraper_node.text.excerpts import excerpt
@@ -18,16 +19,7 @@ SCANNED = skipped("pdf_scanned", "the PDF has no text, as is usual for a scan; i
 
 _MAX_CHARACTERS = 50_000_000  # pages can share one compressed stream, so a small file may say far more
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and some hosts allow only threads
-# PDFium joins a word that was hyphenated at the end of a line, and marks the place.
-_NOT_TEXT = dict.fromkeys(map(ord, "\0\x02\r\ufffe"))
 _Result = TypeVar("_Result")
-
-
-class Pdf(NamedTuple):
-    title: str | None
-    text: str
-    metadata: Metadata
-    note: Sequence[str]
 
 
 def is_pdf(media_type: str, start: bytes) -> bool:
@@ -41,7 +33,7 @@ def reject_pdf_early() -> Problem | None:
     return skipped("missing_extra", "reading PDFs needs the pdf extra: pip install '.[pdf]' in a clone")
 
 
-def read_pdf(body: bytes) -> Pdf | Problem:
+def read_pdf(body: bytes) -> ConvertedDocument | Problem:
     return with_pdf(body, _read)
 
 
@@ -61,26 +53,13 @@ def with_pdf(body: bytes, read: Callable[[Any], _Result | Problem]) -> _Result |
             return failed("bad_pdf", "the file is damaged, or is not a PDF")
 
 
-def _read(document: Any) -> Pdf | Problem:
+def _read(document: Any) -> ConvertedDocument | Problem:
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     from webscraper_node.extract.pages.pdf.forms import entries_on
-    from webscraper_node.extract.pages.pdf.lines import text_by_position
-
-    document.init_forms()
-    pages, scanned, characters = [], [], 0
-    for page in document:
-        with closing(page), closing(page.get_textpage()) as text:
-            if (characters := characters + text.count_chars()) > _MAX_CHARACTERS:
-                return failed("too_large", f"the PDF holds over {_MAX_CHARACTERS:,} characters")
-            wording, entries = text.get_text_range(), list(entries_on(page))
-            if entries or RIGHT_TO_LEFT.search(wording):
-                wording = text_by_position(text, wording, entries)
-            pages.append(wording.translate(_NOT_TEXT).strip())
-            if not pages[-1] and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
-                scanned.append(str(len(pages)))
-    if not any(pages):
-        return SCANNED
+    from webscraper_node.extract.pages.pdf.lines import lines_by_position
+    from webscraper_node.extract.pages.pdf.paragraphs import html_of
+    from webscraper_node.extract.pages.pdf.printed import printed_lines
 
     def stated(key: str) -> str | None:
         try:
@@ -88,10 +67,27 @@ def _read(document: Any) -> Pdf | Problem:
         except UnicodeError:
             return None
 
+    document.init_forms()
+    checks_spaces = "Ghostscript" in (stated("Producer") or "")  # it is slow, and few others need it
+    pages, scanned, characters = [], [], 0
+    for page in document:
+        with closing(page), closing(page.get_textpage()) as text:
+            if (characters := characters + text.count_chars()) > _MAX_CHARACTERS:
+                return failed("too_large", f"the PDF holds over {_MAX_CHARACTERS:,} characters")
+            wording, entries = text.get_text_range(), list(entries_on(page))
+            if entries or RIGHT_TO_LEFT.search(wording):
+                pages.append(lines_by_position(text, wording, entries))
+            else:
+                pages.append(printed_lines(text, wording, checks_spaces))
+            if not pages[-1] and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
+                scanned.append(str(len(pages)))
+    if not any(pages):
+        return SCANNED
+
     created = day_in((stated("CreationDate") or "").removeprefix("D:")[:8])
     metadata = Metadata(stated("Subject"), author=stated("Author"), published=created)
     detail = (
         f"pages that are only pictures gave no text, as there is no OCR: {excerpt(', '.join(scanned), 200)}"
     )
     note = ("pdf_pictures", detail) if scanned else ()
-    return Pdf(stated("Title"), "\n\n".join(filter(None, pages)), metadata, note)
+    return ConvertedDocument(stated("Title"), html_of(pages), metadata, note)
