@@ -128,10 +128,11 @@ def test_a_huge_download_is_skipped_without_waiting_for_its_body(project, site):
         head = OK + b"Content-Length: 2000000000\r\nContent-Type: " + media_type + b"\r\n\r\n"
         return endless(site, head + start, b"", 60)
 
+    archive = b"PK\x03\x04" + bytes(26) + b"photos/harbour-at-dawn.jpg"
     downloads = {
-        "/a.zip": stalled(b"application/zip"),
+        "/a.zip": stalled(b"application/zip", archive),
         "/film": stalled(b"video/mp4"),
-        "/unlabelled": stalled(b"application/octet-stream", b"PK\x03\x04"),
+        "/unlabelled": stalled(b"application/octet-stream", archive),
     }
     site.serve(downloads | {"/": links(*downloads)})
     result = project.run([site.url()], "recursive")

@@ -22,7 +22,7 @@ from webscraper_node.extract.pages.formats import AsMarkdown, AsTagsJson, AsText
 from webscraper_node.extract.pages.main_content.subject import subject_of
 from webscraper_node.extract.pages.office.reading import (
     is_office,
-    may_be_mislabelled,
+    may_be_office,
     read_office,
     reject_office_early,
 )
@@ -83,7 +83,7 @@ class PageExtractor:
             return reject_pdf_early()
         if is_office(media_type, start):
             return reject_office_early(media_type)
-        return None if not start and may_be_mislabelled(media_type) else reject_page_early(media_type, start)
+        return None if may_be_office(media_type, start) else reject_page_early(media_type, start)
 
     @property
     def columns(self) -> Columns:

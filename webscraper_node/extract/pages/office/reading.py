@@ -12,7 +12,7 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OFFICE_TYPE = re.compile(r"wordprocessingml|presentationml|ms-(?:word|powerpoint)\..*macroenabled")
 # Servers call these files anything from application/zip to application/force-download, but not these.
 _OTHER_TYPE = re.compile(r"^(?:image|video|audio|font)/|[/+](?:css|json|xml|javascript)$|spreadsheet|excel")
-_FIRST_NAME_AT = 30
+_FIRST_NAME_AT, _ENOUGH = 30, 50  # bytes
 _FIRST_NAMES = (
     b"[Content_Types]",
     b"[trash]",
@@ -34,12 +34,13 @@ def is_office(media_type: str, start: bytes) -> bool:
     """As far as the start of a file can tell. Other archives are not worth downloading."""
     if start.startswith(_COMPOUND_FILE):
         return not _OTHER_TYPE.search(media_type)
-    has_parts = start.startswith(_ZIP) and (start.startswith(_FIRST_NAMES, _FIRST_NAME_AT) or len(start) < 50)
+    has_parts = start.startswith(_ZIP) and start.startswith(_FIRST_NAMES, _FIRST_NAME_AT)
     return has_parts or (media_type != "text/html" and bool(_OFFICE_TYPE.search(media_type)))
 
 
-def may_be_mislabelled(media_type: str) -> bool:
-    return not _OTHER_TYPE.search(media_type)
+def may_be_office(media_type: str, start: bytes) -> bool:
+    """Too little of it has come to tell."""
+    return len(start) < _ENOUGH and _ZIP.startswith(start[:4]) and not _OTHER_TYPE.search(media_type)
 
 
 def reject_office_early(media_type: str) -> Problem | None:

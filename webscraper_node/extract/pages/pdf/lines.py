@@ -30,6 +30,7 @@ from webscraper_node.extract.pages.pdf.reading_order import (
 )
 from webscraper_node.text.decoding import join_surrogates
 
+_LONE_LETTER = re.compile(r"\n\S\r")
 _DESCENT = 0.2  # of the font's size
 # PDFium reverses the letters of a ligature, unless the font names it by a single character, as it does these.
 _LIGATURE_IN_ORDER = re.compile("ل[اأإآ]|الله")
@@ -77,20 +78,25 @@ class _TextRun(NamedTuple):
     is_upright: bool
 
 
+def is_scattered(text: str) -> bool:
+    """PDFium can take a page with a tall table for vertical writing, and then gives a line for each letter."""
+    return len(_LONE_LETTER.findall(text)) > max(10, text.count("\n") // 2)
+
+
 def lines_by_position(text_page: Any, text: str, entries: Iterable[Glyph]) -> list[Line]:
     """`entries`, such as a form's values, join the lines that they stand on."""
-    lines = _lines(text_page)
+    lines = _lines(text_page, is_rebuilt := is_scattered(text))
     for entry in sorted(entries, key=attrgetter("top"), reverse=True):
         line = _line_for(entry, lines)
         line.add(entry)
         line.has_entries = True
     is_right_to_left = is_mostly_right_to_left(text)
-    return [printed for line in lines if (printed := _printed(line, is_right_to_left))]
+    return [printed for line in lines if (printed := _printed(line, is_right_to_left, is_rebuilt))]
 
 
-def _printed(line: _TextLine, is_right_to_left: bool) -> Line | None:
+def _printed(line: _TextLine, is_right_to_left: bool, is_rebuilt: bool) -> Line | None:
     glyphs = sorted((glyph for glyph in line.glyphs if not glyph.text.isspace()), key=attrgetter("left"))
-    is_reordered = line.is_upright and (line.has_entries or RIGHT_TO_LEFT.search(line.text))
+    is_reordered = line.is_upright and (is_rebuilt or line.has_entries or RIGHT_TO_LEFT.search(line.text))
     text = in_reading_order(_left_to_right(line.glyphs), is_right_to_left) if is_reordered else line.text
     if not text.strip():
         return None
@@ -119,7 +125,7 @@ def _line_for(entry: Glyph, lines: list[_TextLine]) -> _TextLine:
     return line
 
 
-def _lines(text_page: Any) -> list[_TextLine]:
+def _lines(text_page: Any, is_rebuilt: bool) -> list[_TextLine]:
     """PDFium also breaks a line at a vowel sign, as that stands above or below it. Such parts are joined."""
     lines: list[_TextLine] = []
     marks: list[tuple[int, Glyph]] = []
@@ -133,7 +139,8 @@ def _lines(text_page: Any) -> list[_TextLine]:
         elif glyph:
             last = lines[-1] if lines else None
             if not last or (
-                has_ended and not (is_upright and last.is_upright and last.box.is_level_with(glyph))
+                (has_ended or (is_rebuilt and is_upright))
+                and not (is_upright and last.is_upright and last.box.is_level_with(glyph))
             ):
                 lines.append(_line_at(glyph))
             elif has_ended:

@@ -57,7 +57,7 @@ def _read(document: Any) -> ConvertedDocument | Problem:
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     from webscraper_node.extract.pages.pdf.forms import entries_on
-    from webscraper_node.extract.pages.pdf.lines import lines_by_position
+    from webscraper_node.extract.pages.pdf.lines import is_scattered, lines_by_position
     from webscraper_node.extract.pages.pdf.paragraphs import html_of
     from webscraper_node.extract.pages.pdf.printed import printed_lines
 
@@ -75,7 +75,7 @@ def _read(document: Any) -> ConvertedDocument | Problem:
             if (characters := characters + text.count_chars()) > _MAX_CHARACTERS:
                 return failed("too_large", f"the PDF holds over {_MAX_CHARACTERS:,} characters")
             wording, entries = text.get_text_range(), list(entries_on(page))
-            if entries or RIGHT_TO_LEFT.search(wording):
+            if entries or RIGHT_TO_LEFT.search(wording) or is_scattered(wording):
                 pages.append(lines_by_position(text, wording, entries))
             else:
                 pages.append(printed_lines(text, wording, checks_spaces))
