@@ -10,13 +10,14 @@ class Deployment:
 
     instance: dg.DagsterInstance
 
-    def materialize(self, defs, *keys, launchpad=None, resources=None, fails=False):
+    def materialize(self, defs, *keys, launchpad=None, resources=None, fails=False, **options):
         ops = {key: {"config": launchpad} for key in keys[:1] if launchpad}
         result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
             run_config={"ops": ops, "resources": resources or {}},
             instance=self.instance,
             asset_selection=[dg.AssetKey.from_user_string(key) for key in keys],
             raise_on_error=not fails,
+            **options,
         )
         assert result.success != fails
         return result

@@ -1,19 +1,78 @@
-import dagster as dg
+"""`validate` and loading agree on what is broken, and a broken node stops no other."""
 
-from webscraper_node.config.files.loading import SKIP_BROKEN_NODES
+import dagster as dg
+import pytest
+from typer.testing import CliRunner
+
+from webscraper_node.cli.commands import app
 from webscraper_node.dagster import load_definitions
 
+URLS = ["http://127.0.0.1:9/"]
+DAILY = {"start": "2026-01-01"}
 
-def test_under_the_designer_a_broken_node_shows_its_error_and_stops_no_other(project, monkeypatch):
-    @dg.asset
-    def reader(broken):
+
+def broken(defs):
+    dg.Definitions.validate_loadable(defs)
+    specs = defs.resolve_all_asset_specs()
+    return {spec.key.to_user_string(): spec.description for spec in specs if "broken" in spec.kinds}
+
+
+def validate(path):
+    return CliRunner().invoke(app, ["validate", str(path), "--json"])
+
+
+@pytest.mark.parametrize(
+    ("sound", "bad", "setting"),
+    [
+        ({}, {"name": "b", "schedule": "0 0 31 2 *"}, "schedule"),
+        ({}, {"name": "b", "dagster": {"key_prefix": "données"}}, "dagster.key_prefix"),
+        ({}, {"name": "b", "dagster": {"owners": "o'neil@example.com"}}, "dagster.owners"),
+        ({}, {"name": "b", "dagster": {"deps": "raw links"}}, "dagster.deps"),
+        ({}, {"name": "b", "dagster": {"deps": "b"}}, "dagster.deps"),
+        ({"dagster": {"deps": "b"}}, {"name": "b", "dagster": {"deps": "a"}}, "dagster.deps"),
+        ({}, {"name": "a_preview"}, "name"),
+        ({"name": "a-b"}, {"name": "a_b"}, "name"),
+        ({"schedule": "@daily"}, {"name": "a_job"}, "name"),
+        ({"dagster": {"shards": 2}}, {"name": "a_plan"}, "name"),
+        ({"name": "1"}, {"name": "2026_prices", "dagster": {"shards": 2}}, "dagster.shards"),
+        (
+            {"partitions": DAILY},
+            {"name": "b", "partitions": DAILY | {"timezone": "Asia/Tokyo"}, "dagster": {"deps": "a"}},
+            "partitions",
+        ),
+    ],
+)
+def test_what_dagster_refuses_is_caught_and_breaks_one_node(project, sound, bad, setting):
+    project.write(URLS, **{"name": "a"} | sound)
+    path = project.write(URLS, **bad)
+    result = validate(path)
+    assert (result.exit_code, f" {setting}: " in result.stdout) == (2, True), result.stdout
+    (mistake,) = broken(load_definitions(project.folder)).values()
+    assert f"{path}:" in mistake
+
+
+def test_what_dagster_takes_is_valid(project):
+    settings = {"pool": "web-pool", "group": "raw/web", "tags": {"dagster/kind/shop": ""}}
+    path = project.write(URLS, schedule="@midnight", dagster=settings | {"io_manager_key": "warehouse"})
+    assert validate(path).exit_code == 0
+    assert not broken(load_definitions(project.folder, {"warehouse": dg.mem_io_manager}))
+
+
+def test_a_broken_node_keeps_its_key_and_its_schedule_and_fails_with_its_mistake(project, deployment):
+    @dg.asset(ins={"rows": dg.AssetIn(["raw", "pages"])})
+    def reader(rows):
         pass
 
-    project.write(["https://example.test/"])
-    (project.folder / "broken.yaml").write_text("name: broken\nsource: {urls: [a.test], oops: 1}\n")
-    monkeypatch.setenv(SKIP_BROKEN_NODES, "1")
+    project.write(URLS, source={"oops": 1}, schedule="@daily", dagster={"key_prefix": "raw"})
+    (project.folder / "not yaml.yaml").write_text("source: [")
     defs = dg.Definitions.merge(load_definitions(project.folder), dg.Definitions(assets=[reader]))
-    dg.Definitions.validate_loadable(defs)
-    specs = {spec.key.to_user_string(): spec for spec in defs.resolve_all_asset_specs()}
-    assert specs.keys() == {"pages", "pages_preview", "broken", "reader"}
-    assert "source.oops: is not a setting" in specs["broken"].description
+    assert broken(defs).keys() == {"raw/pages", "not_yaml"}
+    assert defs.resolve_schedule_def("raw__pages_schedule").cron_schedule == "@daily"
+    for key in ("raw/pages", "reader"):
+        assert "source.oops: is not a setting" in deployment.failure(defs, key)
+
+
+def test_a_mistake_in_a_base_file_names_that_file(project):
+    (project.folder / "shop.base.yaml").write_text("schedule: 0 0 31 2 *\n")
+    result = validate(project.write(URLS, extends="shop.base.yaml"))
+    assert "shop.base.yaml:1 schedule: Dagster refuses" in result.stdout

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 
@@ -8,6 +9,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from tests.support.programs import SCRIPTS
+from webscraper_node import load_node, open_dataset
 from webscraper_node.dagster import WebScraper
 from webscraper_node.dagster.scaffolder import WebScraperScaffolder
 
@@ -77,9 +79,100 @@ def test_one_file_holds_several_documents_inline_or_naming_a_node_file(load):
     ],
 )
 def test_a_mistake_is_reported_by_file_and_line(load, second, message):
-    with pytest.raises(Exception) as caught:
-        load(f"{HEAD}  name: one\n  {SOURCE}\n---\n{HEAD}{second}", bad=f"name: bad\n{SOURCE}\ncolour: red\n")
-    assert message in str(caught.value.__cause__ or caught.value)
+    defs = load(
+        f"{HEAD}  name: one\n  {SOURCE}\n---\n{HEAD}{second}", bad=f"name: bad\n{SOURCE}\ncolour: red\n"
+    )
+    (mistake,) = mistakes(defs).values()
+    assert message in mistake
+    assert defs.resolve_assets_def("one").is_executable
+
+
+def mistakes(defs):
+    dg.Definitions.validate_loadable(defs)
+    specs = defs.resolve_all_asset_specs()
+    return {spec.key.to_user_string(): spec.description for spec in specs if "broken" in spec.kinds}
+
+
+def test_templates_are_resolved_and_variables_stay_secret(sandbox, load, site, deployment, monkeypatch):
+    for name, value in {"TOKEN": "k3y-9f8e7d6c", "TRIES": "1", "STAGE": "prod"}.items():
+        monkeypatch.setenv(name, value)
+    site["/"] = "hi"
+    headers = {
+        "X-Bare": "Bearer {{ env.TOKEN }}",
+        "X-Joined": "{{ 'a ' ~ env('TOKEN', 'none') }}",
+        "X-Default": "{{ env('NOT_SET', '1.10') }}",
+        "X-Chosen": "{% if env.STAGE == 'prod' %}007{% else %}test{% endif %}",
+        "X-Day": "{{ datetime.datetime(2026, 1, 2).date() }}",
+    }
+    http = json.dumps({"headers": headers, "retries": "{{ env.TRIES }}"})
+    defs = load(
+        f"{HEAD}  name: pages_{{{{ env.STAGE }}}}\n  source: {{urls: ['{site.url()}']}}\n  http: {http}\n"
+    )
+    deployment.materialize(defs, "pages_prod")
+    sent = [site.requests[-1].headers[name] for name in headers]
+    assert sent == ["Bearer k3y-9f8e7d6c", "a k3y-9f8e7d6c", "1.10", "007", "2026-01-02"]
+    launchpad = defs.resolve_assets_def("pages_prod").op.config_field.default_value
+    assert launchpad["http"]["retries"] == 1
+    assert "k3y" not in f"{launchpad}{(sandbox.project_root / 'output/pages_prod/run.json').read_text()}"
+
+
+def test_a_template_that_cannot_work_is_a_mistake_but_a_bodys_braces_are_not(load, monkeypatch):
+    monkeypatch.setenv("TOKEN", "k3y-9f8e7d6c")
+    documents = [
+        f"{HEAD}  name: typo\n  {SOURCE}\n  http: {{headers: {{X-A: '{{{{ regoin }}}}'}}}}\n",
+        f"{HEAD}  name: changed\n  {SOURCE}\n  http: {{headers: {{X-A: '{{{{ env.TOKEN | upper }}}}'}}}}\n",
+        f"{HEAD}  name: query\n  source: {{method: template, url: 'http://127.0.0.1:9/', http_method: POST,"
+        " body: {query: '{{ teas {{ id }} }}'}}\n",
+    ]
+    found = mistakes(load("---\n".join(documents)))
+    assert found.keys() == {"typo", "changed"}
+    assert "defs.yaml:5 http.headers.X-A: {{ regoin }} gives no value" in found["typo"]
+    assert "could then not be kept secret" in found["changed"]
+
+
+def test_components_are_judged_together_and_can_share_a_job(load):
+    shared = f"  {SOURCE}\n  schedule: '@daily'\n  dagster: {{job: shops}}\n"
+    defs = load("---\n".join(f"{HEAD}  name: {name}\n{shared}" for name in ("a", "b", "a_preview")))
+    (mistake,) = mistakes(defs).values()
+    assert "both need the name a_preview" in mistake
+    assert {dg.AssetKey("a"), dg.AssetKey("b")} < defs.resolve_job_def(
+        "shops_job"
+    ).asset_layer.executable_asset_keys
+
+
+def test_what_post_processing_cannot_change_is_refused_by_name(load, site, deployment):
+    days = "{{ dg.DailyPartitionsDefinition(start_date='2026-01-01') }}"
+    changes = {
+        "dated": ("", {"partitions_def": days}),
+        "split": ("  dagster: {shards: 2}\n", {"deps": ["links"]}),
+        "plain": ("", {"deps": ["links"]}),
+    }
+    documents = (
+        f"{HEAD}  name: {name}\n  {SOURCE}\n{more}post_processing:\n"
+        f"  assets: [{json.dumps({'target': name, 'attributes': attributes})}]\n"
+        for name, (more, attributes) in changes.items()
+    )
+    defs = load("---\n".join(documents))
+    assert mistakes(defs).keys() == {"split"}
+    assert "post_processing cannot change the deps" in mistakes(defs)["split"]
+    assert defs.resolve_assets_def("plain").dependency_keys == {dg.AssetKey("links")}
+    assert "set `partitions:` in the node" in deployment.failure(defs, "dated", partition_key="2026-01-02")
+
+
+def test_data_goes_outside_the_package_unless_it_is_there_already(sandbox, load, site, deployment):
+    source = f"source: {{urls: {site.serve({'/': 'hi'})}}}\n"
+    defs = load(f"{HEAD}  node: .\n", new=f"name: new\n{source}", old=f"name: old\n{source}")
+    folder = sandbox.defs_folder_path / "web"
+    for kind in ("output", ".webscraper"):
+        (folder / kind / "old").mkdir(parents=True)
+    deployment.materialize(defs, "new", "old")
+    root = sandbox.project_root
+    assert set(root.rglob("records.parquet")) == {
+        root / "output/new/data/records.parquet",
+        folder / "output/old/data/records.parquet",
+    }
+    assert not list(folder.glob("*/new"))
+    assert open_dataset(load_node(folder / "new.yaml")).to_arrow().num_rows == 1
 
 
 def test_the_schema_for_editors_points_at_the_setting():

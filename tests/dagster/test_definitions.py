@@ -88,12 +88,33 @@ def test_a_name_that_no_op_may_have_still_runs(project, site, deployment, name):
     assert deployment.metadata(name)["dagster/row_count"] == 1
 
 
-@pytest.mark.parametrize("names", [("docs", "docs_preview"), ("my-docs", "my_docs")])
-def test_names_that_clash_in_dagster_are_refused(project, names):
-    for name in names:
-        project.write(URLS, name=name)
-    with pytest.raises(ConfigError, match=f"{names[0]} and {names[1]} .* rename one"):
-        load_definitions(project.folder)
+@pytest.mark.parametrize(("name", "way_out"), [(".", "webscraper init"), ("missing", "give the folder")])
+def test_a_folder_without_nodes_is_a_mistake(tmp_path, name, way_out):
+    with pytest.raises(ConfigError, match=way_out):
+        load_definitions(tmp_path / name)
+
+
+def test_the_preview_can_be_left_out(project):
+    project.write(URLS, dagster={"preview": False})
+    project.write(URLS, name="pages_preview", dagster={"preview": False})
+    assert {spec.group_name for spec in specs(load_definitions(project.folder)).values()} == {"default"}
+
+
+def test_nodes_share_a_job_and_a_schedule_and_a_broken_one_fails_alone(project, site, deployment):
+    shared = {"schedule": "@daily", "dagster": {"job": "shops"}}
+    urls = site.serve({"/": "hi"})
+    for name in ("north", "south"):
+        project.write(urls, name=name, **shared)
+    project.write(urls, name="west", colour="red", **shared)
+    project.write(urls, name="zone", **shared | {"schedule": "@hourly"})
+    defs = load_definitions(project.folder)
+    assert [each.name for each in defs.schedules] == ["shops_schedule", "zone_schedule"]
+    assert "north is also in shops, and its `schedule` differs" in specs(defs)["zone"].description
+    result = defs.resolve_job_def("shops_job").execute_in_process(
+        instance=deployment.instance, raise_on_error=False
+    )
+    assert [each.step_key for each in result.get_step_success_events()] == ["north", "south"]
+    assert result.get_failed_step_keys() == {"west"}
 
 
 def test_one_name_may_serve_under_two_prefixes(project):
@@ -103,7 +124,8 @@ def test_one_name_may_serve_under_two_prefixes(project):
     assert set(specs(defs)) == {"uk/pages", "us/pages", "uk/pages_preview", "us/pages_preview"}
 
 
-def test_a_mistake_is_reported_by_file_and_line(project):
+def test_dagsters_own_check_reports_a_mistake_by_file_and_line(project, monkeypatch):
+    monkeypatch.setenv("DAGSTER_IS_DEFS_VALIDATION_CLI", "1")
     (project.folder / "bad.yaml").write_text(f"name: bad\nsource:\n  urls: {URLS}\n  dept: 1\n")
     with pytest.raises(ConfigError, match=r"bad\.yaml:4 source\.dept"):
         load_definitions(project.folder)

@@ -6,6 +6,7 @@ import pytest
 from tests.support.site import json_reply, links
 from webscraper_node import open_dataset
 from webscraper_node.dagster import build_definitions
+from webscraper_node.dagster.launchpad import configured
 
 
 def prefilled(defs):
@@ -108,3 +109,13 @@ def test_a_refused_result_is_accepted_in_the_launchpad(project, site, deployment
     assert deployment.metadata("pages")["fill_rates"] == {"id": 1, "price": 1}
     deployment.materialize(defs, "pages", launchpad={"accept": True})
     assert deployment.metadata("pages")["fill_rates"] == {"id": 1}
+
+
+def test_a_nested_group_keeps_its_other_settings(project):
+    paging = {"method": "next_link", "selector": "a.next"}
+    http = {"auth": {"method": "basic", "username": "ann", "password": "typed-secret"}}
+    node = project.node(["http://127.0.0.1:9/"], source={"paging": paging}, http=http)
+    edited = configured(node, {"source": {"paging": {"max_pages": 2}}, "http": {"auth": {"username": "bo"}}})
+    assert (edited.source.paging.selector, edited.source.paging.max_pages) == ("a.next", 2)
+    assert (edited.http.auth.username, edited.http.auth.password) == ("bo", "typed-secret")
+    assert configured(node, {"http": {"auth": {"method": "bearer", "token": "t"}}}).http.auth.token == "t"

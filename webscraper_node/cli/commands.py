@@ -185,12 +185,14 @@ def preview(
 
 @app.command()
 def validate(path: NodeFile, assignments: Assignments = None, as_json: AsJson = False) -> None:
-    """Check a node, its secrets, its connections and its URL lists, without a request to the web."""
+    """Check a node, its secrets, its connections, its URL lists and that Dagster loads it, without a request to the web."""
     with _exit_codes(as_json):
         node = _load(path, assignments)
+        from webscraper_node.dagster.definitions import check_loadable
         from webscraper_node.engine.validate import validate as validate_node
 
         urls, warnings = validate_node(node)
+        check_loadable(path, node)
     if as_json:
         found = {"status": "valid", "start_urls": urls, "warnings": warnings, "node": node.shown()}
         print(json.dumps(found, indent=2))

@@ -17,6 +17,7 @@ from webscraper_node.config.base import (
     matching,
     setting_error,
 )
+from webscraper_node.config.data_folder import data_path
 from webscraper_node.config.files.overrides import apply_overrides
 from webscraper_node.config.fingerprint import fingerprint_of
 from webscraper_node.config.sections.browser import Browser
@@ -36,6 +37,8 @@ from webscraper_node.text.secrets import SECRET
 from webscraper_node.text.secrets.rules import masked_settings
 
 _VERSION_STAMPS = (("_valid_from", "timestamp"), ("_valid_to", "timestamp"))
+
+_WORK_DIR = ".webscraper"
 
 
 class Node(Settings, title="Web scraper node"):
@@ -90,7 +93,7 @@ class Node(Settings, title="Web scraper node"):
         description="Fetch only what changed, and say so in `_change` and `_changed_at`.",
     )
     work_dir: str = Field(
-        ".webscraper",
+        _WORK_DIR,
         title="Work folder",
         description="Holds a run's work. Resuming needs it to outlive the process.",
     )
@@ -246,12 +249,15 @@ class Node(Settings, title="Web scraper node"):
 
     @property
     def destination_path(self) -> str:
-        path = self.destination.path or f"output/{self.name}"
+        path = self.destination.path or str(data_path(self.folder, "output", self.asset_path))
         return path if path.startswith("s3://") else str(self.path_to(path))
 
     @property
     def work_path(self) -> Path:
-        return self.path_to(self.work_dir) / self.name / str(self._partition or "")
+        home = self.path_to(self.work_dir) / self.name
+        if self.work_dir == _WORK_DIR:
+            home = self.path_to(str(data_path(self.folder, _WORK_DIR, self.asset_path)))
+        return home / str(self._partition or "")
 
     def settings(self) -> dict[str, Any]:
         """Every setting, with `extra` applied."""

@@ -1,6 +1,6 @@
 """The full asset's checks. They only warn: what must stop a run belongs under `expect`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import dagster as dg
 
@@ -17,10 +17,16 @@ def check_specs(key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def check_results(report: RunReport) -> Iterator[dg.AssetCheckResult]:
-    yield _result(_DRIFT, report.drift)
+def check_results(reports: list[RunReport]) -> Iterator[dg.AssetCheckResult]:
+    def lines(findings: Callable[[RunReport], list[str]]) -> list[str]:
+        return [f"{r.partition}: {line}" if reports[1:] else line for r in reports for line in findings(r)]
+
+    yield _result(_DRIFT, lines(lambda report: report.drift))
     yield _result(
-        _URLS, report.losses(), failed=report.counts["failed"], cut_off=sum(report.cut_off.values())
+        _URLS,
+        lines(RunReport.losses),
+        failed=sum(report.counts["failed"] for report in reports),
+        cut_off=sum(sum(report.cut_off.values()) for report in reports),
     )
 
 

@@ -1,51 +1,91 @@
 """From nodes to Dagster definitions."""
 
-import os
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from webscraper_node.config.files.env_file import load_env_file
-from webscraper_node.config.files.loading import SKIP_BROKEN_NODES, load_project, survey_project
+from webscraper_node.config.files.extending import Bases
+from webscraper_node.config.files.loading import (
+    project_folder,
+    refuse_twins,
+    survey_project,
+)
+from webscraper_node.config.files.yaml_file import YamlDocument, read_yaml
 from webscraper_node.config.node import Node
-from webscraper_node.dagster.assets import dataset_asset, preview_asset
-from webscraper_node.dagster.io_manager import dataset_io_manager
-from webscraper_node.dagster.names import io_manager_key, refuse_clashes
-from webscraper_node.dagster.sharded import SIGNAL_IO_MANAGER, signals
-from webscraper_node.dagster.timing import schedule_of
+from webscraper_node.dagster.location import CodeLocation, NotLoadable
+from webscraper_node.errors import ConfigError
 
 
 def build_definitions(node: Node, resources: Mapping[str, Any] | None = None) -> dg.Definitions:
     """The assets `NAME` and `NAME_preview`. A resource that has a connection's name is used in its place."""
-    return _definitions([node], resources)
+    return dg.Definitions.merge(CodeLocation().add(node.name, node), dg.Definitions(resources=resources))
 
 
 def load_definitions(folder: str | Path, resources: Mapping[str, Any] | None = None) -> dg.Definitions:
-    """The assets of every node file in a folder and below it."""
+    """The assets of every node file in a folder and below it. A broken node becomes an asset that fails."""
     load_env_file(Path(folder))
-    if not os.environ.get(SKIP_BROKEN_NODES):
-        return _definitions(load_project(Path(folder)), resources)
-    nodes, mistakes = survey_project(Path(folder))
-    taken = {node.name for node in nodes.values()}
-    # A stand-in for each broken node shows its error, and keeps the assets downstream of it loadable.
-    by_name = {re.sub(r"[^\w-]", "_", path.stem): text.replace("`", " ") for path, text in mistakes.items()}
-    broken = [
-        dg.AssetSpec(name, group_name="broken_nodes", description=f"```\n{mistake}\n```")
-        for name, mistake in by_name.items()
-        if name not in taken
+    return dg.Definitions.merge(add_folder(CodeLocation(), Path(folder)), dg.Definitions(resources=resources))
+
+
+def add_folder(
+    location: CodeLocation, folder: Path, check: Callable[[Node], None] = lambda node: None
+) -> dg.Definitions:
+    nodes, mistakes = survey_project(folder)
+    if not (nodes or mistakes):
+        raise ConfigError(f"{folder} holds no node file; write one with: webscraper init")
+    parts = []
+    for path, node in nodes.items():
+        try:
+            with mistakes_in(path, path.parent):
+                check(node)
+                parts.append(location.add(str(path), node))
+        except ConfigError as error:
+            mistakes[path] = str(error)
+    parts += [
+        location.add_broken(str(path), settings_in(path, path.parent), text)
+        for path, text in mistakes.items()
     ]
-    return dg.Definitions.merge(_definitions(list(nodes.values()), resources), dg.Definitions(assets=broken))
+    return dg.Definitions.merge(*parts)
 
 
-def _definitions(nodes: list[Node], resources: Mapping[str, Any] | None) -> dg.Definitions:
-    refuse_clashes(nodes)
-    assets = [build(node) for node in nodes for build in (dataset_asset, preview_asset)]
-    # Binding these to the assets instead would bind the default `io_manager` too, and clash with the user's.
-    io_managers = {io_manager_key(node): dataset_io_manager(node) for node in nodes}
-    if any(node.dagster.shards > 1 for node in nodes):
-        io_managers[SIGNAL_IO_MANAGER] = signals
-    schedules = list(filter(None, map(schedule_of, nodes)))
-    return dg.Definitions(assets=assets, schedules=schedules, resources={**io_managers, **(resources or {})})
+def check_loadable(path: Path, node: Node) -> None:
+    """Raises what would break the node of this file when Dagster loads it with the others of its project."""
+    path = path.resolve()
+    root = project_folder(path.parent)
+    others = survey_project(root if (root / "definitions.py").exists() else path.parent)[0]
+    others = {each: other for each, other in others.items() if each.resolve() != path}
+    refuse_twins(path, node, others)
+    location = CodeLocation()
+    for each, other in others.items():
+        with suppress(ConfigError):
+            location.add(str(each), other)
+    with mistakes_in(path, path.parent):
+        location.add(str(path), node)
+
+
+@contextmanager
+def mistakes_in(file: Path | YamlDocument, folder: Path) -> Iterator[None]:
+    """Names the file and the line, which may be those of a base file."""
+    try:
+        yield
+    except ConfigError as error:
+        own = read_yaml(file) if isinstance(file, Path) else file
+        path = error.path if isinstance(error, NotLoadable) else ("source",)
+        source = Bases(own, folder).source_of(path) if own.data else own
+        whose = "" if source is own else f" (for {own.label})"
+        raise ConfigError(f"{source.place_of(path)} {error}{whose}") from None
+
+
+def settings_in(file: Path | YamlDocument, folder: Path) -> Mapping[str, Any]:
+    """As far as they can be read."""
+    settings = {}
+    with suppress(ConfigError):
+        document = read_yaml(file) if isinstance(file, Path) else file
+        if isinstance(document.data, dict):
+            settings = document.data
+            settings = Bases(document, folder).merged(settings)
+    return settings

@@ -6,9 +6,10 @@ from contextlib import ExitStack
 import dagster as dg
 
 from webscraper_node.config.node import Node
+from webscraper_node.dagster.frames import as_annotated
+from webscraper_node.dagster.metadata import last_facts
 from webscraper_node.dagster.resources import DagsterConnections
 from webscraper_node.dagster.run_log import errors_as_failures
-from webscraper_node.destinations.dataset import Dataset
 from webscraper_node.engine.published import open_dataset
 
 
@@ -33,25 +34,22 @@ class _DatasetIOManager(dg.IOManager):
     def handle_output(self, context: dg.OutputContext, obj: object) -> None:
         """The run has published it already."""
 
-    def load_input(self, context: dg.InputContext) -> Dataset:
+    def load_input(self, context: dg.InputContext) -> object:
         # Only the job knows the resources that nothing requires. `load_asset_value` has neither run nor job.
         resources = dg.OpExecutionContext.get().job_def.resource_defs if self._run else {}
         connections = DagsterConnections(self._node.folder, resources, self._instance, self._run)
         self._teardown.callback(connections.close)
         partitions = context.asset_partition_keys if context.has_asset_partitions else None
         with errors_as_failures():
-            return open_dataset(
+            dataset = open_dataset(
                 self._as_last_run(context.asset_key), partitions=partitions, connections=connections
             )
+            return as_annotated(dataset, context.dagster_type.typing_type)
 
     def _as_last_run(self, key: dg.AssetKey) -> Node:
         """The Launchpad may have sent the dataset elsewhere."""
-        event = self._instance.get_latest_materialization_event(key) if self._instance else None
-        facts = event.asset_materialization.metadata if event and event.asset_materialization else {}
+        facts = last_facts(self._instance, key)
         if "location" not in facts:
             return self._node
-        place = {
-            "path": facts["location"].value,
-            "connection": getattr(facts.get("connection"), "value", None),
-        }
+        place = {"path": facts["location"], "connection": facts.get("connection")}
         return self._node.model_copy(update={"destination": self._node.destination.model_copy(update=place)})

@@ -4,7 +4,7 @@ from typing import Any
 
 import dagster as dg
 
-from webscraper_node.config.base import Settings, choices_of, models_in
+from webscraper_node.config.base import CHOOSING_KEYS, Settings, choices_of, models_in
 from webscraper_node.config.files.loading import parse_node
 from webscraper_node.config.files.overrides import apply_overrides
 from webscraper_node.config.files.yaml_file import YamlDocument
@@ -39,7 +39,7 @@ def configured(node: Node, config: dict[str, Any]) -> Node:
     settings = dict(before)
     for name, value in _with_hidden_restored(config, node.shown(), before).items():
         is_section = isinstance(value, dict) and isinstance(getattr(node, name), Settings)
-        settings[name] = before[name] | value if is_section else value
+        settings[name] = _merged(getattr(node, name), before[name], value) if is_section else value
     if isinstance(settings.get("extra"), dict):
         try:
             settings = apply_overrides(settings, settings.pop("extra"))
@@ -53,6 +53,18 @@ def configured(node: Node, config: dict[str, Any]) -> Node:
         if getattr(edited, name) != getattr(node, name):
             raise ConfigError(f"Launchpad {name}: a run cannot change it; edit the node file")
     return edited
+
+
+def _merged(old: Settings, before: dict[str, Any], edited: dict[str, Any]) -> dict[str, Any]:
+    """A group inside the section keeps its other settings too, unless the edit makes it another kind of group."""
+    merged = before | edited
+    for name, value in edited.items():
+        inner = getattr(old, name, None) if name in before else None
+        if isinstance(inner, Settings) and isinstance(value, dict) and value.keys() <= before[name].keys():
+            choices = (key for key in CHOOSING_KEYS if key in value)
+            if all(str(value[key]).strip().lower() == before[name][key] for key in choices):
+                merged[name] = _merged(inner, before[name], value)
+    return merged
 
 
 def _refuse_new_variables(config: dict[str, Any], settings: dict[str, Any]) -> None:

@@ -47,6 +47,13 @@ def of_run(report: RunReport, node: Node) -> dict[str, Any]:
     )
 
 
+def last_facts(instance: dg.DagsterInstance | None, key: dg.AssetKey) -> dict[str, Any]:
+    """The metadata of the asset's last materialization."""
+    event = instance.get_latest_materialization_event(key) if instance else None
+    facts = event.asset_materialization.metadata if event and event.asset_materialization else {}
+    return {name: entry.value for name, entry in facts.items()}
+
+
 def of_fill_rates(rates: Mapping[str, float]) -> dict[str, Any]:
     return {"fill_rates": dg.MetadataValue.json(dict(rates))} if rates else {}
 

@@ -29,13 +29,19 @@ def op_name(key: dg.AssetKey) -> str:
 
 
 def io_manager_key(node: Node) -> str:
-    return f"webscraper_{op_name(dataset_key(node))}"
+    return node.dagster.io_manager_key or f"webscraper_{op_name(dataset_key(node))}"
+
+
+def job_stem(node: Node) -> str:
+    """Starts the names of its job and its schedule."""
+    return node.dagster.job or op_name(dataset_key(node))
 
 
 def refuse_clashes(nodes: Iterable[Node]) -> None:
     owners: dict[str, Node] = {}
     for node in nodes:
-        for name in (op_name(dataset_key(node)), op_name(preview_key(node))):
+        keys = [dataset_key(node), *[preview_key(node)] * node.dagster.preview]
+        for name in map(op_name, keys):
             if (other := owners.setdefault(name, node)) is not node:
                 raise ConfigError(
                     f"name: the nodes {other.name} and {node.name} both need the name {name} in Dagster; rename one"

@@ -1,18 +1,18 @@
 """`dagster.shards`: the asset as a graph of a plan, a dynamic step for each shard, and a merge."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 import dagster as dg
 
 from webscraper_node.config.node import Node
-from webscraper_node.connections.catalog import Connections
 from webscraper_node.dagster import names
 from webscraper_node.dagster.checks import check_specs
 from webscraper_node.dagster.launchpad import ACCEPT, config_schema
+from webscraper_node.dagster.results import results
 from webscraper_node.dagster.run_log import progress_to
-from webscraper_node.destinations.report import RunReport
+from webscraper_node.dagster.step import Step, step_of
 from webscraper_node.engine import shards
 from webscraper_node.journal.workspace import new_run_id
 
@@ -20,9 +20,6 @@ SIGNAL_IO_MANAGER = "webscraper_signal"
 
 _STEPS = ("plan", "shard", "merge")
 _LEAST_SHARD_RETRIES = 2  # with many machines, losing one is ordinary
-
-Step = Callable[[Node, dg.OpExecutionContext], AbstractContextManager[tuple[Node, Connections]]]
-Results = Callable[[dg.OpExecutionContext, RunReport, Node], Iterator[Any]]
 
 
 class _Signals(dg.IOManager):
@@ -38,10 +35,8 @@ class _Signals(dg.IOManager):
 signals = dg.IOManagerDefinition.hardcoded_io_manager(_Signals())
 
 
-def sharded_asset(
-    node: Node, out: dg.AssetOut, step: Step, results: Results, **options: Any
-) -> dg.AssetsDefinition:
-    """`step` and `results` are those of the unsharded asset, and `options` those that both kinds take."""
+def sharded_asset(node: Node, out: dg.AssetOut, **options: Any) -> dg.AssetsDefinition:
+    """`options` are those that the unsharded asset takes too."""
     name, settings = names.op_name(key := names.dataset_key(node)), node.dagster
     checks = check_specs(key)
     deps = {f"dependency_{number}": dg.AssetIn(dep) for number, dep in enumerate(options.pop("deps"))}
@@ -58,21 +53,21 @@ def sharded_asset(
 
     def plan(context: dg.OpExecutionContext) -> Iterator[dg.DynamicOutput[Any]]:
         refuse_dask(context.job_def)
-        with step(node, context) as (current, connections):
-            shards.prepare(current, _sharding(node, context, connections))
+        with step_of(node, context) as step:
+            for current, sharding in _shardings(step):
+                shards.prepare(current, sharding)
         for index in range(settings.shards):
             yield dg.DynamicOutput(None, mapping_key=str(index))
 
     def shard(context: dg.OpExecutionContext, planned: Any) -> dg.Output[Any]:
         index = int(context.get_mapping_key() or 0)
-        with step(node, context) as (current, connections):
-            records = shards.scrape_shard(current, _sharding(node, context, connections), index)
+        with step_of(node, context) as step:
+            records = sum(shards.scrape_shard(*each, index) for each in _shardings(step))
         return dg.Output(None, metadata={"records": records})
 
     def merge(context: dg.OpExecutionContext, scraped: list[Any]) -> Iterator[Any]:
-        with step(node, context) as (current, connections):
-            report = shards.merge(current, _sharding(node, context, connections))
-        yield from results(context, report, current)
+        with step_of(node, context) as step:
+            yield from results(step, [shards.merge(*each) for each in _shardings(step)])
 
     outs = {"result": dg.Out(io_manager_key=names.io_manager_key(node))}
     outs |= {check.get_python_identifier(): dg.Out(dg.Nothing) for check in checks}
@@ -84,7 +79,7 @@ def sharded_asset(
     shard_op = op(
         "shard", max(settings.retries, _LEAST_SHARD_RETRIES), out=dg.Out(io_manager_key=SIGNAL_IO_MANAGER)
     )(shard)
-    merge_op = op("merge", out=outs)(merge)
+    merge_op = op("merge", out=outs, required_resource_keys={names.io_manager_key(node)})(merge)
     config = dg.ConfigMapping(
         lambda given: {f"{name}_{role}": {"config": given} for role in _STEPS}, config_schema(node)
     )
@@ -106,8 +101,9 @@ def refuse_dask(job: dg.JobDefinition) -> None:
         )
 
 
-def _sharding(node: Node, context: dg.OpExecutionContext, connections: Connections) -> shards.Sharding:
+def _shardings(step: Step) -> Iterator[tuple[Node, shards.Sharding]]:
     """Each step works it out from the Dagster run that made the plan: this one, or one that it re-executes."""
+    context, node, connections = step
     plan_step = f"{names.op_name(names.dataset_key(node))}_plan"
     record = context.instance.get_run_record_by_id(context.run.run_id)
     assert record is not None
@@ -116,5 +112,8 @@ def _sharding(node: Node, context: dg.OpExecutionContext, connections: Connectio
         if parent is None or any(key.endswith(f".{plan_step}") for key in run.step_keys_to_execute):
             break
         record = parent
-    run_id, accept = new_run_id(record.create_timestamp, run.run_id), context.op_config[ACCEPT]
-    return shards.Sharding(run_id, node.dagster.shards, accept, progress_to(context.log), connections)
+    accept, on_progress = context.op_config[ACCEPT], progress_to(context.log)
+    for number, current in enumerate(step.partitions()):
+        # Each partition of a range is a run of its own, and needs an id of its own.
+        run_id = new_run_id(record.create_timestamp + timedelta(microseconds=number), run.run_id)
+        yield current, shards.Sharding(run_id, node.dagster.shards, accept, on_progress, connections)

@@ -167,7 +167,7 @@ class Dagster:
         """The node's own. A schedule of the user's may include the asset too."""
         asset = (await self._ask(_SCHEDULES, key={"path": node.asset_path}))["assetNodeOrError"]
         states = (each["scheduleState"] for each in asset.get("targetingInstigators", ()) if each)
-        own = re.compile(rf"(\w+__)?{node.name.replace('-', '_')}_?_schedule")
+        own = re.compile(rf"(\w+__)?{node.dagster.job or node.name.replace('-', '_')}_?_schedule")
         return next((state for state in states if own.fullmatch(state["name"])), None)
 
     async def _terminate(self, run_id: str, status: str) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from webscraper_node.config.files.loading import SKIP_BROKEN_NODES
 from webscraper_node.connections.storage.local import disk_errors
 
 _SETTINGS = """\
@@ -44,7 +43,7 @@ def dagster_for(folder: Path, port: int) -> Iterator[subprocess.Popen[bytes]]:
         process = subprocess.Popen(
             [sys.executable, *command],
             cwd=folder,
-            env={"DAGSTER_HOME": str(home), **os.environ, SKIP_BROKEN_NODES: "1"},
+            env={"DAGSTER_HOME": str(home), **os.environ},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,6 +1,7 @@
 """A published dataset, for reading."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from webscraper_node.connections.storage.folder import Folder
@@ -9,6 +10,7 @@ from webscraper_node.model.column_types import Columns
 
 if TYPE_CHECKING:
     import pandas as pd
+    import polars as pl
     import pyarrow as pa
 
 
@@ -24,6 +26,14 @@ def read_files(
     for name in names:
         with folder.open(name) as file:
             yield from FORMATS[format_].read(file, columns)
+
+
+@contextmanager
+def _needing(library: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise ConfigError(f"to_{library} needs {library}; install it with: pip install {library}") from None
 
 
 class Dataset:
@@ -56,10 +66,20 @@ class Dataset:
         return pa.Table.from_batches(batches) if batches else arrow_schema(self.columns).empty_table()
 
     def to_pandas(self) -> "pd.DataFrame":
-        try:
-            return self.to_arrow().to_pandas(maps_as_pydicts="strict")
-        except ImportError:
-            raise ConfigError("to_pandas needs pandas; install it with: pip install pandas") from None
+        table = self.to_arrow()
+        with _needing("pandas"):
+            import pandas as pd
+        frame = table.to_pandas(maps_as_pydicts="strict")
+        for name, type_ in self.columns.items():
+            # pandas would make these floats, and round the large ones.
+            if type_.kind == "integer" and table[name].null_count:
+                frame[name] = pd.Int64Dtype().__from_arrow__(table[name])
+        return frame
+
+    def to_polars(self) -> "pl.DataFrame":
+        with _needing("polars"):
+            import polars as pl
+        return pl.DataFrame(self.to_arrow())
 
     def read_image(self, path: str) -> bytes:
         """The bytes of an image, by the `path` that a record's `images` gives."""

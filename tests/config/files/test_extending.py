@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from webscraper_node import load_node, run
-from webscraper_node.config.files.loading import edited_node, find_node, load_project, survey_project
+from webscraper_node.config.files.loading import edited_node, find_node, survey_project
 from webscraper_node.config.files.pinning import pin_columns
 from webscraper_node.config.files.yaml_file import read_yaml
 from webscraper_node.designer.model.node_file import NodeFile
@@ -185,7 +185,7 @@ def test_nodes_share_the_table_of_their_base(tmp_path, site):
         site.serve({f"/{shop}": "<li><b>Tea</b><li><b>Mate</b>"})
         text = f"name: {shop}\nextends: shop.base.yaml\nsource: {{urls: {site.urls(f'/{shop}')}}}"
         (tmp_path / f"{shop}.yaml").write_text(text)
-    north, south = load_project(tmp_path)
+    north, south = survey_project(tmp_path)[0].values()
     run(north), run(south)
     site.serve({"/north": "<li><b>Tea</b>"})
     run(north)

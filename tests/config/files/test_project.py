@@ -1,7 +1,6 @@
-import pytest
+import re
 
-from webscraper_node import ConfigError
-from webscraper_node.config.files.loading import find_node_files, load_connections, load_project
+from webscraper_node.config.files.loading import find_node_files, load_connections, survey_project
 
 
 def node(name, more=""):
@@ -34,20 +33,14 @@ def test_node_files_are_told_from_other_yaml_files(tmp_path):
 
 def test_each_node_keeps_its_own_folder(tmp_path):
     write(tmp_path, {"a.yaml": node("a"), "b/b.yaml": node("b")})
-    assert [each.folder for each in load_project(tmp_path)] == [tmp_path, tmp_path / "b"]
+    assert [each.folder for each in survey_project(tmp_path)[0].values()] == [tmp_path, tmp_path / "b"]
 
 
 def test_the_mistakes_and_clashes_of_all_files_are_reported_together(tmp_path):
     same_place = node("c", "destination: {path: output/a}")
     write(tmp_path, {"a.yaml": node("a"), "b/a.yaml": node("a"), "c.yaml": same_place, "d.yaml": node("d d")})
-    with pytest.raises(ConfigError, match=r"(?s)also the name of.*writes there too.*d\.yaml:1 name"):
-        load_project(tmp_path)
-
-
-@pytest.mark.parametrize(("name", "way_out"), [(".", "webscraper init"), ("missing", "give the folder")])
-def test_a_folder_without_nodes_is_a_mistake(tmp_path, name, way_out):
-    with pytest.raises(ConfigError, match=way_out):
-        load_project(tmp_path / name)
+    mistakes = " ".join(survey_project(tmp_path)[1].values())
+    assert re.search(r"also the name of.*writes there too.*d\.yaml:1 name", mistakes)
 
 
 def test_the_nearest_connections_file_applies(tmp_path, monkeypatch):

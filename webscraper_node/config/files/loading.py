@@ -18,9 +18,6 @@ from webscraper_node.errors import ConfigError
 
 Model = TypeVar("Model", bound=BaseModel)
 
-SKIP_BROKEN_NODES = "WEBSCRAPER_SKIP_BROKEN_NODES"
-"""The designer sets this variable for its Dagster, so that one broken file does not stop the other nodes."""
-
 _MAX_MISTAKES_SHOWN = 20
 _PROJECT_MARKS = (*CONNECTIONS_FILES, "definitions.py", "pyproject.toml")
 _NOT_A_PROJECTS_OWN = ("pyvenv.cfg", "run.json")  # they mark a virtual environment and a run's output
@@ -85,16 +82,6 @@ def load_connections(folder: Path) -> dict[str, Connection]:
     if not isinstance(document.data, dict | None):
         raise ConfigError(f"{path}:1 names no connection; write each like `lake: {{type: s3}}`")
     return _validate(ConnectionsFile, document.data or {}, lambda each: _described(each, document, {})).root
-
-
-def load_project(folder: Path) -> list[Node]:
-    """Every node in a folder and below it. The mistakes of all the files are reported together."""
-    nodes, mistakes = survey_project(folder)
-    if mistakes or not nodes:
-        raise ConfigError(
-            "\n".join(mistakes.values()) or f"{folder} holds no node file; write one with: webscraper init"
-        )
-    return list(nodes.values())
 
 
 def survey_project(folder: Path) -> tuple[dict[Path, Node], dict[Path, str]]:

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from webscraper_node.config.base import Settings, or_only, setting_error
 from webscraper_node.errors import ConfigError
 
-_CRON_WORDS = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
+_CRON_WORDS = ("@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually")
 _CRON_FIELDS = (
     ("minute", range(60), ""),
     ("hour", range(24), ""),
