@@ -9,6 +9,7 @@ from tests.support.pages import FORMATS, content, extract, words
 from tests.support.site import Reply, links, with_etag
 from tests.support.tables import xlsx
 from webscraper_node.extract.pages.office import reading
+from webscraper_node.extract.pages.office.package import RELATIONSHIP
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 STYLES = (
@@ -75,6 +76,16 @@ def test_text_outside_a_word_files_paragraphs_is_there_once(format_):
     )
 
 
+def test_a_link_that_is_a_field_keeps_its_target_and_one_without_a_target_keeps_its_text():
+    begin, middle, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    field = '<w:r><w:instrText>HYPERLINK "tea.html" \\l "green" \\o "A tip"</w:instrText></w:r>'
+    lost = f'<w:hyperlink xmlns:r="{RELATIONSHIP.strip("{}")}" r:id="gone">{run(" and more")}</w:hyperlink>'
+    body = docx(paragraph("", more=begin + field + middle + run("Green") + end + lost))
+    assert content(body, "turbohtml").strip() == "[Green](https://example.test/docs/tea.html#green) and more"
+
+
 def test_slides_keep_lists_notes_groups_tables_and_charts():
     assert content(pptx(), "turbohtml").strip().split("\n\n") == [
         *("## Kinds", "- Green\n  - Sencha\n- Black", "> Pour a cup \\<now>", "## Slide 2", "In a group"),
@@ -133,8 +144,8 @@ def test_chunks_say_their_slide_also_when_the_file_has_not_changed(project, site
 
 @pytest.mark.parametrize(
     ("body", "max_bytes"),
-    [(" " * 2_000_000, 1_000_000), ("<w:p/>" * 2_000_001, 10**8)],
-    ids=["bytes", "elements"],
+    [(" " * 2_000_000, 1_000_000), ("<w:p/>" * 2_000_001, 10**8), ("<w:tr/>" * 400_001, 10**8)],
+    ids=["bytes", "elements", "text"],
 )
 def test_a_small_file_that_expands_too_far_is_refused(body, max_bytes):
     assert extract(docx(body), max_bytes=max_bytes).reason == "too_large"

@@ -75,3 +75,26 @@ def test_right_to_left_text_printed_by_chromium_is_in_reading_order(chromium):
 def test_brackets_are_right_whether_named_by_shape_or_by_meaning(brackets):
     glyphs = [brackets[0], *"050-123", " ", *"קורי", brackets[1], " ", *"הת"]
     assert in_reading_order(glyphs, True) == "תה (ירוק 050-123)"
+
+
+def test_columns_and_a_tall_table_printed_by_chromium_keep_their_words(chromium):
+    paragraphs = [
+        " ".join(f"step {number} of part {part} tells how the leaves are dried," for number in range(12))
+        + " and ends."
+        for part in range(20)
+    ]
+    hebrew = " ".join(["תה ירוק הוא משקה טעים ובריא מאוד"] * 20) + "."
+    rows = [("North", "Earl Grey", str(2000 + number), str(number * 977)) for number in range(100)]
+    pages = {
+        "<div style='columns: 2'><p>" + "<p>".join(paragraphs): paragraphs,
+        f"<p dir=rtl style='font-family: DejaVu Sans'>{hebrew}": [hebrew],
+        "<h1>Sales</h1><table cellpadding=5>" + "".join("<tr><td>" + "<td>".join(row) for row in rows): [
+            "Sales",
+            *map(" ".join, rows),
+        ],
+    }
+    with sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
+        for html, lines in pages.items():
+            page.set_content(html)
+            assert content(page.pdf()).splitlines() == lines

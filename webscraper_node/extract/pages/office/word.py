@@ -15,6 +15,7 @@ from webscraper_node.extract.html.text import HEADINGS
 from webscraper_node.extract.pages.document import ConvertedDocument, as_html
 from webscraper_node.extract.pages.office.package import (
     RELATIONSHIP,
+    PackageTooLarge,
     equation_text,
     graphic_rows,
     note_of,
@@ -29,9 +30,22 @@ _WRAPPERS = ("moveTo", "customXml", "fldSimple", "dir", "bdo", "ruby", "rubyBase
 _UNWANTED = (
     *("moveFrom", "rPrChange", "pPrChange", "rFonts", "sz", "szCs", "lang", "color", "spacing", "ind", "jc"),
     *("shd", "tabs", "tcBorders", "tcW", "tcMar", "proofErr", "bookmarkStart", "bookmarkEnd", "bCs", "iCs"),
+    *(
+        "bidi",
+        "vAlign",
+        "noProof",
+        "kern",
+        "u",
+        "cnfStyle",
+        "keepNext",
+        "widowControl",
+        "lastRenderedPageBreak",
+    ),
 )
+_MAX_ELEMENTS = 400_000  # of those that are left; mammoth needs about 1.5 kB for each
 _HEADING_NAME = re.compile(r"heading ?([1-9])", re.I)
 _CODE_NAME = re.compile(r"\bcode\b|preformatted|verbatim", re.I)
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]*)"(?:\s+\\l\s+"([^"]*)")?')
 _NUMBER = "\ufdd0"  # around the number of a list's item, on its way through mammoth
 _NUMBERED = re.compile(rf"<li>{_NUMBER}(\d+){_NUMBER}|{_NUMBER}(\d+){_NUMBER}")
 
@@ -44,9 +58,13 @@ def read_word(main: Any) -> ConvertedDocument:
             style.set(f"{_W}type", style.get(f"{_W}type", "paragraph"))  # optional, but not to mammoth
         part.blob = etree.tostring(root)
     seen: set[Any] = set()
+    elements = 0
     for part in (main, *related(main, "footnotes", "endnotes", "comments")):
         root = xml_of(part)
         _make_plain(root, part, seen)
+        _join_runs(root)
+        if (elements := elements + root.xpath("count(//*)")) > _MAX_ELEMENTS:
+            raise PackageTooLarge(f"the text of the file has over {_MAX_ELEMENTS:,} XML elements")
         _name_blocks(root, styles)
         if part is main:
             _number(root, styles, [xml_of(each) for each in related(main, "numbering")])
@@ -71,6 +89,9 @@ def _make_plain(root: Any, part: Any, seen: set[Any]) -> None:
     for link in root.iter(f"{_W}hyperlink"):
         if link.get(f"{RELATIONSHIP}id") not in part.rels:
             link.attrib.pop(f"{RELATIONSHIP}id", None)
+    for field in root.iter(f"{_W}instrText"):  # mammoth would take its switches for a part of the URL
+        if link := _LINK_FIELD.match(field.text or ""):
+            field.text = f'HYPERLINK "{link[1]}#{link[2]}"' if link[2] else f'HYPERLINK "{link[1]}"'
     for versions in list(root.iter("{*}AlternateContent")):  # the same thing, for newer and older programs
         del versions[1:]
     for reading in root.iter(f"{_W}rt"):
@@ -93,6 +114,22 @@ def _make_plain(root: Any, part: Any, seen: set[Any]) -> None:
         if (key := (reference.tag, reference.get(f"{_W}id"))) in seen:  # mammoth would repeat the note
             reference.getparent().remove(reference)
         seen.add(key)
+
+
+def _join_runs(root: Any) -> None:
+    """Word starts a new run at each edit, though the text looks the same."""
+    for properties in list(root.iter(f"{_W}rPr", f"{_W}tcPr")):
+        if not len(properties):
+            properties.getparent().remove(properties)
+
+    def is_plain(element: Any) -> bool:
+        return bool(element.tag == f"{_W}r" and len(element) == 1 and element[0].tag == f"{_W}t")
+
+    for paragraph in list(root.iter(f"{_W}p")):
+        for first, *rest in [list(runs) for plain, runs in groupby(paragraph, is_plain) if plain]:
+            first[0].text = "".join(run[0].text or "" for run in (first, *rest))
+            for run in rest:
+                paragraph.remove(run)
 
 
 def _inherited(paragraph: Any, styles: dict[str, Any]) -> Iterator[Any]:

@@ -199,6 +199,8 @@ def _wraps(line: Line, below: Line) -> bool:
         or _LEADER.search(line.text)
     ):
         return False
+    if line.text[-1].isdigit() and below.text[-1].isdigit() and not below.text[0].islower():
+        return False  # rows of a table whose columns stand close
     if _starts_item(below) and (_starts_item(line) or not line.text[-1].isalpha()):
         return False
     word = 1 if _UNSPACED.match(below.text) else len(below.text.partition(" ")[0])
