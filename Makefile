@@ -35,3 +35,4 @@ install: .venv/installed
 
 programs:
 	sh .ci/install-programs
+	cd tests/forms && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error || [ -z "$$CI" ]

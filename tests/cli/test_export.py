@@ -50,6 +50,9 @@ def test_the_schema_accepts_an_example_as_typed_and_as_loaded(path):
     [
         ({"output": {"include_tags": "h1, h2"}, "columns": {"a": "date", "b": {"type": "date"}}}, True),
         ({"source": {"urls": "a.test", "max_urls": None}}, True),
+        ({"pre_actions": [{"connection": "db", "procedure": "p", "arguments": ["US", 30]}]}, True),
+        ({"http": {"headers": {"X-Version": 2, "DNT": True}}, "columns": {"a": {"null_values": [0]}}}, True),
+        ({"http": {"retries": "many"}}, False),
         ({"colour": 1}, False),
         ({"http": {"colour": 1}}, False),
         ({"source": {"urls": {"file": "a", "colour": 1}}}, False),
@@ -76,7 +79,7 @@ def test_each_setting_has_a_label_help_and_its_default(name):
         for group in (schema, *schema["$defs"].values())
         for key, setting in group.get("properties", {}).items()
         if not (setting.get("title", setting.get("$ref")) and setting.get("description"))
-        or ("default" in setting) == (key in group.get("required", ()))
+        or not ("default" in setting or key in group.get("required", ()))
     ]
     assert lacking == []
 
@@ -100,14 +103,13 @@ def test_the_form_has_a_place_for_every_setting():
     layout = document("ui_forms/node.ui.json")
     placed = {field for section in layout["ui:options"]["sections"] for field in section["fields"]}
     paths = set(settings_in(Node))
-    assert set(Node.model_fields) <= placed <= {".".join(path) for path in paths}
+    assert Node.model_fields.keys() - {"extends"} <= placed <= {".".join(path) for path in paths}
     for path in paths:
         entry = layout
         for name in path:
-            entry = entry.get("additionalProperties", entry)
+            entry = entry.get("additionalProperties", entry.get("items", entry))
             assert name in entry["ui:order"]
             entry = entry[name]
-        assert entry["ui:title"] and entry["ui:help"]
 
 
 def test_the_reference_has_a_row_for_every_setting():

@@ -11,6 +11,7 @@ _SLOW_PATHS = (
     "tests/test_limits.py",
     "tests/test_examples.py",
     "tests/cli/",
+    "tests/forms/",
     "tests/destinations/stores/sql/",
     "tests/destinations/test_files.py",
     "tests/destinations/test_widening.py",

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.columns.json_schema import json_schema
-from webscraper_node.config.export.documents import JSON_SCHEMA_DIALECT, form_layouts, setting_schemas
+from webscraper_node.config.export.documents import form_layouts, setting_schemas
 from webscraper_node.config.export.reference import settings_reference
 from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.extract.pages.extractor import PageExtractor
 from webscraper_node.extract.pages.formats import AsTagsJson, AsText
 from webscraper_node.model.column_types import struct_of
+
+JSON_SCHEMA_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 def export(folder: Path, reference: Path | None = None) -> list[Path]:

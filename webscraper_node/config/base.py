@@ -53,6 +53,14 @@ def as_typed(value: Any) -> Any:
     )
 
 
+def _text_needs_no_quotes(schema: Any) -> None:
+    """We read `30` and `true` as text where text is wanted, but whoever applies the schema has read them as YAML."""
+    if isinstance(schema, dict) and schema.get("type") == "string" and not schema.keys() & {"enum", "const"}:
+        schema["type"] = ["string", "number", "boolean"]
+    for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        _text_needs_no_quotes(inner)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
@@ -62,6 +70,7 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         hide_input_in_errors=True,
         serialize_by_alias=True,
+        json_schema_extra=_text_needs_no_quotes,
         field_title_generator=lambda name, _: name.replace("_", " ").strip().capitalize(),
     )
 

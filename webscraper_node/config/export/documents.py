@@ -8,15 +8,14 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import WithDefaultSchema
 
-from webscraper_node.config.base import Settings, fields_of, models_in
+from webscraper_node.config.base import CHOOSING_KEYS, Settings, choices_of, fields_of, is_nullable, models_in
+from webscraper_node.config.export.unions import simplified
 from webscraper_node.config.files.connections import ConnectionsFile
 from webscraper_node.config.node import Node
 from webscraper_node.text.secrets.rules import AUTH_SECRETS
 
-JSON_SCHEMA_DIALECT = "https://json-schema.org/draft/2020-12/schema"
-
-# By a setting's name, wherever it stands.
-_WIDGETS = {
+# The designer's controls, by a setting's name, wherever it stands.
+_CONTROLS = {
     **dict.fromkeys((*AUTH_SECRETS, "secret_access_key", "session_token"), "password"),
     **dict.fromkeys(("file", "ca_bundle"), "file"),
     **dict.fromkeys(("query", "sql"), "sql"),
@@ -26,6 +25,9 @@ _WIDGETS = {
     "node": "node",
     "sampling": "radio",
 }
+# react-jsonschema-form throws on a widget that it does not have.
+_STOCK_WIDGETS = {"password": "password", "radio": "radio", "textarea": "textarea", "sql": "textarea"}
+_FILE_ONLY = "extends"  # a form holds a whole node
 _TAKE_S3_CONNECTIONS = ("S3", "Destination")  # by title; any other group's `connection` is a SQL one
 
 _CATCH_ALL = "More configurations"  # takes the top-level settings that no section names
@@ -78,7 +80,11 @@ _APPLIES_IF = {
 class _WithSectionDefaults(GenerateJsonSchema):
     def get_default_value(self, schema: WithDefaultSchema) -> Any:
         factory: Any = schema.get("default_factory")
-        return factory() if factory else super().get_default_value(schema)
+        if not factory:
+            return super().get_default_value(schema)
+        # Of a variant only the choice, as a form would carry its other defaults over into the other variants.
+        choices = choices_of(type(factory()))
+        return dict(choices) if len(choices) == 1 else factory()
 
 
 def setting_schemas() -> dict[str, dict[str, Any]]:
@@ -111,12 +117,14 @@ def groups_in(fields: Iterable[FieldInfo]) -> list[type[Settings]]:
 
 
 def _schema(model: type[BaseModel]) -> dict[str, Any]:
-    return {"$schema": JSON_SCHEMA_DIALECT, **model.model_json_schema(schema_generator=_WithSectionDefaults)}
+    """It names no dialect: it means the same in draft 7 and in 2020-12, and a validator may know only one."""
+    schema: dict[str, Any] = simplified(model.model_json_schema(schema_generator=_WithSectionDefaults))
+    return schema
 
 
 def _sections() -> list[dict[str, Any]]:
     placed = {field for fields in _SECTIONS.values() for field in fields}
-    unplaced = [name for name in Node.model_fields if name not in placed]
+    unplaced = [name for name in Node.model_fields if name not in (*placed, _FILE_ONLY)]
     sections = _SECTIONS | {_CATCH_ALL: _SECTIONS[_CATCH_ALL] + unplaced}
     return [
         {"title": title, "fields": fields, "open": title in _OPEN_SECTIONS}
@@ -130,18 +138,25 @@ def _layout(variants: list[type[Settings]], path: str = "") -> dict[str, Any]:
     layout: dict[str, Any] = {"ui:order": [*dict.fromkeys([*upfront, *settings]), "*"]}
     for name, by_model in settings.items():
         field, dotted = next(iter(by_model.values())), f"{path}.{name}".lstrip(".")
-        entry: dict[str, Any] = {"ui:title": field.title, "ui:help": field.description}
+        entry: dict[str, Any] = {}  # labels and help are in the schema, where each variant has its own
         if dotted == "source.urls":
             entry["ui:title"] = "URL fetch method"
-        if isinstance(field.default, list) and not groups_in(by_model.values()):
-            entry["ui:widget"] = "chips"
-        elif name in _WIDGETS and dotted != "destination.key":
-            entry["ui:widget"] = _WIDGETS[name]
-        if options := _options(dotted, list(by_model)):
+        options, models = _options(dotted, list(by_model)), groups_in(by_model.values())
+        if isinstance(field.default, list) and not models:
+            options["control"] = "chips"
+        elif name in _CONTROLS and dotted != "destination.key":
+            options["control"] = _CONTROLS[name]
+        if dotted == _FILE_ONLY or (name in CHOOSING_KEYS and len(variants) > 1):  # the menu sets a choice
+            entry["ui:widget"] = "hidden"
+        elif widget := _STOCK_WIDGETS.get(options.get("control", "")):
+            entry["ui:widget"] = widget
+        if all(map(is_nullable, by_model.values())) and not models:
+            entry["ui:emptyValue"] = None  # or emptying "Maximum URLs" would bring its default back
+        if options:
             entry["ui:options"] = options
-        if models := groups_in(by_model.values()):
-            inner = _layout(models, dotted)
-            entry |= {"additionalProperties": inner} if get_origin(field.annotation) is dict else inner
+        if models:
+            holder = {dict: "additionalProperties", list: "items"}.get(get_origin(field.annotation))
+            entry |= {holder: _layout(models, dotted)} if holder else _layout(models, dotted)
         layout[name] = entry
     return layout
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, Literal
 
 from webscraper_node.config.export.documents import form_layouts, setting_schemas
+from webscraper_node.config.export.unions import types_of
 
 Document = dict[str, Any]
 Kind = Literal["text", "number", "boolean", "choice", "words", "list", "map", "group", "union", "any"]
@@ -88,24 +89,30 @@ def read_shape(schema: Document, layout: Document, definitions: Document) -> Sha
         help=schema.get("description", ""),
         default=schema.get("default"),
         is_nullable=len(shapes) < len(every),
-        widget=layout.get("ui:widget"),
+        widget=_control(layout),
         options=layout.get("ui:options", {}),
     )
+
+
+def _control(layout: Document) -> str | None:
+    control: str | None = layout.get("ui:options", {}).get("control")
+    return control
 
 
 def _alternatives(schema: Document, definitions: Document) -> list[Document]:
     if "$ref" in schema:
         return _alternatives(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     if parts := schema.get("anyOf") or schema.get("oneOf"):
-        titled = {"title": schema["title"]} if "title" in schema else {}
-        return [titled | each for part in parts for each in _alternatives(part, definitions)]
+        return [each for part in parts for each in _alternatives(part, definitions)]
+    if len(types := types_of(schema)) > 1:  # the first one says how it is typed
+        return [schema | {"type": types[0]}, *[{"type": "null"}] * ("null" in types)]
     return [schema]
 
 
 def _single(schema: Document, layout: Document, definitions: Document) -> Shape:
     title, type_ = schema.get("title", ""), schema.get("type")
     if "enum" in schema or "const" in schema:
-        return Shape("choice", title, choices=tuple(schema.get("enum") or [schema["const"]]))
+        return Shape("choice", title, choices=tuple(filter(None, schema.get("enum") or [schema["const"]])))
     if "properties" in schema:
         order = layout.get("ui:order", [])
         names = sorted(
@@ -120,12 +127,9 @@ def _single(schema: Document, layout: Document, definitions: Document) -> Shape:
         }
         return Shape("group", title, fields=fields)
     if type_ == "array":
-        inner = {
-            key: value for key, value in layout.items() if key not in ("ui:title", "ui:widget", "ui:options")
-        }
-        item = read_shape(schema.get("items") or {}, inner, definitions)
+        item = read_shape(schema.get("items") or {}, layout.get("items", {}), definitions)
         if item.kind in ("text", "number", "choice"):
-            return Shape("words", title, widget=layout.get("ui:widget"), choices=item.choices)
+            return Shape("words", title, widget=_control(layout), choices=item.choices)
         return Shape("list", title, inner=(item,))
     if type_ == "object":
         values = schema.get("additionalProperties")
