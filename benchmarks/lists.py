@@ -57,27 +57,28 @@ def page_id(url: str) -> str:
 
 def _outcomes(labelled: LabelledPage, rows: str | None) -> Iterator[tuple[str, float]]:
     started = time.process_time()
-    page = _page(labelled.url, labelled.html)
+    page = page_of(labelled.url, labelled.html)
     lists = find_lists(page)
     yield "processor time", time.process_time() - started
     if rows is None:
         yield "other pages not taken for lists", lists.confidence <= 0.5
         return
     yield "lists taken for lists", lists.confidence > 0.5
-    right = [_row_f1(page.rows(each.rows), page.rows(rows)) >= _LEAST_ROW_F1 for each in lists.readings]
+    right = [are_right_rows(page.rows(each.rows), page.rows(rows)) for each in lists.readings]
     yield "right rows", right[:1] == [True]
     yield "right rows in some reading", any(right)
     yield from _repairs(labelled, page, rows)
 
 
-def _row_f1(found: list[Part], wanted: list[Part]) -> float:
+def are_right_rows(found: list[Part], wanted: list[Part]) -> bool:
     """A row is right if it is a wanted one, or one's only wrapper, or has most of one's text."""
 
     def is_same(one: Part, other: Part) -> bool:
         return one.holds(other) and 2 * other.letters >= one.letters
 
     pairs = [(a, b) for a in found for b in wanted if is_same(a, b) or is_same(b, a)]
-    return 2 * min(len({a for a, _ in pairs}), len({b for _, b in pairs})) / (len(found) + len(wanted))
+    f1 = 2 * min(len({a for a, _ in pairs}), len({b for _, b in pairs})) / (len(found) + len(wanted))
+    return f1 >= _LEAST_ROW_F1
 
 
 def _repairs(labelled: LabelledPage, page: Page, rows: str) -> Iterator[tuple[str, bool]]:
@@ -88,10 +89,10 @@ def _repairs(labelled: LabelledPage, page: Page, rows: str) -> Iterator[tuple[st
         row.number: each.get("price", "") for row, each in zip(page.rows(rows), old.records, strict=True)
     }
     changed = redesign(labelled.html, rows, prices, labelled.url)
-    wanted = run_proposal([_page(labelled.url, changed.restocked)], rows, old.fields).records
+    wanted = run_proposal([page_of(labelled.url, changed.restocked)], rows, old.fields).records
     published = [record for number, record in enumerate(old.records, 1) if number % 7]
     for kind, html in (("class names changed", changed.renamed), ("markup rebuilt", changed.rebuilt)):
-        found = repair_fields([_page(labelled.url, html)], rows, fields, published).proposal.records
+        found = repair_fields([page_of(labelled.url, html)], rows, fields, published).proposal.records
         restored = {
             name: len(found) == len(wanted)
             and sum(a[name] == b[name] for a, b in zip(found, wanted, strict=True))
@@ -105,7 +106,7 @@ def _repairs(labelled: LabelledPage, page: Page, rows: str) -> Iterator[tuple[st
         )
 
 
-def _page(url: str, html: str) -> Page:
+def page_of(url: str, html: str) -> Page:
     headers = {"content-type": "text/html; charset=utf-8"}
     return Page(Response(url, 200, headers, html.encode(errors="replace"), datetime.now(UTC)))
 
