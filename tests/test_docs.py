@@ -98,6 +98,16 @@ def test_the_tutorial_runs_as_written(reader, tmp_path):
     assert (tmp_path / "tea/output/pages/data/records.parquet").exists()
 
 
+def test_the_page_on_suggestions_runs_and_gives_the_readmes_node(reader):
+    reader.follow("docs/suggest.md")
+    shown = next(
+        text for language, text in BLOCK.findall((ROOT / "README.md").read_text()) if language == "yaml"
+    )
+    written = (reader.folder / "teas.yaml").read_text().replace(str(reader.port), "8765")
+    assert parse_yaml(written, "").data == parse_yaml(shown, "").data
+    assert open_dataset(load_node(reader.folder / "teas_pages.yaml")).to_arrow().num_rows == 5
+
+
 def test_the_manual_is_chunked_and_follows_edited_deleted_and_unlinked_pages(reader):
     printed = reader.follow("docs/jobs/manual-to-chunks.md")
     node = load_node(reader.folder / "search/manual.yaml")

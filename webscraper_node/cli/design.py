@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from difflib import unified_diff
 from pathlib import Path
-from typing import Any
 
 from webscraper_node.cli import terminal
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
@@ -62,7 +61,7 @@ def show_suggestion(suggestion: Suggestion, nodes: list[SuggestedNode], as_json:
         return
     for node in nodes:
         terminal.say(f"# {node.label}", bold=True)
-        terminal.say(node.yaml)
+        terminal.say(node.yaml.rstrip())
     if nodes[-1] is suggestion:
         terminal.show_records(suggestion.sample)
         if suggestion.others:
@@ -74,7 +73,7 @@ def show_suggestion(suggestion: Suggestion, nodes: list[SuggestedNode], as_json:
 
 def finish_repair(repair: Repair, path: Path, is_saved: bool, as_json: bool) -> None:
     before = read_text(path)
-    changes = {place: _shortest(value) for place, value in repair.changes.items()}
+    changes = repair.changes
     after = rewritten(before, with_changes(parse_yaml(before, str(path)).data, changes))
     lines = unified_diff(before.splitlines(), after.splitlines(), str(path), str(path), lineterm="", n=2)
     diff = "\n".join(lines)
@@ -93,7 +92,3 @@ def finish_repair(repair: Repair, path: Path, is_saved: bool, as_json: bool) -> 
     terminal.show_records(repair.sample)
     if changes:
         terminal.say(f"\nSaved {path}" if is_saved else "\nNothing was saved. To save this, add --write.")
-
-
-def _shortest(value: Any) -> Any:
-    return value["css"] if isinstance(value, dict) and list(value) == ["css"] else value

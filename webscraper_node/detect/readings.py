@@ -116,9 +116,15 @@ def list_reading(pages: Sequence[Page], proposal: Proposal, is_sure: bool = True
         proposal = run_proposal(pages, proposal.rows, proposal.fields)
     names = ", ".join(field.name for field in proposal.fields[:6]) + ", ..." * (len(proposal.fields) > 6)
     what = f"a list of {counted(len(proposal.records), 'row')}" if proposal.rows else "a row for each page"
-    settings = {"output": proposal.output, "columns": proposal.columns}
+    fields = {field.name: shortest(field.settings) for field in proposal.fields}
+    settings = {"output": proposal.output | {"fields": fields}, "columns": proposal.columns}
     reading = Reading(f"{what}: {names}", settings, is_sure, rows if proposal.rows else ())
     return with_pager(reading, pages) if proposal.rows else reading
+
+
+def shortest(field: dict[str, Any]) -> Any:
+    """A field that is only a CSS selector is written as one."""
+    return field["css"] if list(field) == ["css"] else field
 
 
 def with_pager(reading: Reading, pages: Sequence[Page]) -> Reading:

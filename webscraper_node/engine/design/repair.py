@@ -11,6 +11,7 @@ from webscraper_node.config.sections.row_outputs import FieldsOutput
 from webscraper_node.config.sections.source import UrlsSource
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.detect.page import Page
+from webscraper_node.detect.readings import shortest
 from webscraper_node.detect.repair import FieldRepair, repair_fields
 from webscraper_node.engine.design.fetching import Fetched, fetch
 from webscraper_node.engine.preview import Preview, preview
@@ -68,7 +69,7 @@ def repair(node: Node, *, connections: Connections | None = None) -> Repair:
             f"The pages show none of the rows that {node.name} last published; try webscraper suggest"
         )
     changes: dict[tuple[str, ...], Any] = {
-        ("output", "fields", field.name): field.settings
+        ("output", "fields", field.name): shortest(field.settings)
         for field in found.proposal.fields
         if found.fields[field.name].outcome in ("repaired", "guessed")
     }
