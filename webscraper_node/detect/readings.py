@@ -98,13 +98,12 @@ def page_readings(pages: Sequence[Page], lists: Lists, tables: Sequence[Reading]
     text = Reading("the page's text", {"output": MAIN_TEXT}, is_sure=is_article(page))
     crawl = _crawl_reading(page) if len(pages) == 1 else None
     is_manual = crawl is not None and _is_manual(page) and not (is_list and _has_prices(lists))
-    is_home = page.response.final_url.count("/") == 3 and page.response.final_url.endswith("/")
     first = [
         *[crawl] * is_manual,
         *layout * (len(pages) > 1 and (is_products or not text.is_sure)),
         *product,
         *rows[:1] * is_list,
-        *[crawl] * (crawl is not None and is_home and not text.is_sure),
+        *[crawl] * (crawl is not None and _is_home(page) and not text.is_sure),
     ]
     ranked = [*first, text, *tables, *rows, *layout, crawl, *_feed_readings(page)]
     return list({repr(each.settings): each for each in ranked if each}.values())
@@ -165,12 +164,16 @@ def is_list_page(page: Page, lists: Lists) -> bool:
     is_most = 2 * size > page.root.letters - sum(
         part.letters for part in page.select(_AROUND_CONTENT) if part.is_shown
     )
-    if is_article(page):
+    if is_article(page) or _is_home(page):
         return lists.is_table and is_most
     names = {field.name for field in lists.readings[0].fields}
     return lists.is_table or (
         len(names) > 2 and (is_most or bool(names & {"price", "date"})) and page.root.letters < _AN_ARTICLE
     )
+
+
+def _is_home(page: Page) -> bool:
+    return page.response.final_url.split("/", 3)[-1] in ("", "index.html")
 
 
 def _has_prices(lists: Lists) -> bool:

@@ -221,4 +221,6 @@ def _scalar(value: Any, in_brackets: bool) -> str:
         and (isinstance(value, Bare) or not _LITERAL.fullmatch(value))
         and not (in_brackets and re.search(r"[,\[\]{}?]", value))
     )
+    if "\\" in value and "'" not in value and value.isprintable() and not is_plain:
+        return f"'{value}'"  # so that a regular expression reads as it is typed
     return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
