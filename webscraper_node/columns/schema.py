@@ -49,6 +49,7 @@ class Survey:
         self, declared: Columns, pinned: Mapping[str, Column], strings_of: Callable[[str], Strings]
     ) -> None:
         self._declared = declared
+        self.expected: Collection[str] = ()  # columns that the node itself names, which are never drift
         self._pinned = pinned
         self._strings_of = strings_of
         self._evidence: dict[str, TypeEvidence] = {}
@@ -130,7 +131,8 @@ class Survey:
             type_ = widen(name, found if is_known else None) or found
             if type_ == STRING and (doubt := evidence.doubt()):
                 schema.notes[name] = doubt
-        if self._pinned and pin is _UNPINNED and not (source in self._declared and source.startswith("_")):
+        is_expected = source in self.expected or (source in self._declared and source.startswith("_"))
+        if self._pinned and pin is _UNPINNED and not is_expected:
             schema.drift.append(f"{name} ({type_}) was found, but is not pinned")
         is_ready = type_ == self._declared.get(source)
         fit = (

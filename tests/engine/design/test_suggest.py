@@ -40,7 +40,7 @@ def paged_api(site, path="/api/teas"):
 def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
     done = webscraper("suggest", serve_shop(site), "--take", 1, "--write", "teas.yaml", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
-    run(load_node(tmp_path / "teas.yaml"))
+    assert not run(load_node(tmp_path / "teas.yaml")).drift
     run(second := load_node(tmp_path / "teas_pages.yaml"))
     rows = open_dataset(second).to_arrow().to_pylist()
     assert [(row["param_name"], row["price"], row["sku"]) for row in rows] == [

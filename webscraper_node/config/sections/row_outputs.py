@@ -129,14 +129,12 @@ class FieldsOutput(Settings, title="Fields"):
         return self
 
     def traits(self) -> OutputTraits:
-        values = {name: field.value for name, field in self.fields.items()}
-        has_constants = any(value is not None for value in values.values())
         return OutputTraits(
             "extract.rows.fields:build",
             "row",
             row_selector=self.rows,
             whole_rows=self.rows or _WHOLE_PAGE,
-            constants=values if has_constants else None,
+            fields={name: field.value for name, field in self.fields.items()},
         )
 
 

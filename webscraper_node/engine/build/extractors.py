@@ -35,8 +35,8 @@ def build_extractors(plan: Plan) -> dict[Role, Extractor]:
         pages = WithGunzip(pages, plan.context.max_bytes)
     if source.paging and output.reads == "xml":
         pages = WithXmlParsed(pages, plan.context.max_bytes)
-    if output.constants:
-        pages = WithConstants(pages, output.constants)
+    if any(value is not None for value in output.fields.values()):
+        pages = WithConstants(pages, output.fields)
     sitemaps = SitemapExtractor(plan.context.max_bytes)
     return {
         "page": pages,

@@ -37,7 +37,7 @@ from webscraper_node.text.urls import host_of, site_of
 
 _MAX_TABLES, _ROW_PAGES = 3, 3
 _RUNNING_SCRIPTS = "script:not([type*=json i], [type*=template i])"
-_ORDER = ("name", "source", "output", "columns", "browser")
+_ORDER = ("name", "source", "output", "columns", "http", "browser")
 
 
 class Found(NamedTuple):
@@ -114,6 +114,8 @@ class Explorer:
             return None
         source = {"method": "template", "url": "{link}", "parameters": {"node": name}}
         settings = {"name": f"{name[:90]}_pages", "source": source} | row_page_output(pages)
+        if (http := self.node({}).http).auth or http.headers:  # or else any row could name who gets them
+            settings["http"] = {"trusted_hosts": sorted(set(map(host_of, own)))}
         return Reading(f"each row's own page, with the columns of {name}", settings)
 
     def _fetch(self, sections: Mapping[str, Any], count: int = 0) -> Fetched:

@@ -49,7 +49,7 @@ def fetch(node: Node, count: int, connections: Connections) -> Fetched:
     """The first `count` of them. An empty shell counts as an answer, since its scripts may hold the data."""
     browser = node.browser.model_copy(update={"accept": [*node.browser.accept, "empty_shell"]})
     plan = plan_of(node.model_copy(update={"images": Images(), "browser": browser}).for_sampling())
-    output = plan.output._replace(constants=None, row_selector=None)
+    output = plan.output._replace(fields={}, row_selector=None)
     cache, calls, responses = ResponseCache(), list[Exchange](), dict[int, Response]()
 
     def keeping(handle: Handler) -> Handler:

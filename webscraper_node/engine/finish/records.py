@@ -68,6 +68,7 @@ class Records:
                 self._surveyed.add(untyped)
             if not self._journal.record_count:  # an empty table still has columns
                 survey.add({name: [] for name in self._journal.names}, [])
+        survey.expected = {*self._plan.output.fields, *self.parameter_columns}
         return survey.schema(widen, earlier)
 
     def batches(
@@ -88,7 +89,7 @@ class Records:
         return reduce(or_, (step.report() for step in self._steps), self._reader.record_counts()._asdict())
 
     def _strings_of(self, column: str) -> Strings:
-        if column in self.parameter_columns or (self._plan.output.constants or {}).get(column):
+        if column in self.parameter_columns or self._plan.output.fields.get(column):
             return "exact"
         return "json" if self._plan.output.has_json_values else "text"
 
