@@ -1,7 +1,6 @@
 """What a source or an output says of itself. The engine goes by this, and never asks which one it has."""
 
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -45,9 +44,7 @@ class OutputTraits(NamedTuple):
     guesses_lists: bool = False  # each answer by itself decides which columns are lists
     saves_files: bool = False  # so a large body goes to disk, and not to memory
     has_json_values: bool = False  # so text that looks like a number was sent as text
-    fields: Mapping[str, str | None] = MappingProxyType(
-        {}
-    )  # the columns that the node names, each with its value if that is fixed
+    fields: Mapping[str, str | None] = {}  # the columns that the node names, with any fixed values
     item_prefix: str | None = None  # starts the columns of a list's items, if each item is a record
     function: str | None = None  # the user's own; it may read any kind of answer, and the parameters
 
