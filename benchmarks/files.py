@@ -49,5 +49,5 @@ def measure(count: int, kilobytes: int | None) -> None:
 
 
 if __name__ == "__main__":
-    for case in ((1000, 20), (10_000, 20), (1, 500_000), (300, None), (1500, None)):
+    for case in ((1000, 20), (10_000, 20), (20_000, 2), (60_000, 2), (1, 500_000), (300, None), (1500, None)):
         measure(*case)
