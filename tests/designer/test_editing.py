@@ -104,6 +104,12 @@ def test_another_variant_keeps_the_settings_that_both_have():
     assert draft.settings == {"source": {"method": "sitemap", "urls": ["a.test"]}}
 
 
+def test_a_field_is_edited_as_its_selectors_until_it_needs_more():
+    draft = Draft({"output": {"format": "fields", "fields": {"a": ["h1", "h2"]}}}, node_shape())
+    shape = draft.find("output.fields").child("a").shape
+    assert (shape.has_shorthand, shape.fields["css"].widget) == (True, "alternatives")
+
+
 def test_a_setting_that_the_layout_has_never_heard_of_gets_a_control():
     shape = read_shape(
         {"type": "object", "properties": {"fresh": {"type": "boolean"}}}, form_layouts()["node"], {}

@@ -323,6 +323,7 @@ def test_fields_picked_by_mouse_and_by_keyboard_are_run(page, designer, site):
     frame.locator("h1").click()
     frame.get_by_text("Sencha").click()
     expect(frame.locator("li[data-mark=row] > a[data-mark=match]")).to_have_count(3)
+    expect(page.get_by_role("status", name="Values")).to_have_text("3 of 3 rowsAssamSenchaOolong")
     button(page, "Add field").click()
     expect(frame.locator("[data-mark=kept]")).to_have_count(3)
     page.keyboard.press("ArrowDown")

@@ -19,6 +19,7 @@ _CONTROLS = {
     **dict.fromkeys((*AUTH_SECRETS, "secret_access_key", "session_token"), "password"),
     **dict.fromkeys(("file", "ca_bundle"), "file"),
     **dict.fromkeys(("query", "sql"), "sql"),
+    **dict.fromkeys(("css", "xpath"), "alternatives"),
     "notes": "textarea",
     "urls": "lines",
     "connection": "connection",
@@ -49,7 +50,7 @@ _OPEN_SECTIONS = ("Data source", "Tags", "Output")
 # In these groups, all other settings are folded away.
 _UPFRONT = {
     "source": ("method", "urls", "url", "parameters", "depth", "max_urls", "same_domain", "paging", "since"),
-    "output": ("format", "criteria", "layout", "rows", "explode", "flatten", "fields", "chunk"),
+    "output": ("format", "criteria", "layout", "rows", "embedded", "explode", "flatten", "fields", "chunk"),
     "browser": ("render", "wait_for", "scroll", "click"),
     "http": (
         "timeout_s",

@@ -71,7 +71,7 @@ def read_shape(schema: Document, layout: Document, definitions: Document) -> Sha
     kinds = {shape.kind for shape in shapes}
     if kinds == {"words", "text"}:
         shape = next(each for each in shapes if each.kind == "words")
-    elif len(shapes) == 2 and kinds == {"text", "group"}:
+    elif len(shapes) == len(kinds) and kinds - {"words"} == {"text", "group"}:
         shape = replace(next(each for each in shapes if each.kind == "group"), has_shorthand=True)
     elif len(shapes) == 1:
         shape = shapes[0]

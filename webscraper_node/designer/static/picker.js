@@ -33,11 +33,22 @@ const picker = {
     };
     // The page is one stop for Tab, however many links it has.
     for (const element of page.querySelectorAll("a, button, input, select, textarea, summary, [tabindex]")) element.tabIndex = -1;
-    page.addEventListener("mousemove", (event) => moveTo(event.target));
+    // A link may cover a whole card. What is meant is the text or the picture under it.
+    const under = ({ clientX: x, clientY: y, target }) => {
+      const isHit = (node) => {
+        const range = page.createRange();
+        range.selectNode(node);
+        return [...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+      };
+      const showsHere = (element) =>
+        element.tagName === "IMG" || [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim() && isHit(node));
+      return page.elementsFromPoint(x, y).find(showsHere) ?? target;
+    };
+    page.addEventListener("mousemove", (event) => moveTo(under(event)));
     page.addEventListener("auxclick", (event) => event.preventDefault(), true);
     page.addEventListener("click", (event) => {
       event.preventDefault();
-      moveTo(event.target);
+      moveTo(under(event));
       pick();
     }, true);
     page.addEventListener("keydown", (event) => {

@@ -143,7 +143,7 @@ class Form:
         def spelled_out() -> dict[str, Any]:
             if not place.value:
                 return dict(place.shape.blank())
-            is_path = "xpath" in place.shape.fields and is_xpath(place.value)
+            is_path = "xpath" in place.shape.fields and is_xpath(inputs.words_in(place)[0])
             return {"xpath" if is_path else next(iter(place.shape.fields)): place.value}
 
         def draw() -> None:
@@ -152,7 +152,7 @@ class Form:
                     self.settings_in(place)
                 return
             with box("line"):
-                named(inputs.text_input(place), name)
+                named(inputs.alternatives(place), name)
                 icon_button(
                     "tune",
                     f"More settings of {name}",

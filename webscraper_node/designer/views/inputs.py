@@ -88,7 +88,7 @@ def _radio(place: Place) -> ui.radio:
     )
 
 
-def _words(place: Place) -> list[str]:
+def words_in(place: Place) -> list[str]:
     shown = place.shown
     if isinstance(shown, list):
         return [str(word) for word in shown if word is not None]
@@ -102,7 +102,7 @@ def _chips(place: Place) -> ui.input_chips:
         else:
             place.set_shown(list(words))
 
-    words = _split(_words(place)) if place.dotted.endswith("_tags") else _words(place)
+    words = _split(words_in(place)) if place.dotted.endswith("_tags") else words_in(place)
     made = ui.input_chips(
         value=words, new_value_mode="add-unique", on_change=lambda event: changed(event.value or [])
     )
@@ -110,12 +110,27 @@ def _chips(place: Place) -> ui.input_chips:
 
 
 def _lines(place: Place) -> ui.textarea:
-    made = ui.textarea(value="\n".join(_words(place)), placeholder="One URL on each line").props(
+    made = ui.textarea(value="\n".join(words_in(place)), placeholder="One URL on each line").props(
         f"{FIELD} autogrow"
     )
-    return made.classes("lines").on_value_change(
-        lambda event: place.set_shown([line.strip() for line in event.value.splitlines() if line.strip()])
-    )
+    return made.classes("lines").on_value_change(lambda event: place.set_shown(lines_of(event.value)))
+
+
+def alternatives(place: Place) -> ui.input:
+    """One on each line, if the setting takes several. A single one is saved as text, and not as a list."""
+    if next(iter(place.shape.fields.values()), place.shape).kind != "words":
+        return text_input(place)
+
+    def changed(text: str) -> None:
+        lines = lines_of(text)
+        place.set_shown(lines if len(lines) > 1 else _as_value(place, "".join(lines)))
+
+    made = ui.textarea(value="\n".join(words_in(place)), on_change=lambda event: changed(event.value))
+    return made.props(f"{FIELD} autogrow").classes("mono")
+
+
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def _textarea(place: Place) -> ui.textarea:
@@ -155,6 +170,7 @@ _BY_WIDGET: dict[str, Callable[[Place], ui.element]] = {
     "password": _password,
     "radio": _radio,
     "lines": _lines,
+    "alternatives": alternatives,
     "textarea": _textarea,
     "sql": _sql,
 }

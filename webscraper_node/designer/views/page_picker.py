@@ -1,32 +1,39 @@
-"""Point and click for tags and fields."""
+"""Point and click for tags, fields and the pager."""
 
-import re
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 from nicegui import events, ui
-from turbohtml import Element
 
-from webscraper_node.config.base import COMMA_SEPARATED
-from webscraper_node.designer.model.naming import first_free
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.pointing import ShownPage, column_name
-from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named
+from webscraper_node.designer.model.picks import Picks, Settings, link_at, selectors_of
+from webscraper_node.designer.views.inputs import lines_of
+from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named, pill
 from webscraper_node.designer.views.previewing import Change
+from webscraper_node.detect.page import Page, Part
+from webscraper_node.detect.pointing import selector_for_all_like
+from webscraper_node.detect.proposal import Proposal
+from webscraper_node.errors import ConfigError
+from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.plurals import counted
-from webscraper_node.text.selectors import is_xpath
 
-_MAX_MARKS = 5000
+_MAX_MARKS, _VALUES = 5000, 12
 
 
 class PagePicker:
-    def __init__(self, file: NodeFile, change: Change, page: ShownPage, inert_copy: str) -> None:
-        self._draft = file.draft
+    def __init__(
+        self,
+        file: NodeFile,
+        change: Change,
+        fetch_with: Callable[[Settings], Awaitable[None]],
+        page: Page,
+        inert_copy: str,
+    ) -> None:
+        self._picks = Picks(file.draft, page)
         self._change = change
-        self._page = page
-        self._element: Element | None = None
-        self._rows: str | None = None  # that the proposed selector goes with
-        self._selector = ""
-        self._bar = box("proposal line")
+        self._fetch_with = fetch_with
+        self._rows: str | None = None  # that the proposed selectors go with
+        self._selectors: list[str] = []
+        self._bar = box("proposal stack")
         # The same origin lets our script reach in. Without allow-scripts, nothing of the page's own runs.
         self._frame = box("page-frame", "iframe").props('sandbox=allow-same-origin title="The page"')
         self._frame.props["srcdoc"] = inert_copy
@@ -34,124 +41,127 @@ class PagePicker:
         self._frame.on("pick", self._clicked, js_handler="(event) => emit(event.detail)")
         self._show_hint()
 
-    @property
-    def _takes_fields(self) -> bool:
-        return str(self._draft.value("output.format")).lower() == "fields"
-
     def mark(self) -> None:
         """Highlight what the settings take now, and what the proposal would."""
-        page, rows = self._page, self._rows or self._draft.value("output.rows")
-        if self._takes_fields:
-            fields = map(_selector_of, self._fields().values())
-            found = {
-                "row": page.matches(rows) if rows else [],
-                "kept": [each for field in fields for each in self._matches(field, rows)],
-            }
-        else:
-            found = {
-                mark: [each for tag in self._tags(name) for each in page.matches(tag)]
-                for mark, name in (("kept", "include_tags"), ("dropped", "exclude_tags"))
-            }
-        found["match"] = self._matches(self._selector, rows)
-        marks = {
-            mark: [page.number(each) for each in elements[:_MAX_MARKS]] for mark, elements in found.items()
-        }
+        rows = self._rows or self._picks.rows
+        found = self._picks.taken(rows) | {"match": self._picks.matching(self._selectors, rows)}
+        marks = {mark: [each.number for each in parts[:_MAX_MARKS]] for mark, parts in found.items()}
         self._frame.client.run_javascript(f"picker.mark(getHtmlElement({self._frame.id}), {marks})")
 
-    def _matches(self, selector: str, rows: str | None) -> list[Element]:
-        found = self._page.matches(selector, rows if self._takes_fields else None) if selector else []
-        return found[:1] if self._takes_fields and not rows else found
-
     def _clicked(self, event: events.GenericEventArguments) -> None:
-        self._propose(self._page.element(int(event.args)))
-
-    def _propose(self, element: Element) -> None:
-        self._element, page = element, self._page
-        if not self._takes_fields:
-            self._selector = page.selector_for_all_like(element)
-        else:
-            self._rows = self._draft.value("output.rows") or (
-                None if self._fields() else page.repeating_row(element)
-            )
-            self._selector = page.selector_in_row(element, self._rows) or ""
-            if not self._selector:
-                self._show_hint(
-                    f"That is outside the rows ({self._rows}). Click inside one, or clear Rows in the form."
+        part = self._picks.page.parts[int(event.args)]
+        if paging := self._picks.paging_at(part):
+            with self._show_hint(f"The next page is {excerpt(self._picks.next_url, 200)}"):
+                button("Follow the pages", lambda: self._fetch_with(paging), look="primary").props(
+                    "autofocus"
                 )
-                return
-        self._show_proposal(element)
+                button("This is not the pager", lambda: self._propose(part))
+        else:
+            self._propose(part)
 
-    def _show_hint(self, hint: str = "") -> None:
-        self._element, self._rows, self._selector = None, None, ""
-        what = (
-            "a value to make it a column" if self._takes_fields else "a part of the page to keep or drop it"
-        )
-        with self._bar.clear():
+    def _propose(self, part: Part) -> None:
+        if not self._picks.takes_fields:
+            self._propose_tag(part)
+        elif proposal := self._picks.field_at(part):
+            self._propose_field(part, proposal)
+        else:
+            rows = self._picks.rows
+            with self._show_hint(
+                f"That is outside the rows ({rows}). Click inside one, or clear Rows in the form."
+                if rows
+                else "That has no value to take. Click a text or a picture."
+            ):
+                if paging := self._picks.paging_by(part):
+                    button("This is the next page", lambda: self._fetch_with(paging))
+
+    def _show_hint(self, hint: str = "") -> ui.element:
+        """Buttons may be added to it."""
+        self._rows, self._selectors = None, []
+        what = "a value to make it a column" if self._picks.takes_fields else "a part to keep or drop it"
+        with self._bar.clear(), box("line") as line:
             ui.icon("ads_click", size="20px").classes("accent")
             ui.label(
                 hint or f"Click {what}. Or tab into the page, move with the arrow keys and press Enter."
             ).classes("muted grow")
         self.mark()
+        return line
 
-    def _show_proposal(self, element: Element) -> None:
-        def edited(selector: str) -> None:
-            self._selector = selector.strip()
-            tally.text = counted(len(self._matches(self._selector, self._rows)), "match")
+    def _offer_parent(self, part: Part) -> None:
+        if (parent := part.parent) and parent.tag != "html":
+            icon_button("open_in_full", "Select the enclosing element", lambda: self._propose(parent))
+
+    def _propose_tag(self, part: Part) -> None:
+        def edited(text: str) -> None:
+            self._selectors = lines_of(text)
+            tally.text = counted(len(self._picks.matching(self._selectors, None)), "match")
             self.mark()
 
-        with self._bar.clear():
-            if isinstance(parent := element.parent, Element) and parent.tag != "html":
-                icon_button("open_in_full", "Select the enclosing element", lambda: self._propose(parent))
-            if self._rows:
-                ui.label(f"Each {self._rows}").classes("pill row clip")
-            selector = ui.input(value=self._selector, on_change=lambda event: edited(event.value))
-            named(selector.props(FIELD).classes("mono"), "Selector")
+        def add(setting: str) -> None:
+            for selector in self._selectors:
+                self._add(self._picks.adding_tag(setting, selector), selector)
+
+        with self._bar.clear(), box("line"):
+            self._offer_parent(part)
+            typed = ui.input(value=selector_for_all_like(part), on_change=lambda event: edited(event.value))
+            named(typed.props(FIELD).classes("mono"), "Selector")
             tally = ui.label().classes("pill info").props("role=status")
-            if self._takes_fields:
-                self._field_actions(element)
-            else:
-                button("Include", lambda: self._add_tag("include_tags"), look="primary").props("autofocus")
-                button("Exclude", lambda: self._add_tag("exclude_tags"))
-        edited(self._selector)
+            button("Include", lambda: add("include_tags"), look="primary").props("autofocus")
+            button("Exclude", lambda: add("exclude_tags"))
+        edited(typed.value)
 
-    def _field_actions(self, element: Element) -> None:
-        name = named(
-            ui.input(value=self._free_name(column_name(element))).props(f"{FIELD} autofocus"), "Column name"
-        )
-        attribute = "src" if element.tag == "img" else None
-        name.classes("column-name").on("keydown.enter", lambda: self._add_field(name.value, attribute))
-        button("Add field", lambda: self._add_field(name.value, attribute), look="primary")
-        if element.tag == "a":
-            button("Add link", lambda: self._add_field("link", "href"))
+    def _propose_field(self, part: Part, proposed: Proposal) -> None:
+        current: Proposal | None = proposed
+        link = link_at(part) and self._picks.field_at(part, "href")
 
-    def _add_tag(self, setting: str) -> None:
-        if self._selector:
-            self._change({f"output.{setting}": list(dict.fromkeys([*self._tags(setting), self._selector]))})
-            self._done(f"Added {self._selector}. Click another part, or see the records.")
+        def edited(text: str) -> None:
+            nonlocal current
+            self._selectors = lines_of(text)
+            with values.clear():
+                try:
+                    is_as_proposed = self._selectors == selectors_of(proposed)
+                    current = (
+                        proposed if is_as_proposed else self._picks.with_selectors(proposed, self._selectors)
+                    )
+                    _show_values(current)
+                except ConfigError as error:
+                    current = None
+                    ui.label(str(error)).classes("mistake").props("role=alert")
+            adder.set_enabled(current is not None)
+            self.mark()
 
-    def _add_field(self, name: str, attribute: str | None) -> None:
-        name = self._free_name(name.strip() or "value")
-        kind = "xpath" if is_xpath(self._selector) else "css"
-        field = {kind: self._selector, "attribute": attribute} if attribute else self._selector
-        self._change({"output.rows": self._rows, "output.fields": self._fields() | {name: field}})
-        self._done(f"Added the column {name}. Click another value, or see the records.")
+        def add(proposal: Proposal | None) -> None:
+            if proposal:
+                own_name = "" if name.value == proposed.fields[0].name else name.value
+                settings = self._picks.adding_field(proposal, own_name)
+                self._add(settings, f"the column {list(settings['output.fields'])[-1]}")
 
-    def _done(self, hint: str) -> None:
-        self._show_hint(hint)
+        self._rows = proposed.rows
+        with self._bar.clear():
+            with box("line"):
+                self._offer_parent(part)
+                if self._rows:
+                    ui.label(f"Each {self._rows}").classes("pill row clip")
+                typed = ui.textarea(
+                    value="\n".join(selectors_of(proposed)), on_change=lambda event: edited(event.value)
+                )
+                named(typed.props(f"{FIELD} autogrow").classes("mono"), "Selector")
+                name = ui.input(value=proposed.fields[0].name).props(f"{FIELD} autofocus")
+                named(name, "Column name").classes("column-name").on("keydown.enter", lambda: add(current))
+                adder = button("Add field", lambda: add(current), look="primary")
+                if link:
+                    button("Add link", lambda: add(link))
+            values = named(box("line values").props("role=status"), "Values")
+        edited(typed.value)
+
+    def _add(self, settings: Settings, what: str) -> None:
+        self._change(settings)
+        self._show_hint(f"Added {what}. Click something else, or see the records.")
         self._frame.client.run_javascript(f"getHtmlElement({self._frame.id}).contentWindow.focus()")
 
-    def _free_name(self, wish: str) -> str:
-        taken = self._fields()
-        return first_free(re.sub(r"_\d+$", "", wish), taken.__contains__) if wish in taken else wish
 
-    def _fields(self) -> dict[str, Any]:
-        fields = self._draft.value("output.fields")
-        return {name: field for name, field in fields.items() if name} if isinstance(fields, dict) else {}
-
-    def _tags(self, setting: str) -> list[str]:
-        tags = COMMA_SEPARATED.func(self._draft.value(f"output.{setting}") or [])  # type: ignore[call-arg]
-        return [tag for tag in tags if isinstance(tag, str)]
-
-
-def _selector_of(field: Any) -> str:
-    return str((field.get("css") or field.get("xpath") if isinstance(field, dict) else field) or "")
+def _show_values(proposal: Proposal) -> None:
+    name = proposal.fields[0].name
+    filled, rows = proposal.filled(name), len(proposal.records)
+    pill(f"{filled:,} of {counted(rows, 'row')}", "good" if 0 < filled == rows else "warn")
+    for record in proposal.records[:_VALUES]:
+        ui.label(excerpt(record[name] or "(empty)", 80)).classes("pill clip")

@@ -1,15 +1,18 @@
 """The Pick tab: the page, or its tables, as the last preview fetched them."""
 
+from typing import Any
+
 from nicegui import background_tasks, run, ui
 
 from webscraper_node.config.node import Node
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.pointing import ShownPage
+from webscraper_node.designer.model.page_copy import assets_of, inert_copy
 from webscraper_node.designer.views.inputs import select
 from webscraper_node.designer.views.page_picker import PagePicker
 from webscraper_node.designer.views.parts import box, button, empty, errors_shown, named, waiting
 from webscraper_node.designer.views.previewing import Change, Previewing
 from webscraper_node.designer.views.table_picker import TablePicker
+from webscraper_node.detect.page import Page
 from webscraper_node.engine.page_assets import fetch_assets
 from webscraper_node.engine.tables import list_tables
 from webscraper_node.extract.html.media import is_html
@@ -90,6 +93,10 @@ class Picking:
                     "The preview read no HTML page. The Skipped tab says why.",
                 )
 
+    async def _fetch_with(self, settings: dict[str, Any]) -> None:
+        self._change(settings)
+        await self._previewing.start()
+
     def _place_in_sample(self, response: Response) -> int:
         sample = self._previewing.sample
         urls = [line.final_url or line.url for line in sample.ledger] if sample else []
@@ -105,7 +112,7 @@ class Picking:
             drawn = await run.io_bound(self._prepared, node, pages[index])
             if drawn and not marker.is_deleted:
                 with stage.clear():
-                    self._picker = PagePicker(self._file, self._change, *drawn)
+                    self._picker = PagePicker(self._file, self._change, self._fetch_with, *drawn)
 
         if len(pages) > 1:
             mask = self._previewing.secrets.mask
@@ -113,10 +120,10 @@ class Picking:
         stage = box("stack fill")
         await show(0)
 
-    def _prepared(self, node: Node, response: Response) -> tuple[ShownPage, str]:
+    def _prepared(self, node: Node, response: Response) -> tuple[Page, str]:
         # Latin-1 maps bytes to characters one for one, so a secret that the page echoes is masked in place.
         body = self._previewing.secrets.mask(response.body.decode("latin-1")).encode("latin-1")
-        page = ShownPage(response._replace(body=body))
-        missing = [url for url in page.assets() if url not in self._assets]
+        page = Page(response._replace(body=body))
+        missing = [url for url in assets_of(page) if url not in self._assets]
         self._assets |= fetch_assets(node, response.final_url, missing)
-        return page, page.inert_copy(self._assets)
+        return page, inert_copy(page, self._assets)
