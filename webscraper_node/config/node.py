@@ -19,6 +19,7 @@ from webscraper_node.config.base import (
 )
 from webscraper_node.config.data_folder import data_path
 from webscraper_node.config.files.overrides import apply_overrides
+from webscraper_node.config.files.python_file import code_digest, find_function
 from webscraper_node.config.fingerprint import fingerprint_of
 from webscraper_node.config.sections.browser import Browser
 from webscraper_node.config.sections.columns import PinnedColumn
@@ -33,6 +34,7 @@ from webscraper_node.config.sections.source import Source
 from webscraper_node.config.sections.timing import CronOrSchedule, Partitions
 from webscraper_node.config.variables import FILLED_SECTIONS, expand_plain, names_partition, with_partition
 from webscraper_node.errors import ConfigError
+from webscraper_node.model.user_function import UserFunction
 from webscraper_node.text.secrets import SECRET
 from webscraper_node.text.secrets.rules import masked_settings
 
@@ -270,7 +272,13 @@ class Node(Settings, title="Web scraper node"):
 
     def fingerprint(self, *sections: str) -> str:
         """Changes when a setting that shapes the data does: any, or one of the given sections."""
-        return fingerprint_of(self, sections)
+        function = self.function()
+        return fingerprint_of(self, sections, code_digest(function) if function else None)
+
+    def function(self) -> UserFunction | None:
+        """What `output.function` names, as its file is now."""
+        reference = self.output.traits().function
+        return find_function(reference, self.folder) if reference else None
 
 
 def _setting_in(section: Any, name: str) -> Any:

@@ -65,7 +65,7 @@ _TABLE: dict[Outcome, dict[Meaning, str]] = {
             "bad_redirect too_many_redirects rate_limit retry_after crawl_delay host_down robots private_host "
             "render_failed render_timeout max_steps extract_crash extract_error extract_timeout "
             "bad_json bad_xml bad_pdf bad_document bad_sitemap not_a_sitemap too_deep not_an_image unreadable no_column "
-            "unsafe_value bad_next_page paging_failed column_collapsed"
+            "function_error unsafe_value bad_next_page paging_failed column_collapsed"
         ),
     },
 }

@@ -12,14 +12,17 @@ from pydantic import BaseModel, ValidationError
 from webscraper_node.config.files.connections import CONNECTIONS_FILES, Connection, ConnectionsFile
 from webscraper_node.config.files.extending import BASE_ENDINGS, Bases
 from webscraper_node.config.files.messages import Mistake, explain
+from webscraper_node.config.files.overrides import apply_overrides
+from webscraper_node.config.files.project_folder import project_folder
+from webscraper_node.config.files.python_file import FUNCTION, FunctionError
 from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml, read_text, read_yaml
 from webscraper_node.config.node import Node
+from webscraper_node.config.variables import expand_plain
 from webscraper_node.errors import ConfigError
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _MAX_MISTAKES_SHOWN = 20
-_PROJECT_MARKS = (*CONNECTIONS_FILES, "definitions.py", "pyproject.toml")
 _NOT_A_PROJECTS_OWN = ("pyvenv.cfg", "run.json")  # they mark a virtual environment and a run's output
 
 
@@ -36,7 +39,7 @@ def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any
     if not isinstance(data, dict):
         raise ConfigError(f"{document.label}:1 is not a node; it needs at least `name:` and `source:`")
     bases = Bases(document, folder)
-    data = bases.merged(data)
+    data = in_file = bases.merged(data)
     extra = data.get("extra") or {}
     if overrides and isinstance(extra, dict):
         data = data | {"extra": {key: extra[key] for key in extra if key not in overrides} | dict(overrides)}
@@ -46,13 +49,35 @@ def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any
         line = _described(mistake, source, overrides)
         return line if source is document or line.startswith("--set") else f"{line} (for {document.label})"
 
-    return _validate(Node, data, describe).at(folder)
+    node = _validate(Node, data, describe).at(folder)
+    if overrides:
+        _refuse_new_function(node, function_in(in_file), "--set")
+    try:
+        node.function()
+    except FunctionError as error:
+        raise ConfigError(describe(Mistake(FUNCTION, error.advice))) from None
+    return node
 
 
 def edited_node(node: Node, settings: dict[str, Any], label: str) -> Node:
     """The node with all its settings given again, by someone who may not edit its file."""
     edits = YamlDocument(label)
-    return _validate(Node, settings, lambda mistake: _described(mistake, edits, {})).at(node.folder)
+    edited = _validate(Node, settings, lambda mistake: _described(mistake, edits, {})).at(node.folder)
+    _refuse_new_function(edited, node.output.traits().function, label)
+    return edited
+
+
+def _refuse_new_function(node: Node, in_file: object, label: str) -> None:
+    """Being allowed to change a run's settings must not mean being able to run any code."""
+    if node.output.traits().function not in (None, in_file):
+        raise ConfigError(f"{label} output.function: only a node file can name a function; put it there")
+
+
+def function_in(settings: dict[str, Any]) -> object:
+    try:
+        return expand_plain(apply_overrides(settings, settings.get("extra") or {})["output"]["function"])
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -105,13 +130,6 @@ def refuse_twins(path: Path, node: Node, others: Mapping[Path, Node]) -> None:
             raise ConfigError(f"{path} name: {node.name} is also the name of {other_path}; rename one")
         if other.destination_path == node.destination_path:
             raise ConfigError(f"{path} destination.path: {other_path} writes there too; change one")
-
-
-def project_folder(folder: Path) -> Path:
-    """The nearest folder at or above this one that has a project's files, or else this one."""
-    folder = folder.resolve()
-    upwards = (folder, *folder.parents)
-    return next((f for f in upwards if any((f / mark).exists() for mark in _PROJECT_MARKS)), folder)
 
 
 def find_node(name: str, beside: Node) -> Node:

@@ -7,8 +7,9 @@ from pydantic import ValidationError
 
 from webscraper_node.config.files.env_file import load_env_file
 from webscraper_node.config.files.extending import Bases
-from webscraper_node.config.files.loading import refuse_twins
+from webscraper_node.config.files.loading import function_in, project_files, refuse_twins
 from webscraper_node.config.files.messages import Mistake, explain
+from webscraper_node.config.files.python_file import FUNCTION, FunctionError, functions_defined
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
@@ -117,9 +118,21 @@ class NodeFile:
         settings: dict[str, Any] = _named(self.draft.settings)
         return settings
 
+    def _check_function(self, node: Node) -> None:
+        """A browser must not be able to have any installed code called, by a preview or by a run."""
+        function = node.function()
+        if function is None or node.output.traits().function == function_in(self._saved):
+            return
+        is_own = Path(function.path) in project_files(self.project.folder, ".py")
+        if not (is_own and function.name in functions_defined(function.source)):
+            raise FunctionError("is not defined in a file of this project; name it in the node file itself")
+
     def _check(self) -> None:
         try:
             self.node, self.mistakes = Node.model_validate(self._settings).at(self.folder), []
+            self._check_function(self.node)
+        except FunctionError as error:
+            self.node, self.mistakes = None, [Mistake(FUNCTION, self.readable(error.advice))]
         except ValidationError as error:
             self.node = None
             self.mistakes = [

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
-from webscraper_node.config.files.python_file import find_function
+from webscraper_node.config.files.python_file import code_digest
+from webscraper_node.config.fingerprint import fingerprint_of
 from webscraper_node.config.node import Node
 from webscraper_node.config.sections.browser import Browser
 from webscraper_node.config.sections.columns import Column
@@ -75,8 +76,12 @@ def plan_of(node: Node) -> Plan:
         frozenset(map(image_format, node.images.formats)),
         node.http.max_response_bytes,
         doubts_answers="unexpected_answer" not in node.browser.accept,
-        function=find_function(output.function, node.folder) if output.function else None,
+        function=node.function(),
     )
+    target = target_of(node)
+    if context.function:  # of the code that this run uses, however the file is edited meanwhile
+        code = code_digest(context.function)
+        target = target._replace(fingerprint=cache(lambda *sections: fingerprint_of(node, sections, code)))
     return Plan(
         source,
         output,
@@ -89,7 +94,7 @@ def plan_of(node: Node) -> Plan:
         with_path(node.browser, "executable"),
         node.expect,
         node.pre_actions,
-        target_of(node),
+        target,
         node.incremental,
         typed_secrets(node.settings()),
     )
