@@ -13,7 +13,6 @@ _NEVER_TEXT = re.compile(
     r"pdf|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|xls[xmb]|docx|pptx|od[stp]|epub|parquet|jpe?g|png|gif|webp|tiff?|mp[34]"
 )
 _NEVER_A_PAGE = re.compile(r"csv|tsv|txt|dat|json|jsonl|geojson|xml|xls|doc|ppt|rtf")
-_PAGE = re.compile(r"\.(csv|tsv|txt|dat|json|jsonl|geojson|xml|xls|doc|ppt|rtf)$")
 _PAGE = re.compile(
     rb"(?:[^<]{0,200}+|<!--.*?-->|<\?[^>]*+>){0,20}+<(?:!doctype html|html|head|body)", re.I | re.S
 )
