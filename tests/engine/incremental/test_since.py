@@ -161,7 +161,7 @@ def test_a_limit_holds_the_mark(project, site, sqlite):
 
 
 @pytest.mark.parametrize("start", ["auto", "fresh"])
-@pytest.mark.parametrize("step", ["_write_images", "_write_report", "_announce"])
+@pytest.mark.parametrize("step", ["_write_files", "_write_report", "_announce"])
 def test_no_row_is_lost_wherever_a_run_stops(api, sqlite, monkeypatch, step, start):
     api(row(1, 2))
     real = getattr(Publisher, step)
