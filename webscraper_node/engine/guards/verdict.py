@@ -19,6 +19,7 @@ from webscraper_node.engine.guards.health import (
     pooled,
 )
 from webscraper_node.errors import RunError
+from webscraper_node.extract.pages.document import PAGE_COLUMNS
 from webscraper_node.journal.answers import Answers
 from webscraper_node.journal.queue import Journal
 from webscraper_node.model.column_types import Columns
@@ -118,7 +119,9 @@ class Guards:
     def counter(self, columns: Columns, parameter_columns: Collection[str]) -> FillCounter:
         earlier = self._baseline.nearest
         had_figures = [name for name, kind in earlier.columns.items() if kind in _FIGURES] if earlier else []
-        return FillCounter(columns, parameter_columns, self._plan.output.record != "page", had_figures)
+        # Page numbers come and go with a site's PDFs.
+        ignored = [*parameter_columns, *(PAGE_COLUMNS if self._plan.output.chunk else ())]
+        return FillCounter(columns, ignored, self._plan.output.record != "page", had_figures)
 
     def _expected(self, earlier: dict[str, Fill], now: dict[str, Fill]) -> dict[str, Fill]:
         return expected_of_increment(earlier, now) if self._plan.source.since else earlier

@@ -118,3 +118,12 @@ def test_chunks_say_their_pages_and_a_node_of_html_has_no_such_columns(project, 
     assert place_of("Keep it dry") == (["Kinds of tea", "Storing"], 2, 2)
     assert place_of("Boil") == (["Brewing"], 3, 3)
     assert all(max(record["content"]) < "\U00010000" for record in records)
+
+
+def test_a_run_is_not_refused_when_a_sites_pdf_has_become_a_page(project, site):
+    names = [f"Tea {number}" for number in range(30)]
+    pages = ([placed(name, size=18), placed(f"{name} is kept dry and dark.", y=760)] for name in names)
+    (url,) = site.serve({"/teas": Reply(pdf(*pages), content_type="application/pdf")})
+    assert project.run([url], output={"chunk": {}}).column("first_page") == list(range(1, 31))
+    site["/teas"] = "<title>Teas</title>" + "".join(f"<h1>{name}</h1><p>Keep it dry." for name in names)
+    assert project.run([url], output={"chunk": {}}).column("headings") == [[name] for name in names]

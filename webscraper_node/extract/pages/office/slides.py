@@ -81,7 +81,7 @@ class _Slide:
 
     def _list_styles(self, shape: Any) -> list[Any]:
         """Bullets come from the shape, or else from its place in the layout, or else from the master."""
-        styles = shape.element.findall(".//{*}lstStyle")
+        styles: list[Any] = shape.element.findall(".//{*}lstStyle")
         if _role(shape) in _BODIES and (layouts := related(self._part, "slideLayout")):
             layout = layouts[0].slide_layout
             if (place := layout.placeholders.get(shape.placeholder_format.idx)) is not None:
