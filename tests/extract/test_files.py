@@ -87,7 +87,11 @@ def test_an_error_in_a_files_place_is_a_failure(project, site):
         "/g": file("<Error><Code>SlowDown</Code></Error>", "application/xml"),
         "/h.pdf": file(""),
     }
-    right = {"/i.csv": "a,b\n1,2\n", "/j.html": page, "/k.json": json_reply({"a": 1, "b": 2})}
+    right = {
+        "/i.csv": file("a,b\n1,<html>\n", "text/csv"),
+        "/j.html": page,
+        "/k.json": json_reply({"a": 1, "b": 2}),
+    }
     result = project.run(site.serve(wrong | right), **FILES)
     assert [line["reason"] for line in result.ledger] == ["unexpected_answer"] * len(wrong) + [None] * 3
     assert len(stored(project)) == 3

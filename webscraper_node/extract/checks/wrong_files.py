@@ -14,7 +14,7 @@ _NEVER_TEXT = re.compile(
 )
 _NEVER_A_PAGE = re.compile(r"csv|tsv|txt|dat|json|jsonl|geojson|xml|xls|doc|ppt|rtf")
 _PAGE = re.compile(
-    rb"(?:[^<]{0,200}+|<!--.*?-->|<\?[^>]*+>){0,20}+<(?:!doctype html|html|head|body)", re.I | re.S
+    rb"(?:[^<\w]++|<!--.*?-->|<\?[^>]*+>){0,20}+<(?:!doctype html|html|head|body)[\s>]", re.I | re.S
 )
 _TAG = re.compile(rb"\W{0,200}<[a-zA-Z]")
 
