@@ -8,7 +8,5 @@ output:
     name: h1
     price: {css: p.price, regex: '[\d.]+'}
     description: p.price + p
-http:
-  trusted_hosts: ["127.0.0.1:8765"]  # scraped links may lead to a private address only if it is named
 destination:
   path: ../output/product_details

@@ -82,8 +82,9 @@ def test_a_write_of_the_lock_that_is_sent_twice_neither_waits_nor_loses_it(bucke
     bucket.client.meta.events.register_first("needs-retry.s3.PutObject", send_again)
     folder = s3.S3Folder(bucket.client, bucket.name, "x", Secrets())
     with folder.lock():
-        wait_until(lambda: len(writes) >= 6)
-    assert (writes[:6], bucket.keys()) == ([200, 412] * 3, [])
+        wait_until(lambda: len(writes) >= 8)
+    # The second pair is the test of the store's conditions.
+    assert (writes[:8], bucket.keys()) == ([200, 412, 412, 412, *[200, 412] * 2], [])
 
 
 def test_odd_keys_and_a_file_of_several_parts_are_written_listed_and_deleted(bucket):

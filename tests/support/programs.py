@@ -20,7 +20,7 @@ def require(*names, package):
     """The first of the programs that is installed. Only outside CI may a test be skipped for want of it."""
     if found := next(filter(None, map(shutil.which, names)), None):
         return found
-    message = f"needs {package}; install it with: sudo apt-get install {package}"
+    message = f"needs {package}; install it with: make programs"
     return pytest.fail(message) if os.environ.get("CI") else pytest.skip(message)
 
 

@@ -35,6 +35,8 @@ class WebScraperAttributes(BaseModel):
     def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         # Under `anyOf`, `dg check yaml` would blame the attributes as a whole, not the setting and its line.
         inline, by_file = handler(TypeAdapter(Node | NodeFileAttributes).core_schema)["anyOf"]
+        # A node that extends a base file is not whole without it.
+        inline = {"if": {"required": ["extends"]}, "else": inline}
         return {"type": "object", "if": {"required": ["node"]}, "then": by_file, "else": inline}
 
 

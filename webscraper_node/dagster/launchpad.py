@@ -5,9 +5,8 @@ from typing import Any
 import dagster as dg
 
 from webscraper_node.config.base import CHOOSING_KEYS, Settings, choices_of, models_in
-from webscraper_node.config.files.loading import parse_node
+from webscraper_node.config.files.loading import edited_node
 from webscraper_node.config.files.overrides import apply_overrides
-from webscraper_node.config.files.yaml_file import YamlDocument
 from webscraper_node.config.node import Node
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.secrets import PLAIN, SECRET
@@ -48,7 +47,7 @@ def configured(node: Node, config: dict[str, Any]) -> Node:
     for name in before:
         if isinstance(getattr(node, name), Settings) and isinstance(settings[name], dict):
             settings[name] = _without_leftovers(node, name, settings[name])
-    edited = parse_node(YamlDocument("Launchpad", settings), node.folder)
+    edited = edited_node(node, settings, "Launchpad")
     for name in _FIXED:
         if getattr(edited, name) != getattr(node, name):
             raise ConfigError(f"Launchpad {name}: a run cannot change it; edit the node file")

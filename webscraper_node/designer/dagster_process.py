@@ -56,6 +56,8 @@ def dagster_for(folder: Path, port: int) -> Iterator[subprocess.Popen[bytes]]:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":  # where ending a process leaves its children running
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     process.terminate()
     with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
         process.wait(_PATIENCE_S)

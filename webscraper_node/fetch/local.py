@@ -1,13 +1,25 @@
 """URLs that need no network: `file:` URLs typed in the node, and images inlined as `data:`."""
 
 import asyncio
+import os
+import re
 from datetime import UTC, datetime
+from urllib.parse import unquote_to_bytes
 from urllib.request import DataHandler, FileHandler, OpenerDirector
 
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.model.values import Problem, Request, Response, failed, skipped
 from webscraper_node.text.urls import WEB_SCHEMES
+
+_NOT_ASCII = re.compile(r"(?:%[89A-F][0-9A-F])+", re.IGNORECASE)
+
+
+def _in_file_systems_encoding(url: str) -> str:
+    """urllib reads a file's name as UTF-8, which the locale may be unable to write."""
+    if not url.startswith("file:"):
+        return url
+    return _NOT_ASCII.sub(lambda found: os.fsdecode(unquote_to_bytes(found[0])), url)
 
 
 class OrLocal:
@@ -28,7 +40,7 @@ class OrLocal:
 
     def _read(self, url: str) -> Response | Problem:
         try:
-            with self._opener.open(url) as file:
+            with self._opener.open(_in_file_systems_encoding(url)) as file:
                 body = file.read(self._max_bytes + 1)
                 media_type = file.headers.get_content_type()
         except (OSError, ValueError) as error:

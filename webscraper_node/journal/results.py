@@ -166,7 +166,8 @@ class Results:
         """Add the results of another file. With `only_read`, neither its problems nor its inputs and files."""
         self._index_by_key()
         self.save()
-        self.db.execute("ATTACH ? AS other", (str(path),))
+        # As bytes, since a path need not be valid text in this locale.
+        self.db.execute("ATTACH CAST(? AS TEXT) AS other", (bytes(path),))
         # In two steps, as SQLite stages every row of an INSERT that reads its own table.
         self.db.execute(
             "CREATE TEMP TABLE wanted AS SELECT id FROM other.results AS theirs "

@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 
 from webscraper_node.columns.numbers import DECIMAL_DIGITS
+from webscraper_node.connections.databases.duckdb import connect
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.extract.rows.tables.table import distinct_names
 from webscraper_node.model.nested import map_leaves
@@ -24,7 +25,7 @@ def run_query(query: str, database: Path | None, http: Mapping[str, Any]) -> tup
     functions = Functions(http)
     try:
         options: dict[str, Any] = {"autoinstall_known_extensions": False}  # only INSTALL downloads code
-        with closing(duckdb.connect(database or ":memory:", config=options)) as connection:
+        with closing(connect(database or ":memory:", False, options)) as connection:
             functions.add_to(connection)
             relation = connection.sql(query)
             if relation is None:

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -6,6 +7,7 @@ from urllib.parse import quote
 import pyarrow as pa
 import pytest
 
+from tests.support.programs import webscraper
 from tests.support.site import Reply, json_reply, links, picture, redirect, with_etag
 from tests.support.tables import table
 from webscraper_node import RunError, run
@@ -286,3 +288,13 @@ def test_chunks_are_merged_into_a_table_that_keeps_its_embeddings(project, site)
         run(node)
         rows = database.execute("SELECT content, _change, embedding FROM chunks ORDER BY content").fetchall()
     assert rows == [("# One\n\nstays", "unchanged", "vector"), ("# Two\n\nedited", "new", None)]
+
+
+@pytest.mark.slow
+def test_an_accented_folder_in_the_c_locale(project):
+    project.folder /= "données"
+    project.folder.mkdir()
+    (project.folder / "page.html").write_text("<p>Thé vert", encoding="utf-8")
+    path = project.write(["file:page.html"], incremental=True)
+    done = webscraper("run", path, env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"})
+    assert (done.returncode, "1 new" in done.stdout) == (0, True), done.stderr

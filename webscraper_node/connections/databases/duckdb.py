@@ -1,5 +1,6 @@
 """A DuckDB file, through DuckDB's own client: its SQLAlchemy dialect lags behind both libraries."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,6 +11,16 @@ from urllib.parse import parse_qsl, unquote
 import duckdb
 
 from webscraper_node.connections.databases.database import LOCK_WAIT_S, Database
+
+_IS_LOCKED = re.compile("lock on file|already open in|used by another process")  # the last two on Windows
+
+
+def connect(path: str | Path, read_only: bool, options: dict[str, Any]) -> Any:
+    """A new file gets the format that every DuckDB since 1.0 reads, and it keeps that format."""
+    if not read_only and str(path) != ":memory:" and not Path(path).exists():
+        # Apart, as the connections of one process must all have the same options.
+        duckdb.connect(path, config={"storage_compatibility_version": "v1.0.0"} | options).close()
+    return duckdb.connect(path, read_only, options)
 
 
 class DuckDbFile(Database):
@@ -48,10 +59,10 @@ class DuckDbFile(Database):
         deadline = time.monotonic() + LOCK_WAIT_S
         while True:
             try:
-                return duckdb.connect(self._path, read_only, self._options)
+                return connect(self._path, read_only, self._options)
             except (duckdb.ConnectionException, duckdb.IOException) as error:
                 is_open_here = isinstance(error, duckdb.ConnectionException)  # in the other mode
-                if time.monotonic() > deadline or not (is_open_here or "lock on file" in str(error)):
+                if time.monotonic() > deadline or not (is_open_here or _IS_LOCKED.search(str(error))):
                     raise
                 read_only = read_only and not is_open_here
                 time.sleep(0.05)

@@ -23,6 +23,9 @@ class Lease:
         self._renewed_at = 0.0
         self._released = threading.Event()
         self._acquire()
+        if self._write(IfNoneMatch="*"):  # a store that ignores the condition lets everyone in
+            self._client.delete_object(**self._object)
+            raise self._without_conditions()
         self._renewer = threading.Thread(target=self._renew, daemon=True)
         self._renewer.start()
 
@@ -58,10 +61,7 @@ class Lease:
             self._etag = self._client.put_object(**self._object, Body=sent, **condition)["ETag"]
         except ClientError as error:
             if (code := error.response["Error"]["Code"]) == "NotImplemented":
-                raise ConfigError(
-                    f"destination.path: the store of s3://{self._object['Bucket']} has no conditional writes, "
-                    "which keep two runs apart; upgrade it, or publish to a folder and copy that"
-                ) from None
+                raise self._without_conditions() from None
             if code not in _TAKEN:
                 raise
             # When an answer is lost, boto3 sends the write again, and that fails against the first.
@@ -71,6 +71,12 @@ class Lease:
                 return False
         self._renewed_at = started
         return True
+
+    def _without_conditions(self) -> ConfigError:
+        return ConfigError(
+            f"destination.path: the store of s3://{self._object['Bucket']} has no conditional writes, "
+            "which keep two runs apart; upgrade it, or publish to a folder and copy that"
+        )
 
     def _read(self) -> tuple[str, bytes]:
         try:

@@ -11,6 +11,7 @@ from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.exceptions import BotoCoreError, ClientError
 
+from webscraper_node.connections.storage.checksums import suit_checksums_to_store
 from webscraper_node.connections.storage.folder import DRAFTS, LOCK, Create, Stage, write_in_threads
 from webscraper_node.connections.storage.lease import Lease
 from webscraper_node.errors import StorageError
@@ -23,6 +24,7 @@ _COPIED_AT_ONCE = 1 << 29  # bytes in a part; one request copies 5 GB at most
 
 class S3Folder:
     def __init__(self, client: Any, bucket: str, prefix: str, secrets: Secrets) -> None:
+        suit_checksums_to_store(client)
         self._client = client
         self._bucket = bucket
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
@@ -91,9 +93,19 @@ class S3Folder:
         while batch := list(islice(keys, _DELETES_PER_REQUEST)):
             self._check_lease()
             with self._errors():
-                answer = self._client.delete_objects(Bucket=self._bucket, Delete={"Objects": batch})
-            for error in answer.get("Errors", ()):
+                errors = self._delete_batch(batch)
+            for error in errors:
                 raise StorageError(f"s3://{self._bucket}/{error['Key']}: {error['Message']}")
+
+    def _delete_batch(self, keys: list[dict[str, str]]) -> Any:
+        try:
+            return self._client.delete_objects(Bucket=self._bucket, Delete={"Objects": keys}).get(
+                "Errors", ()
+            )
+        except ClientError:  # not every store deletes in bulk
+            with ThreadPoolExecutor(_UPLOADS_AT_ONCE) as pool:
+                list(pool.map(lambda key: self._client.delete_object(Bucket=self._bucket, **key), keys))
+            return ()
 
     @contextmanager
     def lock(self) -> Iterator[None]:

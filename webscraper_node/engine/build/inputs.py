@@ -1,7 +1,10 @@
 """Reading `source.urls` and `source.parameters` from wherever the node says that they are."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
+from operator import call
 from typing import Any
 
 from webscraper_node.config.files.loading import find_node
@@ -9,12 +12,13 @@ from webscraper_node.config.node import Node
 from webscraper_node.config.sections.inputs import FromFile, FromNode, FromQuery, FromS3
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.published import open_dataset
-from webscraper_node.errors import ConfigError
+from webscraper_node.errors import ConfigError, WebScraperError
 from webscraper_node.journal.results import Results
 from webscraper_node.model.values import Rows
 from webscraper_node.sources.inputs.listing import column_entries, local_files, s3_files, typed_entries
 from webscraper_node.sources.inputs.parameters import rows_of_files
 from webscraper_node.sources.inputs.url_list import Entry, read_list
+from webscraper_node.text.urls import WEB_SCHEMES, origin_of
 
 
 class Inputs:
@@ -26,15 +30,19 @@ class Inputs:
         self.are_the_users_own = not isinstance(place, FromNode)  # another node's output was scraped
 
     def urls(self, connections: Connections, results: Results) -> Iterator[Entry]:
-        node, urls = self._node, self._place
-        if isinstance(urls, list):
-            yield from typed_entries(urls, node.folder, connections.secrets)
-        elif isinstance(urls, FromFile | FromS3):
-            for name, data in _files(node, urls, "source.urls", connections):
-                yield from read_list(data, name)
-        else:
-            rows = results.input_rows(lambda: _rows(node, urls, "source.urls", connections))
-            yield from column_entries(rows, urls.node if isinstance(urls, FromNode) else urls.connection)
+        return _entries(self._node, self._place, connections, results.input_rows)
+
+    def named_upstream(self, connections: Connections) -> set[str]:
+        """The origins that the user named in the node that this one reads, and in those that it reads in turn."""
+        node, place, met = self._node, self._place, set()
+        origins: set[str] = set()
+        with suppress(WebScraperError):  # a list that cannot be read here names no host
+            while isinstance(place, FromNode) and (node.folder, place.node) not in met:
+                met.add((node.folder, place.node))
+                node = find_node(place.node, node)
+                place = node.source.traits().input
+                origins.update(map(origin_of, _named_in(node.for_sampling(), connections.at(node.folder))))
+        return {origin for origin in origins if origin.startswith(WEB_SCHEMES)}
 
     def parameters(self, connections: Connections) -> Rows:
         node, place = self._node, self._place
@@ -45,6 +53,32 @@ class Inputs:
         if isinstance(place, FromFile | FromS3):
             return rows_of_files(_files(node, place, "source.parameters", connections))
         return _rows(node, place, "source.parameters", connections)
+
+
+def _entries(
+    node: Node, urls: Any, connections: Connections, keep: Callable[[Callable[[], Rows]], Rows]
+) -> Iterator[Entry]:
+    if isinstance(urls, list):
+        yield from typed_entries(urls, node.folder, connections.secrets)
+    elif isinstance(urls, FromFile | FromS3):
+        for name, data in _files(node, urls, "source.urls", connections):
+            yield from read_list(data, name)
+    else:
+        rows = keep(lambda: _rows(node, urls, "source.urls", connections))
+        yield from column_entries(rows, urls.node if isinstance(urls, FromNode) else urls.connection)
+
+
+def _named_in(node: Node, connections: Connections) -> Iterator[str]:
+    traits = node.source.traits()
+    if traits.finds_pages_by == "template":
+        # Only a host that no placeholder is part of.
+        if fixed := re.match(
+            r"(?:https?://)?+(?:[^/?#{]|(?<=\$)\{)+(?=[/?#]|$)", getattr(node.source, "url", "")
+        ):
+            yield from (entry.text for entry in typed_entries([fixed[0]], node.folder, connections.secrets))
+    elif not isinstance(traits.input, FromNode):
+        entries = _entries(node, traits.input, connections, call)
+        yield from (entry.text for entry in entries if entry.kind != "other")
 
 
 def _files(

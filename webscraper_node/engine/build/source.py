@@ -22,8 +22,10 @@ def build_source(
     baseline: Baseline,
     since: ValueOfSince | None,
 ) -> tuple[Source, Scope]:
-    """Nothing is read until the source is asked for its seeds."""
+    """Its own inputs are not read until the source is asked for its seeds."""
     scope = Scope(journal.seen("urls"), plan.source, has_routes=plan.browser.render != "never")
+    for origin in plan.inputs.named_upstream(connections):
+        trust.inherit(origin)
     context = SourceContext(
         scope,
         partial(plan.inputs.urls, connections, journal.results),

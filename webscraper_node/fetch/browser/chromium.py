@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 _NAMES = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    # Windows keeps its browsers off PATH. Edge is a Chromium too, and is always there.
+    *(
+        str(Path(os.environ[home], program))
+        for program in ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+        for home in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+        if home in os.environ
+    ),
 )
 # Whatever is not handed to our fetcher, such as a WebSocket or a preconnect, finds no host, not even by address.
 _WITHOUT_NETWORK = (

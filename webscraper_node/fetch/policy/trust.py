@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any
 
-from webscraper_node.text.urls import host_of, hostname_of, normalize, site_of
+from webscraper_node.text.urls import host_of, hostname_of, normalize, origin_of, site_of
 
 
 class Trust:
@@ -19,6 +19,7 @@ class Trust:
         self._only_over_https: set[str] = set()
         self._sites_over_http: set[str] = set()
         self._named: set[str] = set()
+        self._inherited: set[str] = set()
         self._named_schemes: set[str] = set()
         self._files: set[str] = set()
         self._is_open_ended = False
@@ -50,8 +51,16 @@ class Trust:
         self._named.add(host_of(url))
 
     def meet(self, url: str = "") -> None:
-        """Note a URL to start from that the user did not write. It earns no trust, and may be of any site."""
-        self._is_open_ended = True
+        """Note a URL to start from that the user did not write. It may be of any site."""
+        if origin_of(url) in self._inherited:
+            self.name(url)
+        else:
+            self._is_open_ended = True
+
+    def inherit(self, url: str) -> None:
+        """Note a URL that the user wrote down in a node whose links this one reads."""
+        self._inherited.add(origin_of(url))
+        self.allow_private(url)
 
     @property
     def is_ambiguous(self) -> bool:

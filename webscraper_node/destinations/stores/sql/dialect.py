@@ -11,6 +11,8 @@ from webscraper_node.text.sql import quoted
 
 Cells = Sequence[list[Any]]  # a batch, column by column, with nested values as JSON text
 
+FEWER_COLUMNS = "choose fewer under `output`, or publish to files"
+
 # By the type's name in the database. A `number` is an exact one whose size is not ours to judge.
 _KINDS = {
     "json": r"jsonb?",
@@ -34,6 +36,7 @@ class Dialect(ABC):
     BEGIN: ClassVar[str] = "BEGIN"
     IS_ALIKE: ClassVar[str] = "IS NOT DISTINCT FROM"
     MAX_NAME_BYTES: ClassVar[int] = 1000
+    MAX_COLUMNS: ClassVar[int | None] = None
     RESERVED: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, connection: Any, table: Table) -> None:

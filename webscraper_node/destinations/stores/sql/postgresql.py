@@ -1,16 +1,23 @@
 """PostgreSQL: loading by COPY."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 from webscraper_node.config.sections.destination import Table
-from webscraper_node.destinations.stores.sql.dialect import Cells, Dialect
+from webscraper_node.connections.databases.database import LOCK_WAIT_S
+from webscraper_node.destinations.stores.sql.dialect import FEWER_COLUMNS, Cells, Dialect
+from webscraper_node.errors import RunError, StorageError
 from webscraper_node.model.column_types import ColumnType
-from webscraper_node.text.sql import listed
+from webscraper_node.text.sql import listed, literal
 
 _ESCAPE = re.compile(r"\\u0000|\\.")
 _JSON_START = re.compile(r'\s*[\[{"]')
+_TRY_S = 1.0  # every new reader queues behind a change that waits for its lock
+_LOCK_NOT_AVAILABLE, _LIMIT_EXCEEDED = "55P03", "54000"
+_HOLDERS = "SELECT DISTINCT pid FROM pg_locks WHERE relation = to_regclass(%s) AND granted AND pid <> pg_backend_pid()"
 
 # The views that stand on a column, however indirectly, each before those that stand on it. With each, the
 # statements that make it again: its definition and options, owner, grants, comments, indexes, triggers and rules.
@@ -60,6 +67,7 @@ class PostgreSql(Dialect):
     }
     BEGIN = "BEGIN; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 3"
     MAX_NAME_BYTES = 63
+    MAX_COLUMNS = 1600
     RESERVED = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
 
     def __init__(self, connection: Any, table: Table) -> None:
@@ -86,7 +94,36 @@ class PostgreSql(Dialect):
         )
         return dict(self.connection.execute(query, [self.name]).fetchall())
 
+    def add(self, column: str, type_: ColumnType) -> None:
+        self._change(partial(super().add, column, type_))
+
     def alter(self, column: str, old: ColumnType, new: ColumnType) -> None:
+        self._change(partial(self._alter_under_views, column, old, new))
+
+    def _change(self, change: Callable[[], None]) -> None:
+        """It needs the table to itself, so it tries for a moment at a time and lets readers by in between."""
+        deadline = time.monotonic() + LOCK_WAIT_S
+        (usual,) = self.execute("SHOW lock_timeout").fetchone()
+        while True:
+            self.execute(f"SAVEPOINT change; SET LOCAL lock_timeout = {_TRY_S * 1000:.0f}")
+            try:
+                change()
+            except self.connection.OperationalError as error:
+                if error.sqlstate != _LOCK_NOT_AVAILABLE:
+                    raise
+                self.execute("ROLLBACK TO change; RELEASE change")
+            else:
+                self.execute(f"RELEASE change; SET LOCAL lock_timeout = {literal(usual)}")
+                return
+            if time.monotonic() > deadline:
+                holders = [f"process {pid}" for (pid,) in self.connection.execute(_HOLDERS, [self.name])]
+                raise StorageError(
+                    f"destination.table: the columns of {self.name} must change, but another transaction has kept "
+                    f"it in use for {LOCK_WAIT_S} s ({', '.join(holders) or 'through a view'}); end that, and run again"
+                )
+            time.sleep(_TRY_S * 2)
+
+    def _alter_under_views(self, column: str, old: ColumnType, new: ColumnType) -> None:
         """PostgreSQL alters no column under a view, so the views are made again, in the same transaction."""
         views = self.connection.execute(_VIEWS, [self.name, column]).fetchall()
         for drop, _ in reversed(views):
@@ -97,6 +134,17 @@ class PostgreSql(Dialect):
                 self.execute(statement)
 
     def load(self, into: str, columns: Mapping[str, ColumnType], batches: Iterable[Cells]) -> None:
+        try:
+            self._copy(into, columns, batches)
+        except self.connection.OperationalError as error:
+            if error.sqlstate != _LIMIT_EXCEEDED or "row is too big" not in str(error):
+                raise
+            raise RunError(
+                f"destination.table: a row of {len(columns):,} columns is too wide for PostgreSQL, "
+                f"which has room for about 1,000 numbers or 450 texts; {FEWER_COLUMNS}"
+            ) from None
+
+    def _copy(self, into: str, columns: Mapping[str, ColumnType], batches: Iterable[Cells]) -> None:
         with self.connection.cursor().copy(f"COPY {into} ({listed(columns)}) FROM STDIN") as copy:
             for batch in batches:
                 storable = (

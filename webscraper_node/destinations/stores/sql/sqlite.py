@@ -19,6 +19,7 @@ class Sqlite(Dialect):
         **{"string": "TEXT", "integer": "INTEGER", "float": "REAL", "decimal": "DECIMAL_TEXT"},
         **{"boolean": "BOOLEAN", "date": "DATE", "timestamp": "TIMESTAMP", "json": "JSON"},
     }
+    MAX_COLUMNS = 2000
     BEGIN = "BEGIN IMMEDIATE"
     IS_ALIKE = "IS"
 

@@ -18,7 +18,7 @@ from webscraper_node.destinations.dataset import Dataset, data_file
 from webscraper_node.destinations.ledger import LEDGER, read_ledger
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.stores.manifest import Manifest, refuse_other_packages
-from webscraper_node.destinations.stores.sql.dialect import Cells, Dialect, kind_of
+from webscraper_node.destinations.stores.sql.dialect import FEWER_COLUMNS, Cells, Dialect, kind_of
 from webscraper_node.destinations.stores.sql.duckdb import DuckDb
 from webscraper_node.destinations.stores.sql.merge import VALID_FROM, Merge
 from webscraper_node.destinations.stores.sql.names import table_names
@@ -272,6 +272,12 @@ class SqlTable:
         shared |= {
             name: type_ for name, type_ in manifest.types.items() if name in known and name not in shared
         }
+        count = len({*kinds, OWNER, *(names[name] for name in shared)})
+        if table.MAX_COLUMNS and count > table.MAX_COLUMNS:
+            raise RunError(
+                f"destination.table: {self._table} would have {count:,} columns, and its database allows at most "
+                f"{table.MAX_COLUMNS:,}; {FEWER_COLUMNS}"
+            )
         if not kinds:
             table.create({names[name]: type_ for name, type_ in shared.items()})
         for name, type_ in shared.items() if kinds else ():
