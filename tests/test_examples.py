@@ -1,3 +1,4 @@
+import importlib
 import runpy
 import shutil
 import subprocess
@@ -6,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import dagster as dg
+import duckdb
 import pytest
 
 from tests.support.programs import ROOT, free_port, require, running
@@ -77,6 +79,21 @@ def test_the_definitions_hold_every_node_and_a_downstream_asset_that_runs(served
     keys = [dg.AssetKey("site_crawl"), dg.AssetKey("longest_pages")]
     result = defs.resolve_implicit_global_asset_job_def().execute_in_process(asset_selection=keys)
     assert len(result.output_for_node("longest_pages")) == 3
+
+
+def test_the_dg_project_puts_three_shops_in_its_warehouse_and_compares_them(served, monkeypatch):
+    root = served.folder / "shops"
+    monkeypatch.syspath_prepend(root / "src")
+    defs = importlib.import_module("shops.definitions").defs()
+    assert [schedule.name for schedule in defs.schedules] == ["shops_schedule"]
+    assert defs.resolve_implicit_global_asset_job_def().execute_in_process().success
+    with duckdb.connect(root / "warehouse.duckdb") as warehouse:
+        assert warehouse.execute("SELECT name, shop, price::double FROM shops.cheapest").fetchall() == [
+            ("Harbour Breakfast", "north", 6.5),
+            ("Mountain Oolong", "west", 11.75),
+            ("Spring Sencha", "south", 7.9),
+        ]
+    assert {path.name for path in (root / "output").iterdir()} == {"north", "south", "west"}
 
 
 def test_the_demo_serves_the_site_and_shows_the_rows(tmp_path):

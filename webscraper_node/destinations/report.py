@@ -1,9 +1,9 @@
 """run.json."""
 
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PrivateAttr
 
 from webscraper_node.config.sections.destination import FileFormat
 from webscraper_node.destinations.dataset import Dataset
@@ -11,6 +11,12 @@ from webscraper_node.destinations.marks import Marks
 from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
 from webscraper_node.model.values import Role
 from webscraper_node.text.plurals import counted
+
+# Python keeps the bytes of a path that the locale cannot read as surrogates, which JSON cannot hold.
+_WithPaths = Annotated[
+    str,
+    PlainSerializer(lambda text: text.encode(errors="surrogateescape").decode(errors="replace"), str, "json"),
+]
 
 FORMAT_VERSION = 1
 RUN_ID = r"\d{8}T\d{12}Z-[0-9a-f]{6}"
@@ -52,7 +58,7 @@ class RunReport(BaseModel):
     run_id: str
     name: str
     status: Literal["publishing", "published", "failed"]
-    error: str | None = None
+    error: _WithPaths | None = None
     is_refused: bool = Field(False, description="It failed an expectation, and can be accepted.")
     started_at: datetime
     finished_at: datetime
@@ -83,7 +89,7 @@ class RunReport(BaseModel):
     remarks: list[str] = Field(
         [], description="Pre-actions that failed, and what storing the records changed."
     )
-    location: str
+    location: _WithPaths
     table: str | None = Field(None, description="The SQL table that holds the records, if one does.")
     owner: str | None = Field(None, description="What the table's column `_scraped_by` holds for this node.")
     partition: date | None = None
