@@ -13,6 +13,7 @@ from webscraper_node.config.base import (
     setting_error,
 )
 from webscraper_node.config.sections.files_output import FilesOutput
+from webscraper_node.config.sections.python_output import PythonOutput
 from webscraper_node.config.sections.row_outputs import (
     FieldsOutput,
     JsonOutput,
@@ -118,6 +119,7 @@ Output = Annotated[
     | ProductOutput
     | JsonOutput
     | XmlOutput
+    | PythonOutput
     | PayloadOutput
     | FilesOutput,
     ChosenBy("format", default="markdown"),
