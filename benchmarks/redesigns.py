@@ -49,5 +49,5 @@ def _change_price(row: Element, price: str) -> None:
     digits = re.sub(r"\D", "", re.sub(r"[.,]\d\d$", "", price))
     spelled = re.compile(rf"(?<![\d.,])({'[., ]?'.join(digits[:-1])}[., ]?){digits[-1]}(?!\d)")
     for text in row.descendants:
-        if type(text) is Text and len(text.data.strip()) < 40:
+        if type(text) is Text and (len(text.data.strip()) < 40 or price in text.data):
             text.data = spelled.sub(rf"\g<1>{(int(digits[-1]) - 1) % 10}", text.data)

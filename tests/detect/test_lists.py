@@ -46,6 +46,8 @@ def test_the_rows_are_all_of_the_list_and_nothing_else(body):
         ("<del>$20.00</del> <ins>$8.99</ins>", "20.00"),
         ("<span class=a>$20.00</span> <span class=b>$8.99</span>", "20.00"),
         ("<span>Save $11.01</span> <b>$8.99</b>", None),
+        ("<b>$8.99</b> <span>Open box: $6.00</span>", None),
+        ("<s>$25.00</s> <span class=a>$20.00</span> <span class=b>$8.99</span>", "20.00"),
         ("$8<sup>99</sup>", None),
         ("<b>$8.99</b> <small>$2.25 / 100 g</small>", None),
         ("<b>$8.99</b> - <b>$12.99</b>", None),

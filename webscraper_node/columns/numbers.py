@@ -40,13 +40,13 @@ _TO_PYTHON = {
     ",": str.maketrans("−,", "-.", ". \xa0\u202f'’"),
 }
 
-_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[{CURRENCY_SIGNS}]|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|[Ll]ei|Ft|[円元원])"
+CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[{CURRENCY_SIGNS}]|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|[Ll]ei|Ft|[円元원])"
 _FORMATTED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-−–+])? ?{_CURRENCY}? ?(?:(?P<open2>\() ?)?(?P<sign2>[-−–+])?"
+    rf"(?P<open>\()?(?P<sign>[-−–+])? ?{CURRENCY}? ?(?:(?P<open2>\() ?)?(?P<sign2>[-−–+])?"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]{{0,60}}\d)?(?:[eE][-+]?\d{{1,3}})?) ?(?P<scale>%|[kKMBT]|[mb]n|Bn)?"
-    rf" ?(?P<close>\))? ?(?:(?P<percent>%)|{_CURRENCY})?(?P<close2>\))?(?P<sign3>-)?"
+    rf" ?(?P<close>\))? ?(?:(?P<percent>%)|{CURRENCY})?(?P<close2>\))?(?P<sign3>-)?"
 )
-_PRICE = re.compile(rf"({_CURRENCY} ?)[\d.,]+|[\d.,]+( ?{_CURRENCY})")
+_PRICE = re.compile(rf"({CURRENCY} ?)[\d.,]+|[\d.,]+( ?{CURRENCY})")
 _MONEY_IN_THOUSANDS = re.compile(r"(?:(?<!R)\$|[£¥₹₩₱฿]|USD|GBP)[-(\s]{0,4}\d{1,3},\d{3}")
 _NO_CENTS = re.compile(r"(?<=\d[.,])[-–—]{1,2}(?!\d)")  # as in 20,-
 _NUMBER_ON_EACH_LINE = re.compile(r"\d[^\S\n]*\n\s*\d")

@@ -10,7 +10,7 @@ from webscraper_node.detect.money import MONEY, NUMBER, amount_of
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.pointing import field_like, repeating_group
 from webscraper_node.detect.proposal import Proposal, run_proposal
-from webscraper_node.detect.ranking import Ranking
+from webscraper_node.detect.ranking import Ranking, widened
 from webscraper_node.detect.reader import RowReader
 from webscraper_node.detect.row_selectors import selector_for_rows
 from webscraper_node.detect.sightings import innermost, ways_to_read
@@ -48,9 +48,11 @@ def propose_from_examples(pages: Sequence[Page], examples: Mapping[str, str]) ->
         if holder is None:
             not_found.append(name)
             continue
+        is_amount = len(MONEY.sub("", examples[name]).strip("0123456789., ")) < 8
         rows, found = holder.rows(selector), seen[name] or by_page[holder][name]
         if field := next(
-            filter(None, (field_like(part, rows, how) for part, how in found[:_MAX_SIGHTINGS])), None
+            filter(None, (field_like(part, rows, how, is_amount) for part, how in found[:_MAX_SIGHTINGS])),
+            None,
         ):
             fields.append(replace(field, name=name))
         else:
@@ -71,7 +73,7 @@ def _rows_for(examples: list[list[_Sighting]], ranking: Ranking) -> str | None:
                 best = max(best, (held, ranking.score(rows), rows), key=lambda each: each[:2])
     held, _, rows = best
     return (
-        selector_for_rows(rows[0].page, ranking.completed(rows))
+        selector_for_rows(rows[0].page, ranking.completed(widened(rows)))
         if 2 * held > len(examples) or held > 1
         else None
     )

@@ -101,7 +101,7 @@ class FieldFinder(RowReader):
         return max(fits, key=lambda fit: fit.merit, default=None)
 
     def _try(self, field: Field, cost: float, targets: list[Target]) -> _Trial:
-        matched, right, wrong, crowded = set(), set(), set(), 0
+        matched, right, wrong, crowded = set[int](), set[int](), set[int](), 0
         loose = 0  # rows in which only the regular expression finds the value, among much else
         for at, (row, part, wanted) in enumerate(targets):
             if matches := self.matches(field, row):
@@ -129,15 +129,18 @@ def _is_close(match: Element, part: Part) -> bool:
 def _chains(trials: list[_Trial]) -> Iterator[Fit]:
     """Lists in which each selector serves rows that those before it do not match."""
     chain, done = Fit((), 0, 0, -_COST_OF_ALTERNATIVE), set[int]()
+
+    def extended(trial: _Trial) -> Fit:
+        right, wrong = chain.right + len(trial.right - done), chain.wrong + len(trial.wrong - done)
+        cost = chain.cost + trial.cost + _COST_OF_ALTERNATIVE
+        return Fit((*chain.alternatives, trial.field), right, wrong, cost)
+
+    def safety(trial: _Trial) -> tuple[bool, int, tuple[int, float]]:
+        return bool(trial.right - done), -len(trial.wrong - done), extended(trial).merit
+
     for _ in range(_MAX_ALTERNATIVES if trials else 0):
-
-        def extended(trial: _Trial, chain: Fit = chain, done: Any = done) -> Fit:
-            right, wrong = chain.right + len(trial.right - done), chain.wrong + len(trial.wrong - done)
-            cost = chain.cost + trial.cost + _COST_OF_ALTERNATIVE
-            return Fit((*chain.alternatives, trial.field), right, wrong, cost)
-
         yield from map(extended, trials)
-        best = max(trials, key=lambda t: (bool(t.right - done), -len(t.wrong - done), extended(t).merit))
+        best = max(trials, key=safety)
         chain = extended(best)
         done |= best.matched
 
@@ -197,7 +200,7 @@ def _told_apart(part: Part, row: Part, own: Step) -> Iterator[Step]:
     for child in part.children[:2]:
         step = steps_of(child)[0]
         yield Step(own.cost + step.cost + 1, f"{own.css}:has({step.css})")
-    before = next((node for node in part.element.previous_siblings if hasattr(node, "attrs")), None)
+    before = next((node for node in part.element.previous_siblings if type(node) is Element), None)
     if before is not None:
         step = steps_of(row.page.part(before))[0]
         yield step._replace(cost=step.cost + 1.5 + 2 * (step.css == own.css)).then(" + ", own)

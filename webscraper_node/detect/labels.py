@@ -13,7 +13,7 @@ from webscraper_node.extract.html.class_words import has_class_words
 _LABEL_CLASS = re.compile(r"\b(?:label|key|term)$")
 _WORDS = r"[^\W\d_][^:：\"\\\n]{0,39}"
 _LABEL = re.compile(rf"{_WORDS}[:：]?")
-_LABEL_THEN_VALUE = re.compile(rf"({_WORDS}(?::(?!//)|：))\s*\S")
+_LABEL_THEN_VALUE = re.compile(rf"({_WORDS}(?::(?!//|\d\d\b)|：))\s*\S")
 _MAX_WORDS = 5
 
 

@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from webscraper_node.columns.numbers import _CURRENCY, parse_formatted_number
+from webscraper_node.columns.numbers import CURRENCY, parse_formatted_number
 
-SIGN = rf"(?<![A-Za-z])(?:{_CURRENCY}|Rs\.?|Rp|RM|Ft|[Ll]ei|TL|руб|грн|лв|р\.)(?![A-Za-z])|[$€£円元원￥đ]"
+SIGN = rf"(?<![A-Za-z])(?:{CURRENCY}|Rs\.?|Rp|RM|Ft|[Ll]ei|TL|руб|грн|лв|р\.)(?![A-Za-z])|[$€£円元원￥đ]"
 NUMBER = r"\d+(?:[.,'’]\d+|[ \xa0\u202f]\d{3}(?!\d))*"
 _SHORT_NUMBER = r"\d{1,9}(?:[.,'’]\d{1,3}|[ \xa0\u202f]\d{3}(?!\d)){0,5}"
 MONEY = re.compile(

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import islice
+
+from turbohtml import Element
 
 from webscraper_node.detect.page import Part
 from webscraper_node.detect.proposal import ProposedField
@@ -35,8 +38,8 @@ def fields_beside(rows: Sequence[Part], taken: Collection[str]) -> list[Proposed
 
 def _neighbours(rows: Sequence[Part], members: set[Part], side: str) -> list[Part]:
     nearest = (
-        row.page.part(e)
+        row.page.part(element)
         for row in rows
-        if (e := next((n for n in getattr(row.element, side) if hasattr(n, "attrs")), None)) is not None
+        for element in islice((node for node in getattr(row.element, side) if type(node) is Element), 1)
     )
     return [part for part in nearest if part.letters and part not in members]

@@ -42,6 +42,7 @@ class Part:
     item_letters: int = 0  # in the items of lists below it
     images: int = 0
     headings: int = 0
+    titles: int = 0  # headings that are links
     links: int = 0
     signs: int = 0  # of a currency
     link: "Part | None" = None  # the one with the most text
@@ -140,6 +141,7 @@ def _measure(part: Part) -> None:
         part.item_letters += child.letters if child.tag == "li" else child.item_letters
         part.images += child.images
         part.headings += child.headings
+        part.titles += child.titles
         part.links += child.links
         part.signs += child.signs
         part.text_hash += child.text_hash
@@ -149,6 +151,8 @@ def _measure(part: Part) -> None:
     if part.tag == "a" and not _LEADS_NOWHERE.match(part.attr("href")):
         part.link, part.link_letters = part, part.letters
         part.links += 1
+    if part.headings and part.link and (part.link is part or part.tag in HEADINGS):
+        part.titles = 1
 
 
 @lru_cache(4096)

@@ -5,18 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from turbohtml import Element
+
 from webscraper_node.detect.field_selectors import TEXT, FieldFinder
 from webscraper_node.detect.labels import label_of
 from webscraper_node.detect.page import Page, Part
-from webscraper_node.detect.prices import amount_field, paid_field, price_pin, prices_in
-from webscraper_node.detect.proposal import Proposal, ProposedField, alternatives_of, run_proposal
-from webscraper_node.detect.ranking import Ranking
+from webscraper_node.detect.price_fields import amount_field, paid_field, price_pin
+from webscraper_node.detect.prices import prices_in
+from webscraper_node.detect.proposal import Proposal, ProposedField, run_proposal
+from webscraper_node.detect.ranking import Ranking, widened
 from webscraper_node.detect.reader import RowReader
 from webscraper_node.detect.recognised import images_in, links_in, names_in
 from webscraper_node.detect.row_selectors import selector_for_rows
 from webscraper_node.detect.slots import column_name, free_name, place_of, slots_of
 from webscraper_node.detect.steps import meaningful_name, steps_of
-from webscraper_node.extract.rows.fields import Field
+from webscraper_node.extract.rows.fields import Field, alternatives_of
 from webscraper_node.text.selectors import is_xpath
 
 _MAX_GROUPS = 12
@@ -26,7 +29,7 @@ def repeating_rows(part: Part, ranking: Ranking | None = None) -> str | None:
     """A selector for the card, item or table row that holds the element, if others have one like it."""
     ranking = ranking or Ranking(part.page)
     group = repeating_group([part], ranking)
-    return selector_for_rows(part.page, ranking.completed(group)) if group else None
+    return selector_for_rows(part.page, ranking.completed(widened(group))) if group else None
 
 
 def propose_field(
@@ -40,7 +43,9 @@ def propose_field(
     if attribute == "href":
         part = next((each for each in part.lineage() if each.link is each), part.link or part)
     field = field_like(part, found, Field(attribute=attribute))
-    return field and run_proposal([part.page], rows, [replace(field, name=free_name(field.name, taken))])
+    if field is None:
+        return None
+    return run_proposal([part.page], rows, [replace(field, name=free_name(field.name, taken))])
 
 
 def selector_for_all_like(part: Part) -> str:
@@ -62,7 +67,7 @@ def matches(page: Page, selector: str | Sequence[str], rows: str | None = None) 
             ]
             for row in page.rows(rows)
         ]
-        return [page.part(each) for in_row in found for each in in_row if hasattr(each, "attrs")]
+        return [page.part(each) for in_row in found for each in in_row if type(each) is Element]
     return []
 
 
@@ -79,10 +84,8 @@ def repeating_group(parts: Sequence[Part], ranking: Ranking) -> list[Part] | Non
         if names := set(filter(meaningful_name, row.classes)):
             rows = [each for each in rows if not names.isdisjoint(each.classes)]
         label = label_of(part, row)
-        is_own_label = (
-            label and label.is_marked and sum(label.words in each.visible.text for each in rows) == 1
-        )
-        if is_own_label and not (row.link or row.headings):
+        words = label.words if label and label.is_marked and not (row.link or row.headings) else None
+        if words and sum(words in each.visible.text for each in rows) == 1:
             return None  # a line of a list of properties
         if len(_counterparts(part, row, rows)) > 1 or (
             part.signs and sum(bool(each.signs) for each in rows) > 1
@@ -91,12 +94,14 @@ def repeating_group(parts: Sequence[Part], ranking: Ranking) -> list[Part] | Non
     return None
 
 
-def field_like(part: Part, rows: Sequence[Part], how: Field = TEXT) -> ProposedField | None:
+def field_like(
+    part: Part, rows: Sequence[Part], how: Field = TEXT, may_be_price: bool = True
+) -> ProposedField | None:
     """The field that gives this element's value in its row, and the like of it in the others."""
     if not (row := next((each for each in rows if each.holds(part)), None)):
         return None
     finder = FieldFinder()
-    if not how.attribute and (price := _price_like(finder, part, row, rows)):
+    if may_be_price and not how.attribute and (price := _price_like(finder, part, row, rows)):
         return price
     label = label_of(part, row)
     name = (

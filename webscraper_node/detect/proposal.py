@@ -52,26 +52,16 @@ class Proposal:
         return replace(self, fields=fields, records=records)
 
 
-def alternatives_of(settings: Mapping[str, Any]) -> Alternatives:
-    """From an entry of `output.fields`."""
-    known = {key: value for key, value in settings.items() if key in Field._fields and key != "css"}
-    css = settings.get("css")
-    return tuple(Field(css=each, **known) for each in (css if isinstance(css, list | tuple) else [css]))
-
-
 def run_proposal(pages: Sequence[Page], rows: str | None, fields: Sequence[ProposedField]) -> Proposal:
     """The settings, with the records that the extractor of a run takes from these pages."""
-    keys = [[f"{n}.{m}" for m in range(len(each.alternatives))] for n, each in enumerate(fields)]
-    plain = {
-        k: a
-        for ks, each in zip(keys, fields, strict=True)
-        for k, a in zip(ks, each.alternatives, strict=True)
-    }
+    # Numbered, since a field may have a name that the extractor keeps for itself.
+    first = {str(at): each.alternatives[0] for at, each in enumerate(fields)}
+    extractor = FieldsExtractor(
+        rows, first, {str(at): each.alternatives[1:] for at, each in enumerate(fields)}
+    )
     records = []
     for page in pages if fields else ():
-        task = Task(Request(page.response.final_url))
-        result = FieldsExtractor(rows, plain).extract(task, page.response)
+        result = extractor.extract(Task(Request(page.response.final_url)), page.response)
         for found in result.records if isinstance(result, Extraction) else ():
-            values = (next((found[key] for key in each if found[key]), found[each[0]]) for each in keys)
-            records.append({each.name: value for each, value in zip(fields, values, strict=True)})
+            records.append({each.name: found[str(at)] for at, each in enumerate(fields)})
     return Proposal(rows, tuple(fields), tuple(records))

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from math import sqrt
+from statistics import median
 from typing import NamedTuple
 
 from webscraper_node.detect.groups import likeness, repeated_groups, spread, typical_shape
@@ -62,7 +64,7 @@ class Ranking:
             if len(chosen) == count:
                 break
             if 2 * sum(row.number in seen for row in rows) < len(rows):
-                rows = self.completed(rows)
+                rows = self.completed(widened(rows))
                 chosen.append(Ranked(score, rows))
                 for row in rows:
                     seen.update(range(row.number, row.last + 1))
@@ -136,6 +138,23 @@ class Ranking:
         return min(inherited, _ASIDE_WEIGHT) if has_class_words(part.element, _ASIDE) else inherited
 
 
+def widened(rows: list[Part]) -> list[Part]:
+    """The whole of each record, if these are only its richest part."""
+    level = rows
+    while len(rows) > 2:
+        above = [row.parent for row in level if row.parent]
+        if len(set(above)) < len(rows) or len({(each.tag, each.own_bit) for each in above}) > 2:
+            break
+        if len({each.tag for each in above}) > 1 or any(a.holds(b) for a, b in pairwise(above)):
+            break
+        level = above
+        gains = sum(outer.letters > row.letters for outer, row in zip(level, rows, strict=True))
+        is_even = max(each.letters for each in level) < 5 * median(each.letters for each in level)
+        if level[0].tag != "td" and is_even and 2 * gains > len(rows):
+            rows = level
+    return rows
+
+
 def _is_named(part: Part, words: re.Pattern[str]) -> bool:
     name = part.attr("id")
     return has_class_words(part.element, words) or bool(
@@ -152,4 +171,6 @@ def _worth(row: Part) -> float:
         worth *= 0.5
     if row.item_letters > 0.7 * row.letters and not row.signs:  # it is a list itself
         worth *= 0.3
+    if row.titles == 1:  # one record, however long, as a blog's post is
+        return worth
     return worth / sqrt(max(1, row.headings / 2, row.links / 10, row.letters / 2000))

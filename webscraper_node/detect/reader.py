@@ -6,16 +6,16 @@ from turbohtml import Element
 
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.proposal import Alternatives
-from webscraper_node.extract.rows.fields import Field, _matches, _Reader
+from webscraper_node.extract.rows.fields import Field, FieldReader, field_matches
 
 
 class RowReader:
     def __init__(self) -> None:
-        self._readers: dict[tuple[Page, Field], _Reader] = {}
+        self._readers: dict[tuple[Page, Field], FieldReader] = {}
         self._values: dict[tuple[Any, ...], Any] = {}
 
     def matches(self, field: Field, row: Part) -> list[Any]:
-        return _matches([row.page.document if row is row.page.root else row.element], field, [])[0]
+        return field_matches([row.page.document if row is row.page.root else row.element], field, [])[0]
 
     def value_of(self, field: Field, page: Page, matches: list[Any]) -> Any:
         if not matches:
@@ -23,7 +23,7 @@ class RowReader:
         how = field._replace(css=None)
         if (key := (page, how, *matches)) not in self._values:
             if (page, how) not in self._readers:
-                self._readers[page, how] = _Reader(how, page.resolver)
+                self._readers[page, how] = FieldReader(how, page.resolver)
             visible = [page.part(each).visible if type(each) is Element else each for each in matches]
             self._values[key] = self._readers[page, how].value(visible)
         return self._values[key]

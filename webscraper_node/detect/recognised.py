@@ -142,6 +142,8 @@ def _looks_like_name(part: Part, row: Part) -> float:
         part.element
     ):
         score *= 0.55
+    if part.parent and part.parent is not row and len(part.parent.own_text) > 10 and part.link is not part:
+        score *= 0.5  # a stressed word of a longer text
     return score * min(1, (len(text) + 6) / 16, 130 / len(text)) * (0.5 if part.signs else 1)
 
 

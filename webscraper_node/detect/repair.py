@@ -17,13 +17,12 @@ from webscraper_node.detect.proposal import (
     Alternatives,
     Proposal,
     ProposedField,
-    alternatives_of,
     run_proposal,
 )
 from webscraper_node.detect.row_fields import list_fields
 from webscraper_node.detect.sightings import Comparison, innermost, ways_to_read
 from webscraper_node.detect.slots import place_of
-from webscraper_node.extract.rows.fields import Field
+from webscraper_node.extract.rows.fields import Field, alternatives_of
 
 Outcome = Literal["kept", "repaired", "guessed", "lost"]
 _PRICE_NAME = re.compile(r"(?:current_|sale_)?(?:price|cost|preis|prix|precio|prezzo|prijs)", re.IGNORECASE)
@@ -105,11 +104,10 @@ class _Repairer:
         if same(old) == len(known) and not filled(old, empty):
             return report(old, "kept" if known or filled(old, self._rows) or self._pairs else "lost")
         candidates = sorted(self._candidates(known, empty, old[0], comparison), key=merit, reverse=True)
-        # An attribute or a hidden copy may keep a value that the page no longer shows.
+        # An attribute may keep a value that the page no longer shows, so the old way to read comes first.
         near = [each for each in candidates if merit(each) >= 0.7 * merit(candidates[0])]
         alike = [each for each in near if each[0].attribute == old[0].attribute]
-        paid = [each for each in alike if _selectors(each) == _selectors(self._guess("price") or ())]
-        best = next(iter(paid or alike or candidates), None)
+        best = next(iter(alike or candidates), None)
         # Values that have changed since are no fault of the field's.
         still_works = filled(old, list(known)) >= 0.9 * len(known) and filled(old, empty) <= len(empty) / 2
         if (
@@ -118,7 +116,7 @@ class _Repairer:
             and merit(best) > merit(old)
             and (
                 not still_works
-                or same(old) < 0.5 * same(best)
+                or same(old) < 0.8 * same(best)
                 or filled(old, empty) > filled(best, empty) + 1
             )
         ):
@@ -165,9 +163,9 @@ class _Repairer:
         single, found = how._replace(all=False), {}
         for row, value in known.items():
             first = value[0] if isinstance(value, list | tuple) else value
-            parts = _near_in_size(row, first, how)
+            near = _near_in_size(row, first, how)
             found[row] = innermost(
-                p for p in parts if comparison.is_same(self._finder.own_value(single, p), first)
+                p for p in near if comparison.is_same(self._finder.own_value(single, p), first)
             )
         for row in self._marked_down(found):
             del found[row]
@@ -190,10 +188,6 @@ class _Repairer:
                     roles[role].append(row)
                     break
         return roles["old"] if len(roles["paid"]) > len(roles["old"]) / 3 else []
-
-
-def _selectors(alternatives: Alternatives) -> list[str | None]:
-    return [each.css or each.xpath for each in alternatives]
 
 
 def _near_in_size(row: Part, value: Any, how: Field | None = None) -> Iterator[Part]:

@@ -9,7 +9,8 @@ from webscraper_node.detect.field_selectors import TEXT, FieldFinder, Target
 from webscraper_node.detect.groups import spread
 from webscraper_node.detect.neighbours import fields_beside
 from webscraper_node.detect.page import Part
-from webscraper_node.detect.prices import Prices, price_fields, prices_in
+from webscraper_node.detect.price_fields import price_fields
+from webscraper_node.detect.prices import Prices, prices_in
 from webscraper_node.detect.proposal import ProposedField
 from webscraper_node.detect.recognised import Column, dates_in, images_in, links_in, names_in, ratings_in
 from webscraper_node.detect.slots import Slot, free_name, slots_of

@@ -10,6 +10,7 @@ from webscraper_node.detect.steps import POSITION_COST, Step, position_step, ste
 
 _MAX_TRIED = 160
 _MAX_ANCESTORS = 8
+_GOOD_ENOUGH = 2.5  # no narrowed selector costs less
 _COST_OF_ALL_WRONG = 150  # so that one wrong row in 30 weighs as much as a generated class
 
 
@@ -24,11 +25,20 @@ def selector_for_rows(page: Page, rows: list[Part]) -> str:
         return step.cost + (errors[step] and 3 + errors[step] * _COST_OF_ALL_WRONG)
 
     best = tag_step(rows[0])._replace(cost=POSITION_COST)
-    for candidates in (lambda: _plain(rows), lambda: _narrowed(page, rows, sorted(errors, key=loss)[:2])):
-        for step in sorted(set(candidates()))[:_MAX_TRIED]:
-            if step.cost >= loss(best):
+
+    def improve(candidates: Iterator[Step]) -> Step:
+        found = best
+        for step in sorted(set(candidates))[:_MAX_TRIED]:
+            if step.cost >= loss(found):
                 break
-            best = min(best, step, key=loss)
+            found = min(found, step, key=loss)
+        return found
+
+    best = improve(_plain(rows))
+    if loss(best) > _GOOD_ENOUGH:
+        best = improve(_narrowed(page, rows, sorted(errors, key=loss)[:2]))
+    if errors[best]:
+        best = improve(_narrowed(page, rows, [best]))
     return best.css
 
 

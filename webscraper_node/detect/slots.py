@@ -13,72 +13,11 @@ from webscraper_node.detect.steps import meaningful_name
 from webscraper_node.extract.html.class_words import has_class_words
 
 _CONTROLS = frozenset(("button", "label", "svg", "option", "input", "nav"))
-_EMPTY_WORDS = frozenset(
-    [
-        "product",
-        "products",
-        "item",
-        "items",
-        "card",
-        "post",
-        "entry",
-        "result",
-        "tile",
-        "list",
-        "listing",
-        "js",
-        "field",
-        "views",
-        "wp",
-        "block",
-        "elementor",
-        "wrapper",
-        "wrap",
-        "container",
-        "inner",
-        "content",
-        "text",
-        "value",
-        "link",
-        "info",
-        "details",
-        "body",
-        "component",
-        "module",
-        "woocommerce",
-        "loop",
-        "grid",
-        "styled",
-        "styles",
-        "style",
-        "typography",
-        "root",
-        "element",
-        "widget",
-        "txt",
-        "gray",
-        "grey",
-        "bold",
-        "semibold",
-        "size",
-        "base",
-        "mini",
-        "small",
-        "font",
-        "nowrap",
-        "undefined",
-        "icon",
-        "primary",
-        "secondary",
-        "tertiary",
-        "muted",
-        "mid",
-        "with",
-        "display",
-        "textual",
-        "group",
-        "column",
-    ]
+_EMPTY_WORD = re.compile(
+    r"products?|items?|card|post|entry|result|tile|list(?:ing)?|field|views|block|elementor|wrap(?:per)?|inner"
+    r"|container|content|te?xt|value|link|info|details|body|component|module|woocommerce|loop|grid|style[ds]?"
+    r"|typography|root|element|widget|gr[ae]y|(?:semi)?bold|size|base|mini|small|medium|font|nowrap|undefined"
+    r"|icon|primary|secondary|tertiary|muted|mid|with|display|textual|group|column|row|inline|underline|..?"
 )
 _BUTTON_CLASS = re.compile(r"\b(?:btn|button)$")
 _PROSE = frozenset(("p", "ul", "ol", "br", "h2", "h3", "h4", "blockquote", "figure"))
@@ -161,8 +100,8 @@ def _units(row: Part) -> list[Part]:
 
 
 def _is_one_value(part: Part, row: Part) -> bool:
-    may_be_prose = row is row.page.root and part.tag != "body" and len(part.children) > 1
-    if may_be_prose and all(child.tag in _PROSE for child in part.children) and part.children[0].tag == "p":
+    is_prose = len(part.children) > 1 and part.children[0].tag == "p" and part.tag != "body"
+    if is_prose and row is row.page.root and all(child.tag in _PROSE for child in part.children):
         return True
     is_cell = part.tag == "td" and (part.parent is row or row is row.page.root) and part.letters < 500
     return part.tag in HEADINGS or part.tag in ("dd", "time") or is_cell
@@ -187,7 +126,7 @@ def column_name(part: Part, row: Part, label: Label | None = None) -> str:
         stated = [each.attr(name) for name in ("itemprop", "data-testid", "data-test", "id")]
         for name in filter(None, map(meaningful_name, (stated[0], *each.classes, *stated[1:]))):
             words = _snake_case(name.rpartition("__")[2].partition("--")[0]).split("_")
-            if telling := [word for word in words if word not in _EMPTY_WORDS and len(word) > 2]:
+            if telling := [word for word in words if not _EMPTY_WORD.fullmatch(word)]:
                 return "_".join(telling[-2:])
     if part.tag in _BY_TAG:
         return _BY_TAG[part.tag]

@@ -35,7 +35,8 @@ _STYLING = re.compile(
 _STATE = re.compile(
     r"^(?:is|has|no|not|status|category|tag|product_cat|product_tag|format)-"
     r"|(?:^|[-_])(?:active|selected|current|odd|even|first|last|lazy\w*|loaded|loading|instock|taxable|visible"
-    r"|purchasable|featured|hover|simple|variable)$"
+    r"|purchasable|featured|hover|simple|variable)$",
+    re.IGNORECASE,
 )
 _SUBJECT = re.compile(r"product|item|card|post|result|title|name|price|date|rating|entry|tile", re.IGNORECASE)
 POSITION_COST = 4.0

@@ -24,7 +24,7 @@ from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.selectors import is_xpath
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
-    from webscraper_node.config.sections.row_outputs import FieldsOutput, PageField
+    from webscraper_node.config.sections.row_outputs import FieldsOutput
 
 _URL_ATTRIBUTE = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:href|src|url|original)|action|poster|cite|data")
 _LAST_ATTRIBUTE = re.compile(r"@([\w:-]+)(?:\)\[\w+\]|\))?$")
@@ -91,12 +91,14 @@ class FieldsExtractor:
         if not scopes:
             return no_rows("no_rows", f"nothing on the page matches output.rows, {self.rows}")
         # Matches are found before hidden parts are removed, and read after, so that a hidden one can stand in.
-        matches = [[_matches(scopes, field, things) for field in fields] for fields in choices]
+        matches = [[field_matches(scopes, field, things) for field in fields] for fields in choices]
         remove_invisible(document)
         shown = list(map(_is_shown, scopes))
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
-            _column([_Reader(field, resolver) for field in fields], [compress(each, kept) for each in found])
+            _column(
+                [FieldReader(field, resolver) for field in fields], [compress(each, kept) for each in found]
+            )
             for fields, found in zip(choices, matches, strict=True)
         ]
         rows = list(map(list, zip(*columns, strict=True)))
@@ -105,7 +107,7 @@ class FieldsExtractor:
         )
 
 
-def _matches(scopes: list[Node], field: Field, things: list[Thing]) -> list[list[Any]]:
+def field_matches(scopes: list[Node], field: Field, things: list[Thing]) -> list[list[Any]]:
     """What the field finds in each scope."""
     if field.json_ld:
         return [values_at(field.json_ld, things)] * len(scopes)
@@ -139,7 +141,7 @@ def kept_values(read: Iterable[Any], regex: re.Pattern[str] | None, keeps_all: b
     return list(values) if keeps_all else next(values, None)
 
 
-class _Reader:
+class FieldReader:
     """Gives one field's value from its matches."""
 
     def __init__(self, field: Field, resolver: Resolver) -> None:
@@ -179,7 +181,7 @@ class _Reader:
         return self._resolver[text] if text and is_url else text or None
 
 
-def _column(readers: list[_Reader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:
+def _column(readers: list[FieldReader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:
     """Each row's value by the first selector that finds one. A hidden value comes after any shown one."""
     if len(readers) == 1:
         return map(readers[0].value, matches[0])
@@ -191,15 +193,18 @@ def _column(readers: list[_Reader], matches: list[Iterable[list[Any]]]) -> Itera
     return values
 
 
-def _choices(field: "PageField") -> list[Field]:
-    settings = field.model_dump(exclude={"value"})
-    kind = "xpath" if field.xpath else "css"
-    selectors = settings[kind] if isinstance(settings[kind], list) else [settings[kind]]
-    return [Field(**settings | {kind: selector}) for selector in selectors]
+def alternatives_of(settings: Mapping[str, Any]) -> tuple[Field, ...]:
+    """From an entry of `output.fields`: a field for each of its selectors."""
+    known = {key: value for key, value in settings.items() if key in Field._fields}
+    kind = "xpath" if known.get("xpath") else "css"
+    selectors = known[kind] if isinstance(known.get(kind), list | tuple) else [known.get(kind)]
+    return tuple(Field(**known | {kind: selector}) for selector in selectors)
 
 
 def build(output: "FieldsOutput", context: OutputContext) -> FieldsExtractor:
-    read = {name: _choices(field) for name, field in output.fields.items() if field.value is None}
+    read = {
+        name: alternatives_of(dict(field)) for name, field in output.fields.items() if field.value is None
+    }
     return FieldsExtractor(
         output.rows,
         {name: first for name, (first, *_) in read.items()},

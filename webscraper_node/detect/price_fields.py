@@ -1,0 +1,98 @@
+"""The fields that read a row's price, old price and currency."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from webscraper_node.detect.field_selectors import FieldFinder, Fit, Target
+from webscraper_node.detect.money import NUMBER, decimal_mark_of
+from webscraper_node.detect.page import Part
+from webscraper_node.detect.prices import PRICE_CLASS, Amount, Prices
+from webscraper_node.detect.proposal import ProposedField
+from webscraper_node.detect.steps import steps_of
+from webscraper_node.extract.html.class_words import has_class_words
+from webscraper_node.extract.rows.fields import Field
+
+_ON_SALE = re.compile(r"\bins\b|(?i:sale|special|discount|reduced)")
+_PLAIN_COST = 2.5
+_SIMPLE_NUMBER = r"\d[\d.,]*\d|\d"
+
+
+def price_fields(finder: FieldFinder, rows: Sequence[Part], prices: Sequence[Prices]) -> list[ProposedField]:
+    paid = [each.paid for each in prices]
+    if 3 * sum(map(bool, paid)) < len(rows) or not (price := paid_field(finder, rows, paid)):
+        return []
+    fields = [ProposedField("price", price.alternatives, price_pin([each.number for each in paid if each]))]
+    olds = [each.old for each in prices]
+    if any(olds) and (old := amount_field(finder, rows, olds)) and old.right > 5 * old.wrong:
+        fields.append(ProposedField("old_price", old.alternatives, fields[0].pin))
+    if signs := Counter(each.sign for each in paid if each and each.sign):
+        regex = "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
+        fields.append(ProposedField("currency", tuple(f._replace(regex=regex) for f in price.alternatives)))
+    return fields
+
+
+def paid_field(finder: FieldFinder, rows: Sequence[Part], paid: Sequence[Amount | None]) -> Fit | None:
+    """It has to hold on other pages too, where rows are on sale that here are not, or the other way round.
+
+    The box around the prices does that best, since a field leaves out what is struck out in it.
+    """
+    boxes = [
+        each and each._replace(part=_box_of(each.part, row)) for row, each in zip(rows, paid, strict=True)
+    ]
+    boxed = amount_field(finder, rows, boxes)
+    if boxed and boxed.right == sum(map(bool, paid)) and not boxed.wrong and boxed.cost < _PLAIN_COST:
+        return boxed
+    exact = amount_field(finder, rows, paid)
+    if exact and len(exact.alternatives) == 1 and _ON_SALE.search((field := exact.alternatives[0]).css or ""):
+        box = steps_of(next(filter(None, boxes)).part)[0]
+        chain = field, field._replace(css=box.css)
+        unpriced = (row for row, each in zip(rows, paid, strict=True) if not each)
+        if box.cost < 2 and box.css != field.css and not any(finder.value(chain, row) for row in unpriced):
+            return exact._replace(alternatives=chain)
+    return exact or boxed
+
+
+def _box_of(part: Part, row: Part) -> Part:
+    around = (each for each in islice(part.lineage(row), 5) if each.letters < 120 and not each.headings)
+    return [part, *(each for each in around if has_class_words(each.element, PRICE_CLASS))][-1]
+
+
+def amount_field(finder: FieldFinder, rows: Sequence[Part], amounts: Sequence[Amount | None]) -> Fit | None:
+    """Always with a regular expression, so that "Sold out" on a later page is no value, and not a failed run."""
+    targets = [
+        Target(r, a.part, a.number) if a else Target(r, None) for r, a in zip(rows, amounts, strict=True)
+    ]
+    found = [each for each in amounts if each]
+    is_simple = all(re.fullmatch(_SIMPLE_NUMBER, each.number) for each in found)
+    number = _SIMPLE_NUMBER if is_simple else NUMBER
+    regexes = [number]
+    if sign := Counter(each.sign for each in found).most_common(1)[0][0]:
+        regexes += [rf"{re.escape(sign)}\s*({number})", rf"({number})\s*{re.escape(sign)}"]
+    best: Fit | None = None
+    for regex in (*regexes, rf"({number})\D*$"):
+        if best and (best.right == len(found) and not best.wrong):
+            break
+        if best and not any(
+            finder.own_value(Field(regex=regex), a.part)
+            == a.number
+            != finder.own_value(Field(regex=number), a.part)
+            for a in found
+        ):
+            continue
+        fit = finder.find(targets, Field(regex=regex))
+        best = fit if fit and (not best or fit.merit[0] > best.merit[0]) else best
+    return best
+
+
+def price_pin(numbers: Sequence[str]) -> dict[str, str]:
+    """The decimal mark is named where no value shows it, as with `1.250`."""
+    marks = Counter(filter(None, map(decimal_mark_of, numbers)))
+    mark = marks.most_common(1)[0][0] if marks else None
+    is_shown = any(re.search(r"[.,]\d\d?$", number) for number in numbers)
+    return (
+        {"type": "decimal", "decimal_mark": mark}
+        if mark and (mark == "," or not is_shown)
+        else {"type": "decimal"}
+    )
