@@ -41,6 +41,7 @@ def test_a_yaml_example_is_a_node_a_part_of_one_or_connections(text, tmp_path):
         assert ConnectionsFile.model_validate(data).root.keys() == data.keys()
     else:
         (tmp_path / "shop.base.yaml").write_text("output: {format: fields}")
+        (tmp_path / "parsers.py").write_text("def parse(response): ...")
         assert (
             data.keys() - {"extends"}
             <= parse_node(YamlDocument("example", SMALLEST_NODE | data), tmp_path).model_fields_set
