@@ -20,9 +20,7 @@ from webscraper_node.text.user_files import WORD_DOCUMENT, document_kind
 MAIN_TEXT = {"format": "markdown", "main_only": True}
 
 _PARAGRAPH, _AN_ARTICLE = 80, 2000  # characters
-_MANUAL_ADDRESS = re.compile(
-    r"[/.](?:docs?|documentation|manual|guide|handbook|book|reference)[/.]|readthedocs", re.I
-)
+_MANUAL_ADDRESS = re.compile(r"[/.](?:docs?|documentation|manual|handbook|reference)[/.]|readthedocs", re.I)
 _MANUAL_TOOLS = re.compile(
     r"sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|docbook|antora|doxygen|makeinfo|texi2|mdbook|gitbook|rustdoc|javadoc|starlight",
     re.I,
@@ -127,7 +125,7 @@ def shortest(field: dict[str, Any]) -> Any:
 
 
 def with_pager(reading: Reading, pages: Sequence[Page]) -> Reading:
-    if not any(NextLink(None).read(page.response._replace(document=page.document))[0] for page in pages):
+    if not any(map(_has_next_page, pages)):
         return reading
     return reading._replace(settings={"source": {"paging": {"method": "next_link"}}} | reading.settings)
 
@@ -157,19 +155,24 @@ def _layout_readings(pages: Sequence[Page]) -> Iterator[Reading]:
 
 
 def is_list_page(page: Page, lists: Lists) -> bool:
-    """A short list has a low confidence, yet it may be all that a short page has."""
-    if lists.confidence > 0.5 or not lists.readings:
-        return bool(lists.readings)
-    size = sum(row.letters for row in page.rows(lists.readings[0].rows))
-    is_most = 2 * size > page.root.letters - sum(
-        part.letters for part in page.select(_AROUND_CONTENT) if part.is_shown
-    )
-    if is_article(page) or _is_home(page):
+    """Prices, a pager or the lack of any other text speak for a list that is not sure by itself."""
+    if not lists.readings:
+        return False
+    best, has_prose = lists.readings[0], is_article(page)
+    names = {field.name for field in best.fields}
+    least = 0.05 if _has_next_page(page) else 0.25 if "price" in names or not has_prose else 0.5
+    if lists.confidence > (0.5 if _is_home(page) else least):
+        return True
+    around = sum(part.letters for part in page.select(_AROUND_CONTENT) if part.is_shown)
+    is_most = 2 * sum(row.letters for row in page.rows(best.rows)) > page.root.letters - around
+    if has_prose or _is_home(page):
         return lists.is_table and is_most
-    names = {field.name for field in lists.readings[0].fields}
-    return lists.is_table or (
-        len(names) > 2 and (is_most or bool(names & {"price", "date"})) and page.root.letters < _AN_ARTICLE
-    )
+    is_short = page.root.letters < _AN_ARTICLE
+    return lists.is_table or (is_short and len(names) > 2 and (is_most or bool(names & {"price", "date"})))
+
+
+def _has_next_page(page: Page) -> bool:
+    return bool(NextLink(None).read(page.response._replace(document=page.document))[0])
 
 
 def _is_home(page: Page) -> bool:
