@@ -273,3 +273,12 @@ def test_dagster_runs_it_and_the_launchpad_cannot_replace_it(project, site, defi
         config = {"ops": {"pages": {"config": {"extra": {"output.function": "parsers:other"}}}}}
         result = job.execute_in_process(config, instance=instance, raise_on_error=False)
     assert "only a node file can name a function" in str(result.get_step_failure_events())
+
+
+def test_a_secret_in_an_exception_or_a_row_is_masked(project, site, define, monkeypatch):
+    monkeypatch.setenv("TOKEN", secret := "s3cr3t-0f-the-shop-42")
+    define("assert '/a' in response.url, 'x' * 150 + response.url\nreturn {'at': response.url}")
+    site.fallback = lambda request: cards(request.path[:2])
+    outcome = project.run([site.url(f"/{path}?key=${{TOKEN}}") for path in "ab"], output=PYTHON)
+    assert outcome.column("at") == [site.url("/a?key=${TOKEN}")]
+    assert "AssertionError" in str(outcome.ledger) and secret[:6] not in str(outcome.ledger)
