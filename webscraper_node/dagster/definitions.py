@@ -9,11 +9,8 @@ import dagster as dg
 
 from webscraper_node.config.files.env_file import load_env_file
 from webscraper_node.config.files.extending import Bases
-from webscraper_node.config.files.loading import (
-    project_folder,
-    refuse_twins,
-    survey_project,
-)
+from webscraper_node.config.files.loading import refuse_twins, survey_project
+from webscraper_node.config.files.project_folder import project_folder
 from webscraper_node.config.files.yaml_file import YamlDocument, read_yaml
 from webscraper_node.config.node import Node
 from webscraper_node.dagster.location import CodeLocation, NotLoadable

@@ -73,7 +73,7 @@ class Pipeline:
         if function := self._plan.context.function:
             self._journal.results.depend_on_parameters = True
             if isinstance(result := extract_once(ImportCheck(function)), Problem):
-                raise FunctionError(f"it cannot be imported: {self.http.secrets.mask_message(result.detail)}")
+                raise FunctionError(f"it cannot be called: {self.http.secrets.mask_message(result.detail)}")
         self._journal.add(map(self._with_password_hidden, self.source.seeds()))
         self.http.check_credentials_have_a_home()
 

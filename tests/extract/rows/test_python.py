@@ -282,3 +282,9 @@ def test_a_secret_in_an_exception_or_a_row_is_masked(project, site, define, monk
     outcome = project.run([site.url(f"/{path}?key=${{TOKEN}}") for path in "ab"], output=PYTHON)
     assert outcome.column("at") == [site.url("/a?key=${TOKEN}")]
     assert "AssertionError" in str(outcome.ledger) and secret[:6] not in str(outcome.ledger)
+
+
+def test_a_function_that_takes_no_response_is_not_valid(project):
+    (project.folder / "parsers.py").write_text("def parse(): pass")
+    with pytest.raises(ConfigError, match="parsers:parse: TypeError: too many positional arguments"):
+        validate(project.node(["a.test"], output=PYTHON))

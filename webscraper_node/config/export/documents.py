@@ -28,6 +28,7 @@ _CONTROLS = {
 }
 # react-jsonschema-form throws on a widget that it does not have.
 _STOCK_WIDGETS = {"password": "password", "radio": "radio", "textarea": "textarea", "sql": "textarea"}
+_HOLDERS: dict[object, str] = {dict: "additionalProperties", list: "items"}
 _FILE_ONLY = "extends"  # a form holds a whole node
 _TAKE_S3_CONNECTIONS = ("S3", "Destination")  # by title; any other group's `connection` is a SQL one
 
@@ -156,7 +157,7 @@ def _layout(variants: list[type[Settings]], path: str = "") -> dict[str, Any]:
         if options:
             entry["ui:options"] = options
         if models:
-            holder = {dict: "additionalProperties", list: "items"}.get(get_origin(field.annotation))
+            holder = _HOLDERS.get(get_origin(field.annotation))
             entry |= {holder: _layout(models, dotted)} if holder else _layout(models, dotted)
         layout[name] = entry
     return layout

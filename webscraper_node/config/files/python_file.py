@@ -98,8 +98,8 @@ def _installed_in(package: str) -> list[Path]:
         spec = find_spec(package)
     except (ValueError, ImportError):
         return []
-    places = spec and (spec.submodule_search_locations or ([spec.origin] if spec.has_location else []))
-    return [Path(place).parent for place in places or () if place]
+    places = spec and (spec.submodule_search_locations or [str(spec.origin)] * spec.has_location)
+    return [Path(place).parent for place in places or ()]
 
 
 def _module_file(root: Path, parts: list[str]) -> Path | None:

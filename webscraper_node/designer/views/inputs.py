@@ -5,10 +5,10 @@ from typing import Any
 
 from nicegui import ui
 
-from webscraper_node.config.base import COMMA_SEPARATED, Bare
+from webscraper_node.config.base import COMMA_SEPARATED, Bare, as_typed
 from webscraper_node.config.files.yaml_file import parse_yaml
 from webscraper_node.config.files.yaml_text import on_one_line
-from webscraper_node.designer.model.draft import Place, as_typed, is_true
+from webscraper_node.designer.model.draft import Place, is_true
 from webscraper_node.designer.views.parts import FIELD, named
 from webscraper_node.errors import ConfigError
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +48,13 @@ def described(error: BaseException, function: UserFunction) -> str:
 
 @dataclass(frozen=True)
 class ImportCheck:
-    """Stands in for the extractor, and only imports the function."""
+    """Stands in for the extractor, and only imports the function and looks at its arguments."""
 
     function: UserFunction
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         try:
-            imported(self.function)
+            signature(imported(self.function)).bind("response")
         except USERS_ERRORS as error:
             return failed("function_error", described(error, self.function))
         return Extraction()
