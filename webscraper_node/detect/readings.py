@@ -90,7 +90,7 @@ def page_readings(pages: Sequence[Page], lists: Lists, tables: Sequence[Reading]
     is_products = 2 * sum(map(is_product, pages)) > len(pages)
     is_list = not is_products and is_list_page(page, lists)
     wide = [each for at, each in enumerate(lists.readings) if len(each.fields) > 1 or at < is_list]
-    rows = [*tables[:1] * lists.is_table, *(list_reading(pages, each, is_list) for each in wide)]
+    rows = [*tables[: lists.is_table], *(list_reading(pages, each, is_list) for each in wide)]
     layout = [] if is_list else list(_layout_readings(pages))
     product = [Reading("the product", {"output": {"format": "product"}})] * is_products
     text = Reading("the page's text", {"output": MAIN_TEXT}, is_sure=is_article(page))

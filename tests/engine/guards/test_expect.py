@@ -71,3 +71,8 @@ def test_max_failed_0_stops_at_the_first_failure_of_any_kind(project, site):
     with pytest.raises(RunError, match="http_404"):
         project.run(urls, expect={"max_failed": 0}, http={"per_host_concurrency": 1})
     assert len(site.paths) < 10
+
+
+def test_one_word_at_many_urls_is_a_value_and_not_a_notice(project, site):
+    urls = site.serve({f"/health/{n}": "ok" for n in range(6)})
+    assert len(project.run(urls, output={"format": "text"}, expect={}).records) == 6

@@ -19,7 +19,7 @@ from webscraper_node.text.urls import path_of
 
 KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
 
-_A_VALUE, _A_SENTENCE_OR_TWO, _A_NOTICE = 10, 300, 600  # characters
+_A_VALUE, _A_SENTENCE_OR_TWO, _A_NOTICE = 4, 300, 600  # characters
 # A time of day, or a request's id: what a notice shows anew each time.
 _STAMP = re.compile(r"\d\d:\d\d:\d\d(?:\.\d+)?|\b(?=[a-f.-]{0,15}\d)[\da-f.-]{16,}", re.IGNORECASE)
 _EXPLAINS = re.compile(

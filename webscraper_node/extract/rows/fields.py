@@ -195,9 +195,9 @@ def _column(readers: list[FieldReader], matches: list[Iterable[list[Any]]]) -> I
 
 def alternatives_of(settings: Mapping[str, Any]) -> tuple[Field, ...]:
     """From an entry of `output.fields`: a field for each of its selectors."""
-    known = {key: value for key, value in settings.items() if key in Field._fields}
+    known: dict[str, Any] = {key: value for key, value in settings.items() if key in Field._fields}
     kind = "xpath" if known.get("xpath") else "css"
-    selectors = known[kind] if isinstance(known.get(kind), list | tuple) else [known.get(kind)]
+    selectors: Sequence[Any] = known[kind] if isinstance(known.get(kind), list | tuple) else [known.get(kind)]
     return tuple(Field(**known | {kind: selector}) for selector in selectors)
 
 
