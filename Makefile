@@ -33,6 +33,7 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --editable '.$(EXTRAS)'
 	touch $@
 
-programs:
+programs: install
 	sh .ci/install-programs
+	sh .ci/install-minio
 	cd tests/forms && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error || [ -z "$$CI" ]

@@ -76,3 +76,17 @@ def test_a_mistake_in_a_base_file_names_that_file(project):
     (project.folder / "shop.base.yaml").write_text("schedule: 0 0 31 2 *\n")
     result = validate(project.write(URLS, extends="shop.base.yaml"))
     assert "shop.base.yaml:1 schedule: Dagster refuses" in result.stdout
+
+
+def test_a_template_in_a_node_file_is_never_sent_as_text(project):
+    result = validate(project.write(URLS, http={"headers": {"X-Key": "{{ env.TOKEN }}"}}))
+    assert (result.exit_code, "write ${TOKEN}" in result.stdout) == (2, True)
+
+
+def test_a_namesake_in_another_folder_counts_only_in_one_project(project):
+    path = project.write(URLS)
+    (other := project.folder / "other").mkdir()
+    (other / path.name).write_text(path.read_text())
+    assert validate(path).exit_code == 0
+    (project.folder / "definitions.py").touch()
+    assert "is also the name of" in validate(path).stdout

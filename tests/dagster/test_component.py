@@ -210,3 +210,10 @@ def test_dg_scaffolds_components_that_run_and_checks_their_yaml(sandbox, deploym
     file.write_text(f"{HEAD}  name: pages\n  {SOURCE}\n  http:\n    retries: -1\n")
     refused = dg_cli("check", "yaml")
     assert (refused.returncode, "defs.yaml:6" in refused.stdout) == (1, True), refused.stdout
+
+
+def test_nodes_built_in_python_with_one_context_share_a_job(project):
+    context = dg.ComponentTree.for_test().load_context
+    nodes = (project.node(["a.test"], name=name, dagster={"job": "shops"}) for name in "ab")
+    defs = dg.Definitions.merge(*(WebScraper(node).build_defs(context) for node in nodes))
+    assert len(defs.resolve_job_def("shops_job").asset_layer.executable_asset_keys) == 2

@@ -10,6 +10,7 @@ from webscraper_node.model.nested import map_leaves
 from webscraper_node.text.secrets import PLAIN, not_set
 
 _MISSPELT_VARIABLE = re.compile(r"\$\{(?!(?:plain:)?[A-Za-z_]\w*\})[^{}]*\}")
+_DAGSTERS_VARIABLE = re.compile(r"\{\{\s*env\.(\w+)\s*\}\}")
 
 
 def expand_plain(value: Any, path: SettingPath = ()) -> Any:
@@ -22,6 +23,10 @@ def expand_plain(value: Any, path: SettingPath = ()) -> Any:
         return value
     if _MISSPELT_VARIABLE.search(value):
         raise setting_error(path, "has a ${...} that names no variable; write ${VAR} or ${plain:VAR}")
+    if template := _DAGSTERS_VARIABLE.search(value):
+        raise setting_error(
+            path, f"{template[0]} works only in a component's defs.yaml; write ${{{template[1]}}}"
+        )
     if not PLAIN.search(value):
         return value
     try:

@@ -77,7 +77,9 @@ class WebScraper(dg.Component):
         try:
             with mistakes_in(self._written_in, self.node.folder):
                 refuse_added_deps(self.node, context)
-                return _location_of(context).add(_label(self._written_in, context), self.node)
+                # A component of the user's may build several nodes with one context.
+                label = f"{self.node.asset_path} {_label(self._written_in, context)}"
+                return _location_of(context).add(label, self.node)
         except ConfigError as error:
             return _BrokenNode(self._written_in, self.node.folder, str(error)).build_defs(context)
 

@@ -9,7 +9,7 @@ import dagster as dg
 
 from webscraper_node.config.files.env_file import load_env_file
 from webscraper_node.config.files.extending import Bases
-from webscraper_node.config.files.loading import refuse_twins, survey_project
+from webscraper_node.config.files.loading import find_node_files, load_node, refuse_twins, survey_project
 from webscraper_node.config.files.project_folder import project_folder
 from webscraper_node.config.files.yaml_file import YamlDocument, read_yaml
 from webscraper_node.config.node import Node
@@ -53,8 +53,13 @@ def check_loadable(path: Path, node: Node) -> None:
     """Raises what would break the node of this file when Dagster loads it with the others of its project."""
     path = path.resolve()
     root = project_folder(path.parent)
-    others = survey_project(root if (root / "definitions.py").exists() else path.parent)[0]
-    others = {each: other for each, other in others.items() if each.resolve() != path}
+    others = {}
+    for each in (
+        find_node_files(root) if (root / "definitions.py").exists() else sorted(path.parent.glob("*.y*ml"))
+    ):
+        if each.resolve() != path:
+            with suppress(ConfigError):
+                others[each] = load_node(each)
     refuse_twins(path, node, others)
     location = CodeLocation()
     for each, other in others.items():
@@ -71,7 +76,7 @@ def mistakes_in(file: Path | YamlDocument, folder: Path) -> Iterator[None]:
         yield
     except ConfigError as error:
         own = read_yaml(file) if isinstance(file, Path) else file
-        path = error.path if isinstance(error, NotLoadable) else ("source",)
+        path = error.path if isinstance(error, NotLoadable) else (str(error).partition(":")[0],)
         source = Bases(own, folder).source_of(path) if own.data else own
         whose = "" if source is own else f" (for {own.label})"
         raise ConfigError(f"{source.place_of(path)} {error}{whose}") from None
