@@ -217,3 +217,16 @@ def test_nodes_built_in_python_with_one_context_share_a_job(project):
     nodes = (project.node(["a.test"], name=name, dagster={"job": "shops"}) for name in "ab")
     defs = dg.Definitions.merge(*(WebScraper(node).build_defs(context) for node in nodes))
     assert len(defs.resolve_job_def("shops_job").asset_layer.executable_asset_keys) == 2
+
+
+def test_a_folder_above_cannot_stop_the_location_by_post_processing_everything(sandbox, load, deployment):
+    days = "{{ dg.DailyPartitionsDefinition(start_date='2026-01-01') }}"
+    change = json.dumps({"attributes": {"deps": ["links"], "partitions_def": days}})
+    (sandbox.defs_folder_path / "defs.yaml").write_text(
+        f"type: dagster.DefsFolderComponent\npost_processing:\n  assets: [{change}]\n"
+    )
+    defs = load(
+        f"{HEAD}  name: split\n  {SOURCE}\n  dagster: {{shards: 2}}\n---\n{HEAD}  name: plain\n  {SOURCE}\n"
+    )
+    assert mistakes(defs).keys() == {"split"}
+    assert "set `partitions:` in the node" in deployment.failure(defs, "plain", partition_key="2026-01-02")
