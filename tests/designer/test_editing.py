@@ -104,6 +104,86 @@ def test_another_variant_keeps_the_settings_that_both_have():
     assert draft.settings == {"source": {"method": "sitemap", "urls": ["a.test"]}}
 
 
+def choose(draft, dotted, value):
+    place = draft.find(dotted)
+    place.choose(value and place.shape.variant_for(value))
+
+
+@pytest.mark.parametrize(
+    ("dotted", "other", "own"),
+    [
+        ("output", {"format": "table"}, {"format": "markdown"}),
+        ("source", {"method": "template"}, {"method": "recursive"}),
+        ("source.urls", {"file": ""}, ["a list"]),
+    ],
+)
+def test_another_variant_and_back_loses_nothing(tmp_path, dotted, other, own):
+    file = opened(tmp_path)
+    choose(file.draft, dotted, other)
+    assert not file.is_saved
+    choose(file.draft, dotted, own)
+    assert file.shown_text == BY_HAND
+
+
+def test_a_group_that_is_switched_off_and_on_loses_nothing():
+    source = {"method": "template", "url": "a.test/{since}", "since": {"column": "id", "start": "0"}}
+    draft = Draft({"source": source}, node_shape())
+    since = draft.find("source.since")
+    since.choose(None)
+    assert "since" not in draft.settings["source"]
+    since.choose(since.shape)
+    assert draft.settings == {"source": source}
+
+
+def test_undo_takes_back_a_typed_word_or_a_change_at_a_time(tmp_path):
+    file, redrawn = opened(tmp_path), []
+    file.draft.redrawers.append(redrawn.append)
+    for typed in ("t", "te", "tea"):
+        file.draft.set("name", typed)
+    file.draft.change({"source.depth": "9", "output.include_tags": ["h1"]})
+    file.draft.undo()
+    assert (file.node.name, file.node.source.depth) == ("tea", 3)
+    file.draft.undo()
+    assert (file.is_saved, file.draft.can_undo) == (True, False)
+    assert redrawn == [{"source", "output"}, {"source", "output"}, {"name"}]
+
+
+def test_pins_follow_their_fields(tmp_path):
+    draft = opened(
+        tmp_path,
+        "name: shop\nsource: {urls: [a.test]}\noutput: {format: fields, fields: {a: h1, b: h2}}\n"
+        "columns: {a: decimal, day: {from: b, type: date}}",
+    ).draft
+    draft.set("output.fields", {"price": "h1", "b": "h2"})
+    draft.set("output.fields", {"price": "h1", "c": "h2"})
+    pins = {"price": "decimal", "day": {"from": "c", "type": "date"}}
+    assert draft.settings["columns"] == pins
+    choose(draft, "output", {"format": "text"})
+    assert "columns" not in draft.settings
+    choose(draft, "output", {"format": "fields"})
+    assert draft.settings["columns"] == pins
+    draft.set("output.fields", {"c": "h2"})
+    assert list(draft.settings["columns"]) == ["day"]
+
+
+@pytest.mark.parametrize(
+    ("old", "typed", "saved"),
+    [
+        *(("hunter2", typed, "hunter2") for typed in ("***2", "2***", "**")),
+        ("hunter2", "new*one", "new*one"),
+        *(
+            ("https://a.test/?api_key=hunter2", f"https://a.test/?{typed}", "https://a.test/?api_key=hunter2")
+            for typed in ("api_key=***2", "api_key=2***", "api_key=**", "api_keys=***")
+        ),
+        ("https://me:hunter2@a.test/", "https://me:***@b.test/*", "https://me:hunter2@b.test/*"),
+        ("https://me:hunter2@a.test/", "https://me:***2@a.test/", "https://me:hunter2@a.test/"),
+        ("https://me:hunter2@a.test/", "https://me:new@a.test/", "https://me:new@a.test/"),
+    ],
+)
+def test_a_mask_is_replaced_whole_or_not_at_all(old, typed, saved):
+    assert unmasked(typed, old) == saved
+
+
 def test_a_field_is_edited_as_its_selectors_until_it_needs_more():
     draft = Draft({"output": {"format": "fields", "fields": {"a": ["h1", "h2"]}}}, node_shape())
     shape = draft.find("output.fields").child("a").shape

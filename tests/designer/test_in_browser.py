@@ -24,6 +24,7 @@ from tests.support.site import Reply, json_reply, links, picture
 from webscraper_node import load_node, open_dataset, run
 from webscraper_node.config.files.yaml_file import parse_yaml, read_yaml
 from webscraper_node.designer.dagster_client import Dagster
+from webscraper_node.errors import WebScraperError
 
 HOSTILE = "<img src=x onerror=top.pwned=1>"
 SHOP = """<title>Shop</title><link rel=stylesheet href=/shop.css><script>top.pwned = 1</script>
@@ -339,6 +340,68 @@ def test_fields_picked_by_mouse_and_by_keyboard_are_run(page, designer, site):
         ("Sencha", 9.8),
         ("Oolong", 12.4),
     ]
+
+
+def listing(names, price_class="price", more=""):
+    cards = (
+        f"<li class=product><a href=/{name}><h3>{name} tea</h3></a> <span class={price_class}>${len(name)}.50</span>"
+        for name in names
+    )
+    return f"<title>Shop</title><h1>Teas</h1><ul>{''.join(cards)}</ul>{more}"
+
+
+TEAS = [f"{kind}{'x' * n}" for kind in ("Assam", "Sencha", "Oolong") for n in range(8)]
+
+
+def test_a_pasted_shop_is_suggested_paged_repaired_and_accepted(page, designer, site):
+    site.serve({"/": listing(TEAS[:12], more="<a rel=next href=/2>Next</a>"), "/2": listing(TEAS[12:])})
+    site.fallback = lambda request: f"<h1>{request.path[1:]}</h1><p>All about {request.path}.</p>"
+    new_node(page, site.url(), "Find the data", "shop")
+    expect(page.locator(".summary")).to_contain_text("Page 2 gives 12 records")
+    expect(page.get_by_role("tabpanel", name="Records")).to_contain_text("Assamx tea")
+    page.get_by_role("button", name="The page's text").click()
+    expect_records(page, 1)
+    button(page, "Undo").click()
+    expect(page.get_by_role("button", name="A list of 12 rows")).to_have_attribute("aria-pressed", "true")
+    choose(page, "Paging", "None")
+    button(page, "Preview").click()
+    expect_records(page, 10)
+    frame = tab(page, "Pick").frame_locator("iframe")
+    frame.get_by_text("$5.50").click()
+    expect(page.get_by_role("status", name="Values")).to_contain_text("12 of 12 rows")
+    frame.get_by_text("Next").click()
+    button(page, "Follow the pages").click()
+    expect(page.locator(".summary")).to_contain_text("Page 2 gives 12 records")
+
+    save(page)
+    path = designer.folder / "shop.yaml"
+    open_file(page, designer, "shop.yaml", path.read_text() + "http: {trusted_hosts: [127.0.0.1]}\n")
+    assert run(load_node(path)).records == 24
+    button(page, "Preview").click()
+    button(page, "Read each row's page").click()
+    page.wait_for_url("**/new/*")
+    expect(field(setting(page, "name"), "Name")).to_have_value("shop_pages")
+    expect(page.get_by_role("tabpanel", name="Records")).to_contain_text("Assamx")
+
+    def refused():
+        with pytest.raises(WebScraperError):
+            run(load_node(path))
+        page.goto("/node?file=shop.yaml")
+        connected(page)
+        return tab(page, "Run")
+
+    site["/"] = listing(TEAS, price_class="cost")
+    panel = refused()
+    button(page, "Repair").click()
+    expect(page.get_by_role("dialog")).to_contain_text("priceRepaired24 of 24 values")
+    button(page, "Save and run").click()
+    expect(panel).to_contain_text("Materialized24 records", timeout=180_000)
+    assert open_dataset(load_node(path)).to_arrow()["price"].null_count == 0
+
+    site["/"] = listing(TEAS[:2], price_class="cost")
+    panel = refused()
+    button(page, "Accept").click()
+    expect(panel).to_contain_text("Materialized2 records", timeout=180_000)
 
 
 def test_the_portfolio_poll_is_built_as_its_page_says_run_and_scheduled(page, designer, site):

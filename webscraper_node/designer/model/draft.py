@@ -1,6 +1,7 @@
 """Settings that are being edited, as typed: every scalar is text, and a default is not written down."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,12 +10,67 @@ from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.shapes import Shape
 from webscraper_node.text.secrets.rules import masked_settings
 
+Settings = dict[str, Any]
+
+_ONE_STEP_S = 0.8  # keys that follow each other this closely are undone together
+
 
 class Draft:
-    def __init__(self, settings: dict[str, Any], shape: Shape) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        shape: Shape,
+        follow: Callable[[Settings, Settings], Settings] = lambda old, new: new,
+    ) -> None:
+        """`follow` adds to an edit whatever else must change with it."""
         self.settings = settings
         self.root = Place(self, shape)
         self.listeners: list[Callable[[], None]] = []
+        # They are told of the top-level settings that changed, where no control of the form shows it yet.
+        self.redrawers: list[Callable[[Set[str]], None]] = []
+        self.set_aside: dict[tuple[SettingPath, str], Any] = {}  # what each variant held when it was left
+        self._follow = follow
+        self._earlier: list[Settings] = []
+        self._last_edit: float | None = None
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    def edit(self, settings: Settings) -> None:
+        """By a control of the form."""
+        followed, now = self._follow(self.settings, settings), time.monotonic()
+        if followed != self.settings:
+            if self._last_edit is None or now - self._last_edit > _ONE_STEP_S:
+                self._earlier.append(self.settings)
+            self._last_edit = now
+        self._show(followed, shown=settings)
+
+    def end_step(self) -> None:
+        self._last_edit = None
+
+    def change(self, settings: Mapping[str, Any]) -> None:
+        """Set dotted settings from outside the form, as one step."""
+        changed = Draft(self.settings, self.root.shape)
+        for dotted, value in settings.items():
+            changed.set(dotted, value)
+        if changed.settings != self.settings:
+            self._earlier.append(self.settings)
+            self.end_step()
+            self._show(self._follow(self.settings, changed.settings), shown=self.settings)
+
+    def undo(self) -> None:
+        if self._earlier:
+            self.end_step()
+            self._show(self._earlier.pop(), shown=self.settings)
+
+    def _show(self, settings: Settings, shown: Settings) -> None:
+        self.settings = settings
+        if unseen := {name for name in {*settings, *shown} if settings.get(name) != shown.get(name)}:
+            for redraw in self.redrawers:
+                redraw(unseen)
+        for listener in self.listeners:
+            listener()
 
     def find(self, dotted: str) -> "Place | None":
         """None if the variants now chosen have no such setting."""
@@ -87,25 +143,36 @@ class Place:
             self, shape=replace(variant, is_nullable=outer.is_nullable, is_required=outer.is_required)
         )
 
-    def choose(self, variant: Shape) -> None:
-        """Turn a union into another of its variants, which keeps the settings that both have."""
-        value, key = variant.blank(), self.shape.choosing_key
-        if key and isinstance(self.value, dict):
-            old = self.as_chosen().shape.fields
-            shared = (name for name in self.value if name != key and name in old and name in variant.fields)
-            value |= {
-                name: self.value[name] for name in shared if old[name].help == variant.fields[name].help
-            }
-        self.set({} if value is None else value)
+    def choose(self, variant: Shape | None) -> None:
+        """Turn to another variant of a union, or switch an optional group on or off.
+
+        It keeps the settings that both variants have, and gets back the others that it had before.
+        """
+        old, aside = self.as_chosen().shape, self.draft.set_aside
+        if self.value is not None:
+            aside[self.path, _variant_name(old)] = self.value
+        value = None
+        if variant:
+            blank = variant.blank()
+            value = aside.get((self.path, _variant_name(variant)), {} if blank is None else blank)
+            key = self.shape.choosing_key if self.shape.kind == "union" else None
+            if key and isinstance(self.value, dict):
+                shared = {
+                    name
+                    for name in old.fields.keys() & variant.fields.keys() - {key}
+                    if old.fields[name].help == variant.fields[name].help
+                }
+                value = {name: item for name, item in value.items() if name not in shared}
+                value = blank | value | {k: item for k, item in self.value.items() if k in shared}
+        self.draft.end_step()
+        self.set(value)
 
     def set_shown(self, value: Any) -> None:
-        self.set(unmasked(value, self.value))
+        self.set(value if self.shown == self.effective else unmasked(value, self.value))
 
     def set(self, value: Any) -> None:
         if self.parent is None:
-            self.draft.settings = value
-            for listener in self.draft.listeners:
-                listener()
+            self.draft.edit(value)
         elif isinstance(self.key, int):
             self.parent.set(
                 [value if index == self.key else item for index, item in enumerate(self.parent.value)]
@@ -133,6 +200,10 @@ class Place:
         if shape.kind in ("group", "union"):
             return value == {} and not shape.is_nullable
         return bool(value == as_typed(shape.default)) or (value in ([], {}) and shape.default is None)
+
+
+def _variant_name(variant: Shape) -> str:
+    return f"{variant.kind} {variant.title}"
 
 
 def is_true(value: Any) -> bool:

@@ -22,8 +22,20 @@ class LastRun:
         self._connections = connections
         self._folder = connections.folder(node.destination_path, node.destination.connection)
         reports = (each for each in _reports(self._folder) if each[1].name == node.name)
+        newest_first = sorted(reports, key=lambda each: each[1].finished_at, reverse=True)
+        self.reports = [report for _, report in newest_first]
         self.report: RunReport | None
-        self._run, self.report = max(reports, key=lambda each: each[1].finished_at, default=("", None))
+        self._run, self.report = newest_first[0] if newest_first else ("", None)
+
+    @property
+    def has_published(self) -> bool:
+        return any(report.status != "failed" for report in self.reports)
+
+    @property
+    def failed_partitions(self) -> list[RunReport]:
+        """The last run of each partition, if it failed."""
+        last = {report.partition: report for report in reversed(self.reports) if report.partition}
+        return [report for _, report in sorted(last.items()) if report.status == "failed"]
 
     def records(self, limit: int) -> list[Record]:
         days = [self.report.partition] if self.report and self.report.partition else None

@@ -1,9 +1,12 @@
 """Passwords that were typed into a file stay on the server: the browser gets `***`, and may send it back."""
 
+import re
 from typing import Any
 
 from webscraper_node.text.secrets import HIDDEN
 from webscraper_node.text.secrets.rules import hide_in_urls, restore_in_urls
+
+_WITH_STARS = re.compile(r"(?<=[:=])[^:=@&#/*]*\*[^@&#]*")
 
 
 def unmasked(new: Any, old: Any) -> Any:
@@ -18,6 +21,13 @@ def unmasked(new: Any, old: Any) -> Any:
             by_mask.get(repr(item)) or unmasked(item, olds[min(index, len(olds) - 1)] if olds else None)
             for index, item in enumerate(new)
         ]
-    if not isinstance(new, str) or not isinstance(old, str | int) or HIDDEN not in new:
+    if not isinstance(new, str) or not isinstance(old, str | int) or "*" not in new:
         return new
-    return old if new == HIDDEN else restore_in_urls(new, str(old))
+    # A mask is replaced whole or not at all. What is left of one must not become a part of the secret.
+    if (shown := hide_in_urls(str(old))) == str(old):
+        return old if HIDDEN in new or not new.strip("*") else new
+    remains = set(_WITH_STARS.findall(new)) - set(_WITH_STARS.findall(shown))
+    if any(HIDDEN in each or not each.strip("*") for each in remains):
+        return old
+    restored = restore_in_urls(new, str(old))
+    return old if HIDDEN in restored else restored

@@ -15,6 +15,7 @@ from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.model.draft import Draft
+from webscraper_node.designer.model.pins import FieldPins
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
 from webscraper_node.errors import ConfigError
@@ -39,7 +40,7 @@ class NodeFile:
         self._bases = Bases(document, self.folder)
         self._base_texts = {base: read_text(base) for base in self._bases.files}
         self._saved = self._bases.merged(self._typed)
-        self.draft = Draft(settings or self._saved, node_shape())
+        self.draft = Draft(settings or self._saved, node_shape(), FieldPins().follow)
         self.node: Node | None = None
         self.mistakes: list[Mistake] = []
         self.draft.listeners.append(self._check)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from webscraper_node.config.base import COMMA_SEPARATED, as_typed
-from webscraper_node.designer.model.draft import Draft
+from webscraper_node.designer.model.draft import Draft, Settings
 from webscraper_node.designer.model.naming import first_free
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.pointing import matches, propose_field, repeating_rows
@@ -16,8 +16,6 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.extract.next_page import NextLink
 from webscraper_node.extract.pager.finder import find_pager
 from webscraper_node.text.selectors import check_selector, is_xpath
-
-Settings = dict[str, Any]  # by dotted name
 
 
 class Picks:

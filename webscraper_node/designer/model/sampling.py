@@ -2,6 +2,7 @@
 
 import random
 import threading
+from functools import partial
 from typing import Any
 
 from webscraper_node.config.node import Node
@@ -9,6 +10,7 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.collect.response_cache import ResponseCache
 from webscraper_node.engine.pipeline import Progress
 from webscraper_node.engine.preview import Preview, preview
+from webscraper_node.model.values import LedgerLine
 
 
 class Cancelled(Exception):
@@ -33,6 +35,7 @@ class Sampling:
 
     def __init__(self, node: Node) -> None:
         self.cache = ResponseCache()
+        self.second_page: LedgerLine | None = None
         self._requests = _requests(node)
         self._seed = random.randrange(2**31)  # so that a redrawn random sample is of the same pages
 
@@ -42,7 +45,18 @@ class Sampling:
     def take(self, node: Node, connections: Connections, attempt: Attempt) -> Preview:
         if node.preview.seed is None:
             node = node.model_copy(update={"preview": node.preview.model_copy(update={"seed": self._seed})})
-        return preview(node, on_progress=attempt.note, connections=connections, cache=self.cache)
+        take = partial(preview, on_progress=attempt.note, connections=connections, cache=self.cache)
+        sample = further = take(node)
+        first = next((line.records for line in sample.ledger if line.records), None)
+        if node.source.traits().paging and first and not _second_page(sample):
+            one_more = node.preview.model_copy(update={"max_records": first + 1, "sampling": "top_n"})
+            further = take(node.model_copy(update={"preview": one_more}))
+        self.second_page = _second_page(further)
+        return sample
+
+
+def _second_page(sample: Preview) -> LedgerLine | None:
+    return next((line for line in sample.ledger if line.page == 2), None)
 
 
 def drawn_from(node: Node) -> list[Any]:

@@ -9,6 +9,7 @@ from webscraper_node.designer.model.project import Project
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.urls import read_typed
 
+SUGGESTED = "suggested"
 _SAMPLE = "sample-shop.html"
 _SAMPLE_SOURCE = {"urls": [f"file:{_SAMPLE}"]}
 
@@ -21,6 +22,7 @@ class Starter(NamedTuple):
 
 
 GOALS = {
+    SUGGESTED: Starter("Find the data", "auto_awesome", "Rows, text or an API", {}),
     "crawl": Starter("Whole site", "account_tree", "Follow its links", {"source": {"method": "recursive"}}),
     "page": Starter("This page", "article", "As Markdown", {}),
     "sitemap": Starter("Sitemap", "map", "All that it lists", {"source": {"method": "sitemap"}}),

@@ -26,10 +26,19 @@ const designer = {
     if (!event.ctrlKey && !event.metaKey) return;
     const keys = `Control+${event.shiftKey ? "Shift+" : ""}${event.key.length > 1 ? event.key : event.key.toUpperCase()}`;
     const button = document.querySelector(`[aria-keyshortcuts="${CSS.escape(keys)}"]`);
-    if (!button) return;
+    const isTyping = event.target.closest?.("input, textarea, [contenteditable]");
+    if (!button || (keys === "Control+Z" && isTyping)) return;
+    // A word that is still being typed into a list of chips belongs to what is saved or previewed.
+    designer.keepWord(event.target);
     event.preventDefault();
     event.stopPropagation();
-    button.click();
+    setTimeout(() => button.click());
+  },
+
+  keepWord(input) {
+    if (input.value && input.matches?.(".q-select--with-chips input")) {
+      input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, bubbles: true }));
+    }
   },
 };
 
@@ -47,14 +56,13 @@ addEventListener("click", (event) => {
   if (link) Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
 });
 
+// Typing replaces a masked password whole.
+addEventListener("focusin", ({ target }) => target.value === "***" && setTimeout(() => target.select()));
+
 // In a code editor, Tab moves on as it does everywhere else.
 addEventListener("keydown", (event) => {
   if (event.key === "Tab" && event.target.closest?.(".cm-editor")) event.stopPropagation();
 }, true);
 
 // A word that was typed into a list of chips is kept when the focus leaves, as if Enter had been pressed.
-addEventListener("blur", (event) => {
-  if (event.target.value && event.target.matches?.(".q-select--with-chips input")) {
-    event.target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, bubbles: true }));
-  }
-}, true);
+addEventListener("blur", (event) => designer.keepWord(event.target), true);

@@ -1,12 +1,16 @@
 """One node: the form on the left, and what it gives on the right."""
 
 import json
+from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlencode
 
-from nicegui import ui
+from nicegui import run, ui
 
 from webscraper_node.designer.dagster_client import Dagster
+from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
+from webscraper_node.designer.model.suggesting import link_column, row_pages_node
 from webscraper_node.designer.views.parts import (
     ask,
     banner,
@@ -18,11 +22,14 @@ from webscraper_node.designer.views.parts import (
 )
 from webscraper_node.designer.views.picking import Picking
 from webscraper_node.designer.views.previewing import Previewing
+from webscraper_node.designer.views.readings import Readings
 from webscraper_node.designer.views.running import Running
 from webscraper_node.designer.views.sections import Sections
 from webscraper_node.designer.views.top_bar import top_bar
 from webscraper_node.designer.views.trying import show_template_test
 from webscraper_node.errors import WebScraperError
+
+OpenNew = Callable[[dict[str, Any], bool], None]  # the settings, and whether to suggest the rest
 
 _TABS = ("Records", "Schema", "Skipped", "Pick", "Request", "YAML", "Run")
 
@@ -32,12 +39,15 @@ def address_of(label: str) -> str:
 
 
 class Editor:
-    def __init__(self, file: NodeFile, dagster: Dagster) -> None:
+    def __init__(self, file: NodeFile, dagster: Dagster, open_new: OpenNew) -> None:
         self._file = file
+        self._open_new = open_new
         with top_bar(dagster, file.project):
             self._title = heading("", 1).classes("clip")
             self._state = ui.label().props("role=status")
             ui.space()
+            self._undo = icon_button("undo", "Undo", file.draft.undo)
+            _shortcut(self._undo, "Control+Z")
             _shortcut(button("Preview", self.preview, "visibility"), "Control+Enter")
             _shortcut(button("Save", self._save, "save"), "Control+S")
             _shortcut(button("Run", self._run, "play_arrow", "primary"), "Control+Shift+Enter")
@@ -49,10 +59,16 @@ class Editor:
                         ui.label(f"Starts from {file.extends}. Only what differs is saved here.").classes(
                             "muted"
                         )
+                readings = box("stack padded readings")
+                with box("line padded readings") as self._row_pages:
+                    ui.label("These rows have links.").classes("muted grow")
+                    self._read_pages = button("Read each row's page", self._add_row_pages, "add")
                 self._sections = Sections(file)
             with named(box("results", "section"), "Results"):
                 self._results(dagster)
+        self.suggest = Readings(file, self._previewing, readings).find
         file.draft.listeners.append(self._update)
+        self._previewing.listeners.append(self._update)
         self._previewing.listeners.append(self._count_skipped)
         self._update()
         ui.timer(2, self._look_at_disk, immediate=False)
@@ -85,7 +101,8 @@ class Editor:
         chosen = self._file.draft.value("output.fields") or self._file.draft.value("output.criteria")
         if self._picking.what in ("table", "fields") and not chosen:
             self._tabs.value = "Pick"
-        if self._tab["Request"].visible and "{" in self._file.draft.value("source.url"):
+        url = self._file.draft.value("source.url") or ""
+        if "{" in url and not self._file.draft.value("source.parameters"):
             self._tabs.value = "Request"
         else:
             await self._previewing.start()
@@ -115,6 +132,10 @@ class Editor:
             state, tone = "Needs attention", "bad"
         self._state.text = state
         self._state.classes(replace=f"pill {tone}").props.set_bool("data-unsaved", not file.is_saved)
+        self._undo.set_enabled(file.draft.can_undo)
+        sample = self._previewing.sample
+        link = link_column(file.node) if file.node else None
+        self._row_pages.set_visibility(bool(sample and any(each.get(link or "") for each in sample.records)))
         self._tab["Pick"].set_visibility(self._picking.what is not None)
         self._tab["Request"].set_visibility(file.draft.find("source.parameters") is not None)
         if not self._tab[str(self._tabs.value)].visible:
@@ -169,12 +190,37 @@ class Editor:
         ui.run_javascript(f"history.replaceState(null, '', {json.dumps(address_of(file.label))})")
         return True
 
-    async def _run(self) -> None:
+    async def _add_row_pages(self) -> None:
+        file, sample = self._file, self._previewing.sample
+        if not (sample and await self._save() and (node := file.node)):
+            return
+        self._read_pages.props("loading")
+        try:
+            settings = await run.io_bound(row_pages_node, file, node, sample)
+            last = await run.io_bound(LastRun, node, file.connections())
+        except WebScraperError as error:
+            ui.notify(file.readable(str(error)), type="negative")
+            return
+        finally:
+            self._read_pages.props(remove="loading")
+        if last and not last.has_published:
+            advice = f"A second node takes its links from the data of {node.name}, which has none yet."
+            answer = await ask("Run the list first?", advice, {"Later": "plain", "Run it now": "primary"})
+            if answer is None:
+                return
+            if answer == "Run it now" and not await self._run():
+                return
+        if settings:
+            self._open_new(settings, False)
+
+    async def _run(self) -> bool:
+        """True if it has published."""
         if self._running.is_busy:
             self._tabs.value = "Run"
         elif await self._save() and self._file.node:
             self._tabs.value = "Run"
-            await self._running.start(self._file.node)
+            return await self._running.start(self._file.node)
+        return False
 
 
 def _shortcut(made: ui.button, keys: str) -> None:

@@ -129,7 +129,7 @@ class Form:
                 self.settings_in(place)
 
         def switched(is_on: bool) -> None:
-            self._redrawn(body, draw, lambda: place.set(place.shape.blank() if is_on else None))
+            self._redrawn(body, draw, lambda: place.choose(place.shape if is_on else None))
 
         if place.shape.is_nullable:
             ui.switch(
@@ -179,7 +179,7 @@ class Form:
                 self.setting(chosen, chosen.shape.title, is_bare=True)
 
         def picked(index: int) -> None:
-            self._redrawn(body, draw, lambda: place.set(None) if index < 0 else place.choose(variants[index]))
+            self._redrawn(body, draw, lambda: place.choose(None if index < 0 else variants[index]))
 
         if is_flat and key:
             name = variants[0].fields[key].title

@@ -15,7 +15,7 @@ from webscraper_node.designer.model import starters
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
-from webscraper_node.designer.views.editor import address_of
+from webscraper_node.designer.views.editor import OpenNew, address_of
 from webscraper_node.designer.views.parts import (
     FIELD,
     ask,
@@ -34,9 +34,7 @@ from webscraper_node.text.plurals import counted
 
 
 class Home:
-    def __init__(
-        self, project: Project, dagster: Dagster, open_new: Callable[[dict[str, Any]], None]
-    ) -> None:
+    def __init__(self, project: Project, dagster: Dagster, open_new: OpenNew) -> None:
         self._project = project
         self._open_new = open_new
         with top_bar(dagster, project):
@@ -49,12 +47,15 @@ class Home:
         self._draw()
 
     def _new(self) -> None:
-        def create(settings: Callable[[], dict[str, Any]]) -> None:
+        def create(settings: Callable[[], dict[str, Any]], is_suggested: bool = False) -> None:
             with trouble.clear(), errors_shown(self._project.shortened):
-                self._open_new(settings())
+                self._open_new(settings(), is_suggested)
 
         def from_url() -> None:
-            create(lambda: starters.from_url(self._project, url.value, goal.value))
+            create(
+                lambda: starters.from_url(self._project, url.value, goal.value),
+                goal.value == starters.SUGGESTED,
+            )
 
         with box("hero stack"):
             heading("Turn a web address into a dataset")
@@ -66,7 +67,11 @@ class Home:
                 )
                 named(url, "Web address").on("keydown.enter", from_url)
                 button("New node", from_url, "add", "primary").classes("big")
-            goal = ui.radio(dict.fromkeys(starters.GOALS, ""), value="crawl").props("inline").classes("goals")
+            goal = (
+                ui.radio(dict.fromkeys(starters.GOALS, ""), value=starters.SUGGESTED)
+                .props("inline")
+                .classes("goals")
+            )
             named(goal, "What to take")
             for index, each in enumerate(starters.GOALS.values()):
                 with goal.add_slot(f"label-{index}"):

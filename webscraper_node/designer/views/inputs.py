@@ -35,6 +35,12 @@ def text_input(place: Place) -> ui.input:
     made = ui.input(value="" if shown is None else str(shown)).props(FIELD)
     if place.shape.default not in (None, "") and not place.shape.is_nullable:
         made.props["placeholder"] = as_typed(place.shape.default)
+
+    def show_mask_again() -> None:
+        if "*" in (made.value or "") and place.shown != place.effective:
+            made.value = str(place.shown)
+
+    made.on("blur", show_mask_again)
     return made.on_value_change(lambda event: place.set_shown(_as_value(place, event.value)))
 
 

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from nicegui import events, ui
 
+from webscraper_node.designer.model.draft import Settings
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.picks import Picks, Settings, link_at, selectors_of
+from webscraper_node.designer.model.picks import Picks, link_at, selectors_of
 from webscraper_node.designer.views.inputs import lines_of
 from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named, pill
 from webscraper_node.designer.views.previewing import Change

@@ -17,11 +17,11 @@ from webscraper_node.errors import ConfigError
 
 def add_pages(project: Project, dagster: Dagster) -> None:
     # A new node's settings stay here and not in its address, so that no link can make the designer fetch.
-    unsaved: dict[str, dict[str, Any]] = {}
+    unsaved: dict[str, tuple[dict[str, Any], bool]] = {}
     app.colors(primary="#4f46e5", negative="#c62f3e")
 
-    def open_new(settings: dict[str, Any]) -> None:
-        unsaved[key := uuid4().hex] = settings
+    def open_new(settings: dict[str, Any], is_suggested: bool) -> None:
+        unsaved[key := uuid4().hex] = settings, is_suggested
         ui.navigate.to(f"/new/{key}")
 
     @ui.page("/")
@@ -31,7 +31,9 @@ def add_pages(project: Project, dagster: Dagster) -> None:
     @ui.page("/new/{key}")
     def new(key: str) -> None:
         if key in unsaved:
-            ui.timer(0, Editor(NodeFile(project, None, unsaved[key]), dagster).start_new, once=True)
+            settings, is_suggested = unsaved[key]
+            editor = Editor(NodeFile(project, None, settings), dagster, open_new)
+            ui.timer(0, editor.suggest if is_suggested else editor.start_new, once=True)
         else:
             ui.navigate.to("/")
 
@@ -50,4 +52,4 @@ def add_pages(project: Project, dagster: Dagster) -> None:
                 banner(project.shortened(str(error)), "bad")
                 button("Try again", ui.navigate.reload, look="primary")
         else:
-            Editor(opened, dagster)
+            Editor(opened, dagster, open_new)

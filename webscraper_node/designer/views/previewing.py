@@ -10,11 +10,12 @@ from webscraper_node.config.node import Node
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.sampling import Attempt, Cancelled, Sampling, drawn_from
 from webscraper_node.designer.views.ledger import show_ledger
-from webscraper_node.designer.views.parts import banner, box, button, empty, waiting
+from webscraper_node.designer.views.parts import banner, box, button, empty, pill, waiting
 from webscraper_node.designer.views.records import show_records
 from webscraper_node.designer.views.schema import show_schema
 from webscraper_node.engine.preview import Preview
 from webscraper_node.errors import WebScraperError
+from webscraper_node.model.values import LedgerLine
 from webscraper_node.text.plurals import counted
 from webscraper_node.text.secrets import Secrets
 
@@ -36,6 +37,7 @@ class Previewing:
         self._is_stale = False
         self._is_stand_in = False  # the sample was taken only for its pages, to pick fields on
         self._error = ""
+        self._pins: Any = None  # that the Schema tab shows
         self.sampling: Sampling | None = None
         self.fetched: Sampling | None = None  # the last whose first preview has ended
         self.node: Node | None = None  # as that preview took it
@@ -61,6 +63,8 @@ class Previewing:
             self._attempt.cancelled.set()
 
     def _follow_edits(self) -> None:
+        if self.sample and not self._is_stand_in and self._pins != self._file.draft.value("columns"):
+            self._show_schema(self.sample)
         if not self.sampling or not (node := self._file.node_for_preview()):
             return
         was_stale, self._is_stale = self._is_stale, not self.sampling.covers(node)
@@ -124,6 +128,8 @@ class Previewing:
                     ).classes("strong nowrap")
                     if failed := sum(line.outcome == "failed" for line in sample.ledger):
                         ui.label(f"{failed:,} failed").classes("pill bad")
+                    if self.node and self.node.source.traits().paging and self.fetched and sample.records:
+                        _show_paging(self.fetched.second_page)
                     if sample.caveat:
                         ui.label("A run drops more").classes("pill").tooltip(sample.caveat)
                     if estimate := sample.estimate:
@@ -151,15 +157,22 @@ class Previewing:
         if sample:
             await self._show_skipped(sample)
 
-    def _show_data(self, sample: Preview, node: Node, is_new: bool) -> None:
-        # Even after an error, so that a pin which the values do not fit can be taken back.
+    def _show_schema(self, sample: Preview) -> None:
+        """Even after an error, so that a pin which the values do not fit can be taken back."""
+        self._pins = pinned = self._file.draft.value("columns")
         with self._panels["Schema"].clear():
-            pinned = self._file.draft.value("columns")
             show_schema(
                 sample,
                 pinned if isinstance(pinned, dict) else {},
                 lambda columns: self._change({"columns": columns}),
             )
+
+    def _show_data(self, sample: Preview, node: Node, is_new: bool) -> None:
+        self._show_schema(sample)
+        if self._error:
+            for name in ("Records", "Skipped"):
+                with self._panels[name].clear():
+                    empty("error_outline", "The preview failed", "The message above says why.")
         if not is_new:
             return
         with self._panels["Records"].clear():
@@ -190,3 +203,14 @@ class Previewing:
                 ),
             ):
                 button("Fetch a sample", self.start, look="primary")
+
+
+def _show_paging(second: LedgerLine | None) -> None:
+    if second and second.records:
+        pill(f"Page 2 gives {counted(second.records, 'record')}", "good")
+    elif second:
+        pill(f"Page 2 gives nothing ({second.reason or 'no records'})", "warn").tooltip(
+            second.detail or second.url
+        )
+    else:
+        pill("No second page was found", "warn")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from nicegui import run, ui
 
 from webscraper_node.config.node import Node
+from webscraper_node.config.sections.row_outputs import FieldsOutput
 from webscraper_node.designer.dagster_client import Dagster, RunState
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
@@ -21,6 +22,7 @@ from webscraper_node.designer.views.parts import (
     pill,
 )
 from webscraper_node.designer.views.records import show_records
+from webscraper_node.designer.views.repairing import offer_repair
 from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
 from webscraper_node.errors import ACCEPT_STEP, RunError
 from webscraper_node.text.plurals import counted
@@ -68,6 +70,7 @@ class Running:
     def __init__(self, file: NodeFile, dagster: Dagster, panel: ui.element, save: Save) -> None:
         self._file = file
         self._dagster = dagster
+        self._save = save
         with panel:
             self._schedule = ScheduleSwitch(file, dagster, save)
             self._body = box("stack fill")
@@ -87,7 +90,8 @@ class Running:
         if node and going and not self.is_busy:
             await self.start(node, going)
 
-    async def start(self, node: Node, going: str | None = None, accept: bool = False) -> None:
+    async def start(self, node: Node, going: str | None = None, accept: bool = False) -> bool:
+        """True if the run has published."""
         self.is_busy = self._is_drawn = True
         with self._body.clear(), errors_shown(self._file.readable):
             try:
@@ -102,15 +106,19 @@ class Running:
                 self._body.clear()
             last = await self._last_run(node)
             report = last.report if last and not (before and before.report == last.report) else None
-            if report and (status == "SUCCESS" or report.is_refused):
+            if report and (status == "SUCCESS" or (status == "FAILURE" and report.status == "failed")):
                 await self._show_last(node, run_id)
-                return
+                return status == "SUCCESS"
             with banner(
                 self._file.readable(_ENDINGS.get(status, message)), "bad" if status == "FAILURE" else "warn"
             ):
                 self._link(run_id)
-            if last and report and report.error and report.error in message:
-                await show_ledger(last.ledger)
+        return False
+
+    async def _repair(self, node: Node) -> None:
+        is_taken = await offer_repair(self._file, self._file.node or node)
+        if is_taken and await self._save() and self._file.node and not self.is_busy:
+            await self.start(self._file.node)
 
     async def _accept(self, node: Node) -> None:
         if not self.is_busy:
@@ -150,12 +158,12 @@ class Running:
             if run_id:
                 self._link(run_id)
             ui.link("Open the asset", self._dagster.asset_url(node), new_tab=True).classes("nowrap")
-        if report.is_refused:
-            why = (report.error or "").partition(ACCEPT_STEP)[0].strip()
-            with banner(self._file.readable(why), "bad"):
-                button("Accept", lambda: self._accept(node), "check")
-        elif report.error:
-            banner(self._file.readable(report.error), "bad")
+        if report.error:
+            with banner(self._file.readable(report.error.partition(ACCEPT_STEP)[0].strip()), "bad"):
+                if isinstance(node.output, FieldsOutput) and last.has_published:
+                    button("Repair", lambda: self._repair(node), "build")
+                if report.is_refused:
+                    button("Accept", lambda: self._accept(node), "check")
         failures = [str(reason) for reason in report.reasons if reason.outcome == "failed" and is_published]
         for warning in failures[:3] + report.warnings()[:5]:
             banner(warning, "warn")

@@ -1,7 +1,7 @@
 """The node's form, in the sections that its layout gives."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any
 
 from nicegui import ui
@@ -24,18 +24,18 @@ class Sections:
         self._homeless = box("stack padded")
         self._sections = [_FormSection(section, file, self._form) for section in layout]
         file.draft.listeners.append(self._update)
+        file.draft.redrawers.append(self._redraw)
         self._update()
 
     def change(self, settings: dict[str, Any]) -> None:
-        """Set dotted settings from outside the form."""
-        for dotted, value in settings.items():
-            self._file.draft.set(dotted, value)
-        changed = {dotted.partition(".")[0] for dotted in settings}
+        """Set dotted settings from outside the form, and scroll to the last."""
+        self._file.draft.change(settings)
+        self._homeless.client.run_javascript(f"designer.reveal({json.dumps(list(settings)[-1])})")
+
+    def _redraw(self, changed: Set[str]) -> None:
         for section in self._sections:
             if any(field.partition(".")[0] in changed for field in section.fields):
                 section.draw()
-        self._update()
-        self._homeless.client.run_javascript(f"designer.reveal({json.dumps(list(settings)[-1])})")
 
     def _update(self) -> None:
         for section in self._sections:
