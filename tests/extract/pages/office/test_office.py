@@ -1,8 +1,10 @@
+import io
 import subprocess
 import sys
 from datetime import date
 
 import pytest
+from pptx import Presentation
 
 from tests.support.office import docx, paragraph, pptx, run
 from tests.support.pages import FORMATS, content, extract, words
@@ -162,3 +164,23 @@ def test_without_the_extra_the_ledger_says_how_to_install_it(monkeypatch, reques
 def test_a_worker_that_reads_html_loads_none_of_the_libraries():
     code = "import sys, webscraper_node.extract.pages.extractor; print({'mammoth', 'pptx', 'pypdfium2', 'lxml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_row_that_starts_in_a_later_column_keeps_its_cells_there():
+    late = row(("c", "")).replace("<w:tr>", '<w:tr><w:trPr><w:gridBefore w:val="2"/></w:trPr>')
+    body = docx(f"<w:tbl>{row(('A', ''), ('B', ''), ('C', ''))}{late}</w:tbl>")
+    assert content(body, "turbohtml").strip().endswith("|  |  | c |")
+
+
+@pytest.mark.parametrize(
+    ("font", "stored", "shown"), [("Symbol", "m", "μ"), ("Symbol", "\uf0b3", "≥"), ("Arial", "m", "m")]
+)
+def test_text_in_a_symbol_font_is_read_as_it_is_shown(font, stored, shown):
+    symbol = f'<w:r><w:rPr><w:rFonts w:ascii="{font}"/></w:rPr><w:t>{stored}</w:t></w:r>'
+    assert content(docx(paragraph("5 ", more=symbol + run("g"))), "text").strip() == f"5 {shown}g"
+    deck = Presentation()
+    title = deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text_frame.paragraphs[0]
+    title.text = stored
+    title.runs[0].font.name = font
+    deck.save(data := io.BytesIO())
+    assert content(data.getvalue(), "text").strip() == shown

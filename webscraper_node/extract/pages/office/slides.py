@@ -19,6 +19,7 @@ from webscraper_node.extract.pages.office.package import (
     related,
     xml_of,
 )
+from webscraper_node.extract.pages.office.symbols import as_shown
 
 _TITLES = {PP_PLACEHOLDER.CENTER_TITLE: "h1", PP_PLACEHOLDER.TITLE: "h2", PP_PLACEHOLDER.VERTICAL_TITLE: "h2"}
 _MARGINS = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.DATE)
@@ -146,7 +147,10 @@ class _Slide:
     def _run(self, run: Any) -> str:
         if _name(run) == "br":
             return "<br>"
-        html = as_html(equation_text(run))
+        text = equation_text(run)
+        for font in run.iterfind("{*}rPr/*[@typeface]"):
+            text = as_shown(text, font.get("typeface"), only_private_use=_name(font) != "latin")
+        html = as_html(text)
         if (looks := run.find("{*}rPr")) is None or not html.strip():
             return html
         raised = looks.get("baseline", "0")

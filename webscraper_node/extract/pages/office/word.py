@@ -23,6 +23,7 @@ from webscraper_node.extract.pages.office.package import (
     related,
     xml_of,
 )
+from webscraper_node.extract.pages.office.symbols import as_shown
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WRAPPERS = ("moveTo", "customXml", "fldSimple", "dir", "bdo", "ruby", "rubyBase", "smartTag")
@@ -84,6 +85,13 @@ def read_word(main: Any) -> ConvertedDocument:
 
 
 def _make_plain(root: Any, part: Any, seen: set[Any]) -> None:
+    for fonts in root.iterfind(f".//{_W}r/{_W}rPr/{_W}rFonts"):
+        for text in fonts.getparent().itersiblings(f"{_W}t"):
+            text.text = as_shown(text.text or "", fonts.get(f"{_W}ascii"))
+    for skipped in root.findall(f".//{_W}tr/{_W}trPr/{_W}gridBefore"):  # a row may start in a later column
+        if int(count := skipped.get(f"{_W}val", "0")) > 0:
+            (span := _element("gridSpan")).set(f"{_W}val", count)
+            skipped.getparent().addnext(_element("tc", _element("tcPr", span)))
     etree.strip_elements(root, *(_W + name for name in _UNWANTED))
     etree.strip_elements(root, "{*}blip", "{*}imagedata")
     for link in root.iter(f"{_W}hyperlink"):
