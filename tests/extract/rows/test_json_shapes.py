@@ -6,6 +6,7 @@ import json
 import pytest
 
 from tests.support.site import Reply, json_reply
+from webscraper_node.extract.rows.json_shapes import find_rows
 
 ORDERS = [
     {"id": 1, "customer": {"name": "A", "address": {"city": "X"}}, "lines": [{"sku": "t"}, {"sku": "u"}]},
@@ -112,3 +113,8 @@ def test_gzipped_pages_are_followed_and_their_total_counts_parents(project, site
         output={"format": "json", "rows": "rows", "explode": "lines"},
     )
     assert outcome.column("lines_sku") == ["t", "u", None]
+
+
+def test_the_keys_of_an_object_go_to_one_column():
+    rows = find_rows({"a": {"key": "C major"}, "b": {"n": 1}}, "*", None)
+    assert rows == [{"key_2": "a", "key": "C major"}, {"key_2": "b", "n": 1}]

@@ -145,3 +145,8 @@ def test_a_crawl_passes_through_pages_to_feeds(project, site):
     result = project.run([site.url()], "recursive", output={"format": "xml"})
     assert result.column("guid") == ["007", "008"]
     assert [line["reason"] for line in result.ledger] == ["content_type", None, "bad_xml"]
+
+
+def test_text_that_is_all_in_italics_stays_in_its_column():
+    body = "<r><o><t>Tea</t><n><b>1</b></n></o><o><t><i>Camellia</i></t></o></r>"
+    assert columns(body, rows="o") == {"t": ["Tea", "<i>Camellia</i>"], "n_b": ["1", None]}

@@ -32,7 +32,7 @@ def find_rows(document: Any, rows: str | None, header: str | None) -> list[Recor
     if rows and (keyed := _VALUES_OF.fullmatch(rows)):
         holder = search(keyed[1] or "@", document)
         if isinstance(holder, dict):
-            return [_with_key(key, item) for key, item in holder.items() if item is not None]
+            return _with_keys({key: _as_record(item) for key, item in holder.items() if item is not None})
         if holder == []:  # how PHP writes an empty object
             return []
     rows = rows or _grid_in(document)
@@ -125,9 +125,11 @@ def _as_record(item: Any) -> Record:
     return item
 
 
-def _with_key(key: str, item: Any) -> Record:
-    record = _as_record(item)
-    return record if record.get("key") == key else {_unused("key", record): key} | record
+def _with_keys(records: dict[str, Record]) -> list[Record]:
+    """The keys go to one column, even if only some records have a `key` of their own."""
+    is_free = all(record.get("key", key) == key for key, record in records.items())
+    name = "key" if is_free else _unused("key", set(chain.from_iterable(records.values())))
+    return [record if name in record else {name: key} | record for key, record in records.items()]
 
 
 def _is_grid(rows: Any) -> bool:

@@ -98,3 +98,12 @@ def test_a_crawl_loads_every_linked_file_and_a_page_in_a_files_place_fails(proje
         ("zip", "b.csv", 2),
     ]
     assert result.reason(site.url("/c.xlsx")) == "unexpected_answer"
+
+
+def test_a_later_member_does_not_lose_its_first_row_as_a_header():
+    body = archive({"1.csv": "name,city\nAnn,Rome\n", "2.csv": "Cy,Bern\nDi,Riga\n"})
+    problem = extract(body, "all=true")
+    assert (problem.reason, "2.csv: the row 'Cy | Bern'" in problem.detail) == ("unclear_table", True)
+    assert len(extract(body, "all=true && header_rows=1").records) == 2
+    body = archive({"1.csv": "name,city\nAnn,Rome\n", "2.csv": CSV})
+    assert len(extract(body, "all=true").records) == 3

@@ -5,12 +5,24 @@ from itertools import chain, repeat
 
 from webscraper_node.extract.html.grid import MAX_CELLS
 from webscraper_node.extract.rows.records import RESERVED_NAMES, hash_of
-from webscraper_node.extract.rows.tables.table import NotRead, distinct_names
+from webscraper_node.extract.rows.tables.roles.evidence import weigh
+from webscraper_node.extract.rows.tables.table import Aside, FoundTable, NotRead, distinct_names, shown
 from webscraper_node.model.records import MAX_COLUMNS, Batch, ByColumn, batch_of
 from webscraper_node.model.values import Extraction, failed
 from webscraper_node.text.criteria import squashed
 
 TABLE_COLUMN = "_table"
+
+
+def doubt_header(table: FoundTable, before: FoundTable) -> None:
+    """An export that is cut into files may have its header only in the first."""
+    if (
+        all(each.raw.member and each.raw.is_file and len(each.header) == 1 for each in (table, before))
+        and table.width == before.width
+        and set(map(squashed, table.names)).isdisjoint(map(squashed, before.names))
+        and not weigh(table.header[0], table.rows).for_header
+    ):
+        table.unclear = table.unclear or Aside("header", shown(table.header[0]))
 
 
 class Combiner:

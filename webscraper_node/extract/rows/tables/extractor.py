@@ -11,7 +11,7 @@ from webscraper_node.extract.html.values.notation import with_notation
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, hash_of, no_rows
 from webscraper_node.extract.rows.tables.accounts import accounts_of, reason_for, refusal_of
 from webscraper_node.extract.rows.tables.candidates import Picked, describe, pick, pick_all
-from webscraper_node.extract.rows.tables.combining import TABLE_COLUMN, Combiner
+from webscraper_node.extract.rows.tables.combining import TABLE_COLUMN, Combiner, doubt_header
 from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, reject_table_early, tables_of
 from webscraper_node.extract.rows.tables.table import FoundTable, Reader, Row, as_text
 from webscraper_node.extract.rows.tables.tidying import tidied
@@ -95,7 +95,11 @@ class TableExtractor:
     ) -> _Read | Problem | list[FoundTable]:
         combiner, passed, has_tables = Combiner(), list[FoundTable](), False
         notes: dict[str, list[str]] = {}
+        before = None
         for picked in pick_all(readers, self.criteria, passed):
+            if before and self.criteria.header_rows is None:
+                doubt_header(picked.table, before)
+            before = picked.table
             result, label, has_tables = self._read(picked, task, response), excerpt(picked.label, 100), True
             if isinstance(result, Problem):
                 return result._replace(

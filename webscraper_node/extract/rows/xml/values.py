@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from turbohtml import Element, Text
@@ -13,6 +14,7 @@ from webscraper_node.model.records import MAX_COLUMNS, Batch
 from webscraper_node.text.xml_selectors import PREFIX
 
 _PREFIX_ATTRIBUTE = re.compile(rf' {PREFIX}="[^"]*"')
+_EMPHASIS = {"i", "b", "u", "em", "strong", "sup", "sub", "italic", "bold", "emphasis"}
 
 _Columns = list[tuple[str, list[Any]]]  # names may repeat
 
@@ -28,7 +30,7 @@ def text_of(element: Element) -> str | None:
     if not children:
         return element.text.strip() or None
     if _is_prose(element):
-        return _PREFIX_ATTRIBUTE.sub("", element.inner_xml).strip()
+        return _markup(element)
     return " ".join(filter(None, map(text_of, children))) or None
 
 
@@ -44,13 +46,14 @@ def _columns(elements: Sequence[Element]) -> _Columns:
     texts: list[str | None] = []
     attributes: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(elements))
     kinds: dict[tuple[str, str | None], tuple[list[int], list[Element]]] = defaultdict(lambda: ([], []))
+    has_text = cache(lambda: any(map(_is_prose, elements)))
     for at, element in enumerate(elements):
         for name in element.attrs:
             if name != PREFIX:
                 attributes[name][at] = (element.attr(name) or "").strip() or None
         children = _children(element)
-        is_prose = bool(children) and _is_prose(element)
-        texts.append(text_of(element) if is_prose or not children else None)
+        is_prose = bool(children) and (_is_prose(element) or (_is_emphasis(children) and has_text()))
+        texts.append(_markup(element) if is_prose else None if children else text_of(element))
         for child in () if is_prose else children:
             owners, members = kinds[child.tag, child.attr(PREFIX)]
             owners.append(at)
@@ -87,6 +90,15 @@ def _as_lists(values: list[Any], owners: list[int], count: int) -> list[Any]:
 
 def _children(element: Element) -> list[Element]:
     return [child for child in element.children if type(child) is Element]
+
+
+def _markup(element: Element) -> str:
+    return _PREFIX_ATTRIBUTE.sub("", element.inner_xml).strip()
+
+
+def _is_emphasis(children: Sequence[Element]) -> bool:
+    """As in a title that is all in italics."""
+    return all(child.tag in _EMPHASIS for child in children)
 
 
 def _is_prose(element: Element) -> bool:
