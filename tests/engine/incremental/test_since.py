@@ -213,6 +213,39 @@ def test_a_parents_id_is_told_from_a_column_that_parents_share(api, sqlite, pare
     assert sqlite("SELECT count(*) FROM quotes") == [(left,)]
 
 
+def test_a_key_of_the_items_alone_still_drops_those_that_their_parent_lost(api, warehouse):
+    def order(shop, day, *lines):
+        return row(1, day, shop=shop, lines=[{"id": n} for n in lines])
+
+    settings = {"shops": "ab", "output": {"explode": "lines"}, "destination": {"key": "lines_id"}}
+    api(order("a", 2, 10, 11), order("b", 2, 20), **settings)
+    api.rows = []
+    api(order("a", 3, 10, 12), **settings)
+    assert warehouse("SELECT lines_id FROM quotes ORDER BY 1") == [(10,), (12,), (20,)]
+
+
+@pytest.mark.parametrize("mode", ["upsert", "history"])
+def test_a_key_that_would_turn_into_text_is_refused_and_doubles_no_row(api, sqlite, mode):
+    api(row(at(1), 2), destination={"mode": mode})
+    with pytest.raises(RunError, match="id has been timestamp"):
+        api(row("soon", 3), destination={"mode": mode})
+    assert sqlite("SELECT count(*) FROM quotes") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("start", "old", "new"),
+    [
+        (0, "999", "1000"),
+        ("2026-01-01", "2026-01-02T10:00:00Z", "2026-01-02T10:00:00.1234567Z"),
+        ("2026-01-01", "Sat, 03 Jan 2026 10:00:00 GMT", "Mon, 05 Jan 2026 10:00:00 GMT"),
+    ],
+)
+def test_the_later_of_two_versions_is_kept_where_the_column_is_text(api, warehouse, start, old, new):
+    api.is_wanted = lambda value, since: True
+    api({"id": 1, "at": new, "n": 2}, {"id": 1, "at": old, "n": 1}, since={"start": start})
+    assert warehouse("SELECT n FROM quotes") == [(2,)]
+
+
 def test_items_stay_if_the_key_does_not_name_their_parent(api, sqlite):
     settings = {"output": {"explode": "lines"}, "destination": {"key": "account, lines_id"}}
     api(row(1, 2, account=7, lines=[{"id": 1}]), **settings)

@@ -1,21 +1,23 @@
 """`merge`, `upsert` and `history`: keeping a table in step by key, and leaving the user's own columns alone."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
+from webscraper_node.columns.ordinals import as_ordinal, rank_of
 from webscraper_node.destinations.stores.sql.dialect import Cells, Dialect
 from webscraper_node.destinations.stores.sql.ownership import OWNER
 from webscraper_node.destinations.stores.store import ColumnRoles
 from webscraper_node.errors import RunError
-from webscraper_node.model.column_types import INTEGER, ColumnType
+from webscraper_node.model.column_types import INTEGER, STRING, ColumnType
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.plurals import counted
 from webscraper_node.text.sql import listed, literal, matching, quoted
 
 VALID_FROM, VALID_TO = "_valid_from", "_valid_to"
 
-_NEW, _ORDER = "webscraper_new", "webscraper_order"
+_NEW, _ORDER, _RANKS = "webscraper_new", "webscraper_order", "webscraper_ranks"
 _MANY_ROWS = 20
 
 
@@ -42,6 +44,12 @@ class Merge:
         # A parent without items has one row, where the item's part of the key is null.
         self._nullable = [name for name in roles.key if name in roles.items and self._parent]
         self._required = [name for name in roles.key if name not in self._nullable]
+        self._ids = [name for name in columns if name.lower() == "id" and name not in roles.parameters]
+        self._same_parent = _equal(self._parent)
+        if self._ids and set(roles.key) - set(roles.parameters) <= set(roles.items):
+            # The items have ids of their own. Two shops may still number their orders alike.
+            self._parent = [*self._ids, *roles.parameters]
+            self._same_parent = f"{_equal(self._ids)} AND {self._alike(roles.parameters)}"
         self._data = [name for name in columns if name not in roles.bookkeeping and name != OWNER]
         self._current = matching(scope, "kept.") + (f" AND kept.{VALID_TO} IS NULL" if self._now else "")
         self._same_key = f"{_equal(self._required)} AND {self._alike(self._nullable)}"
@@ -66,7 +74,7 @@ class Merge:
             self._warn_if_most(is_missing)
             self._remove(is_missing)
         elif self._has_items:
-            self._remove_items(f"{_in_run(_equal(self._parent))} AND {is_missing}")
+            self._remove_items(f"{_in_run(self._same_parent)} AND {is_missing}")
         if self._now:
             self._remove(_in_run(f"{self._same_key} AND NOT ({self._alike(self._data)})"))
         self._update_and_insert()
@@ -116,14 +124,15 @@ class Merge:
         """Whether a parent that changed comes with all its items. It does not if the items are what is new."""
         roles = self._roles
         names_a_parent = any(name not in roles.parameters for name in self._parent)
-        return bool(self._nullable and names_a_parent and roles.since and roles.since not in roles.items)
+        names_an_item = any(name in roles.items for name in roles.key)
+        return bool(names_an_item and names_a_parent and roles.since and roles.since not in roles.items)
 
     @cached_property
     def _is_parent_known(self) -> bool:
         """Not if the key has only a column that parents share, such as the account of an order and its line's id."""
         roles = self._roles
-        if ids := {name for name in self._data if name.lower() == "id"}:
-            return ids <= set(self._parent)
+        if self._ids:
+            return set(self._ids) <= set(self._parent)
         in_one_answer = listed([*self._parent, *filter(None, [roles.fetched_at])])
         return not any(
             self._table.execute(
@@ -169,7 +178,22 @@ class Merge:
     def _keep_the_latest(self, key: Sequence[str]) -> None:
         """Among the rows of one request: those of two requests may be different things with the same id."""
         group = ", ".join(map(self._comparable, dict.fromkeys([*key, *self._roles.parameters])))
-        self._keep_the_first(group, f"{quoted(self._roles.since or '')} DESC NULLS LAST")
+        self._keep_the_first(group, f"{self._recency} DESC NULLS LAST")
+
+    @cached_property
+    def _recency(self) -> str:
+        """What sorts the rows by `since`. As text, 999 would follow 1000, and Saturday the next Monday."""
+        table, name = self._table, self._roles.since or ""
+        if self._columns[name] != STRING:
+            return quoted(name)
+        text, ranked = f"CAST({_NEW}.{quoted(name)} AS TEXT)", []
+        for (value,) in table.execute(f"SELECT DISTINCT {text} FROM {_NEW} WHERE {text} <> ''").fetchall():
+            with suppress(ValueError):
+                ranked.append((rank_of(as_ordinal(value)), value))
+        texts = [value for _, value in sorted(ranked)]
+        table.execute(f"CREATE TEMP TABLE {_RANKS} (spelling TEXT PRIMARY KEY, recency BIGINT)")
+        table.load(_RANKS, {"spelling": STRING, "recency": INTEGER}, [[texts, list(range(len(texts)))]])
+        return f"(SELECT recency FROM {_RANKS} WHERE spelling = {text})"
 
     def _keep_the_first(self, group: str, order: str) -> None:
         ranked = f"SELECT {_ORDER}, rank() OVER (PARTITION BY {group} ORDER BY {order}) AS place FROM {_NEW}"

@@ -272,6 +272,8 @@ class SqlTable:
         shared |= {
             name: type_ for name, type_ in manifest.types.items() if name in known and name not in shared
         }
+        if self._settings.by_key and (self._settings.mode == "history" or not delivery.has_all_rows):
+            _refuse_keys_as_text(delivery.roles.key, earlier, shared)
         count = len({*kinds, OWNER, *(names[name] for name in shared)})
         if table.MAX_COLUMNS and count > table.MAX_COLUMNS:
             raise RunError(
@@ -326,6 +328,18 @@ class SqlTable:
             table = _DIALECTS[self._database.kind](connection, self._table)
             table.begin()
             yield table
+
+
+def _refuse_keys_as_text(key: Sequence[str], earlier: Columns, shared: Columns) -> None:
+    """The table no longer knows how the site wrote a time or a fraction, so its rows would be added again."""
+    for name in key:
+        old = earlier.get(name)
+        if old and old.kind in ("float", "decimal", "date", "timestamp") and shared.get(name) == STRING:
+            raise RunError(
+                f"destination.key: {name} has been {old}, and this run has a value that is not. As text, the keys "
+                f"in the table may no longer match. Pin columns.{name} as {old} to see that value, "
+                "or pin it as string and load a new table"
+            )
 
 
 def _known_names(manifest: Manifest) -> dict[str, str]:
