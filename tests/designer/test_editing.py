@@ -6,16 +6,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from webscraper_node import load_node
 from webscraper_node.config.export.documents import form_layouts
 from webscraper_node.config.files.yaml_file import parse_yaml
 from webscraper_node.config.files.yaml_text import rewritten
+from webscraper_node.designer.model.dependants import readers_of
 from webscraper_node.designer.model.draft import Draft, as_typed
 from webscraper_node.designer.model.masking import unmasked
 from webscraper_node.designer.model.node_file import ChangedOnDisk, NodeFile
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape, read_shape
 from webscraper_node.designer.model.starters import EXAMPLES, from_example
+from webscraper_node.designer.model.tables import taking_table
 from webscraper_node.engine.preview import preview
+from webscraper_node.engine.tables import list_tables
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.secrets.rules import masked_settings
 
@@ -230,6 +234,40 @@ def test_typed_passwords_are_masked_and_survive_an_edit_beside_them():
         each["source"]["urls"][0] += "&page=2"
     assert unmasked(shown, settings) == expected
     assert repr(expected).count("hunter2") == 6
+
+
+def test_a_new_node_does_not_take_the_name_of_data_that_was_kept(tmp_path):
+    (tmp_path / "output/shop").mkdir(parents=True)
+    assert Project(tmp_path).free_name("shop") == "shop_2"
+
+
+@pytest.mark.parametrize("path", ["s3://lake", "s3://lake/", "s3://lake/shop"])
+def test_a_copy_writes_to_the_same_bucket(tmp_path, path):
+    file = opened(tmp_path, f"{BY_HAND}destination: {{path: '{path}'}}\n")
+    assert load_node(file.project.duplicate(file.path)).destination_path == "s3://lake/shop_copy"
+
+
+def test_the_readers_of_a_node_are_known_by_its_name_and_by_its_file(tmp_path):
+    file = opened(tmp_path)
+    for name, read in (("by_file", "shop.yaml"), ("by_name", "shop"), ("other", "by_name")):
+        (tmp_path / f"{name}.yaml").write_text(f"name: {name}\nsource: {{urls: {{node: {read}}}}}")
+    assert readers_of(file.project, file.path, "shop", is_deleted=True) == ["by_file", "by_name"]
+    assert readers_of(file.project, file.path, "shop", is_deleted=False) == ["by_name"]
+
+
+def test_another_table_keeps_the_tidying_terms_and_drops_the_pins_that_it_lacks(tmp_path):
+    (tmp_path / "t.html").write_text(
+        "<table><tr><th>Day<th>Opens<tr><td>Fri<td>9</table><table><tr><th>Zone<th>Day<tr><td>Town<td>1</table>"
+    )
+    file = opened(
+        tmp_path,
+        "name: shop\nsource: {urls: ['file:t.html']}\ncolumns: {Day: string, Opens: integer}\n"
+        "output: {format: table, criteria: tableindex=1 && skiprowcount=0}",
+    )
+    second = list_tables(file.node).tables[1]
+    file.draft.change(taking_table(file.draft, second))
+    assert file.node.output.criteria == f"{second.criteria} && skiprowcount=0"
+    assert list(file.node.columns) == ["Day"]
 
 
 def test_uploads_stay_in_the_project_and_overwrite_nothing(tmp_path):

@@ -5,6 +5,7 @@ import re
 import signal
 import sqlite3
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -184,6 +185,10 @@ def test_a_node_is_mended_and_extended_from_the_keyboard(page, designer):
     page.keyboard.type("p")
     page.keyboard.press("Tab")  # leaving the field keeps the word
     expect(tags.locator(".q-chip__content")).to_have_text(["h1", "h2", "p"])
+    tags.locator("input").fill("li")
+    save(page)  # and so does saving
+    expect(tags.locator(".q-chip__content")).to_have_text(["h1", "h2", "p", "li"])
+    assert "li" in load_node(path).output.include_tags
     page.locator(".section > div > .q-item", has_text="Add configuration").press("Enter")
     button(page, "Add to Add configuration").press("Enter")
     expect(field(page, "Name in Add configuration")).to_be_focused()
@@ -192,7 +197,8 @@ def test_a_node_is_mended_and_extended_from_the_keyboard(page, designer):
     page.keyboard.type("7")
     save(page)
     node = load_node(path)
-    assert (node.output.include_tags, node.http.retries) == (["h1", "h2", "p"], 7)
+    assert (node.output.include_tags, node.http.retries) == (["h1", "h2", "p", "li"], 7)
+    expect(setting(page, "http.retries")).to_contain_text("Add configuration overrides it")
 
 
 def test_a_slow_preview_is_cancelled(page, site):
@@ -402,6 +408,9 @@ def test_a_pasted_shop_is_suggested_paged_repaired_and_accepted(page, designer, 
     panel = refused()
     button(page, "Accept").click()
     expect(panel).to_contain_text("Materialized2 records", timeout=180_000)
+    page.get_by_role("tab", name="Recent runs").click()
+    expect(panel.get_by_role("row", name="Materialized").last).to_contain_text(re.compile("24.*100%"))
+    expect(panel.get_by_role("row", name="Refused")).to_have_count(2)
 
 
 def test_the_portfolio_poll_is_built_as_its_page_says_run_and_scheduled(page, designer, site):
@@ -458,13 +467,19 @@ def test_the_portfolio_poll_is_built_as_its_page_says_run_and_scheduled(page, de
     panel = page.get_by_role("tabpanel", name="Run")
     expect(panel).to_contain_text(re.compile(r"quotes in warehouse.*1 failed \(http_404\)"))
 
-    button(page, "Switch on").click()
+    button(page, "Switch on").dblclick()
     expect(panel).to_contain_text("Schedule on")
     page.reload()
     connected(page)
-    expect(tab(page, "Run")).to_contain_text("Schedule on")
+    expect(tab(page, "Run")).to_contain_text(re.compile("Schedule on.*Next: .*16:30"))
+    section(page, "Schedule")
+    setting(page, "schedule.cron").get_by_role("textbox").fill("45 17 * * 1-5")
+    save(page)
+    expect(panel).to_contain_text(re.compile("Next: .*17:45"), timeout=180_000)
+    field(setting(page, "name"), "Name").fill("half_typed")
     button(page, "Switch off").click()
     expect(panel).to_contain_text("Schedule off")
+    assert load_node(designer.folder / "quotes.yaml").name == "quotes"
 
 
 def test_an_incremental_api_load_is_built_in_the_form(page, designer, site):
@@ -517,6 +532,13 @@ def test_a_run_is_found_again_stopped_in_spite_of_its_retries_and_carried_on(pag
     connected(page)
     tab(page, "Run")
     button(page, "Stop").click()
+    expect_stopped(page)
+    page.goto("/")
+    expect(page.get_by_role("row", name=re.compile("^halted"))).to_contain_text("Stopped")
+    page.get_by_role("link", name="halted", exact=True).click()
+    page.wait_for_url("**/node?*")
+    connected(page)
+    tab(page, "Run")
     expect_stopped(page)
     site["/slow"] = "slow"
     assert [record["content"] for record in reopen_and_run(page, designer, "halted")] == ["quick", "slow"]
@@ -579,6 +601,21 @@ def test_a_run_that_could_not_be_launched_says_why(designer):
     with ThreadPoolExecutor() as pool:  # Playwright has this thread's loop
         status, message = pool.submit(asyncio.run, last_state()).result()
     assert (status, message.splitlines()[-1]) == ("FAILURE", "No such code location")
+
+
+def test_only_the_runs_from_before_the_start_are_ended_as_orphans(designer):
+    with dg.DagsterInstance.from_config(str(designer.folder / ".webscraper/.dagster")) as instance:
+        old = instance.add_run(dg.DagsterRun(job_name="any", status=dg.DagsterRunStatus.STARTED))
+        time.sleep(1.1)  # Dagster keeps whole seconds
+        dagster = Dagster(designer.dagster, lambda: None, alone_since=time.time() - 0.05)
+        time.sleep(1)
+        new = instance.add_run(dg.DagsterRun(job_name="any", status=dg.DagsterRunStatus.STARTED))
+        with ThreadPoolExecutor() as pool:
+            pool.submit(asyncio.run, dagster.end_orphaned_runs()).result()
+        assert [instance.get_run_by_id(run.run_id).status.value for run in (old, new)] == [
+            "CANCELED",
+            "STARTED",
+        ]
 
 
 def test_ctrl_c_stops_the_designer_and_dagster(designer):

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
@@ -39,15 +40,25 @@ _FOLLOW = """query($id: ID!, $after: String) {
     ... on RunFailureEvent { message error { message causes { message } } }
   } } }
 }"""
-_UNFINISHED = """query($key: AssetKeyInput!) {
-  assetsLatestInfo(assetKeys: [$key]) { inProgressRunIds unstartedRunIds }
+_LATEST = """query($key: AssetKeyInput!) {
+  assetsLatestInfo(assetKeys: [$key]) { inProgressRunIds unstartedRunIds latestRun { id status endTime } }
+}"""
+_ORPHANS = """query($before: Float!) {
+  runsOrError(filter: {statuses: [NOT_STARTED, STARTING, STARTED, CANCELING], createdBefore: $before}) {
+    ... on Runs { results { id } }
+  }
+}"""
+_MARK_STOPPED = """mutation($id: String!) {
+  terminateRun(runId: $id, terminatePolicy: MARK_AS_CANCELED_IMMEDIATELY) { __typename }
 }"""
 _TERMINATE = """mutation($id: String!) { terminateRun(runId: $id) {
   ... on TerminateRunFailure { message run { status } }
   ... on Error { message }
 } }"""
 _SCHEDULES = """query($key: AssetKeyInput!) { assetNodeOrError(assetKey: $key) { ... on AssetNode {
-  targetingInstigators { ... on Schedule { scheduleState { id name status repositoryName repositoryLocationName } } }
+  targetingInstigators { ... on Schedule {
+    scheduleState { id name status repositoryName repositoryLocationName nextTick { timestamp } }
+  } }
 } } }"""
 _START_SCHEDULE = """mutation($schedule: ScheduleSelector!) {
   switched: startSchedule(scheduleSelector: $schedule) { ... on Error { message } }
@@ -62,6 +73,7 @@ _ENDINGS = ("SUCCESS", "FAILURE", "CANCELED")
 _LOAD_THIS_FOLDER = "Its definitions must load this folder, as with load_definitions(folder)."
 _STARTUP_S = 120
 _POLL_S = 0.7
+_SETTLE_S = 2  # so that several saves take one reload
 
 
 class RunState(NamedTuple):
@@ -69,9 +81,21 @@ class RunState(NamedTuple):
     message: str  # the step's latest, or why it failed
 
 
+class EndedRun(NamedTuple):
+    id: str
+    state: RunState
+    ended_at: float
+
+
 class Dagster:
-    def __init__(self, url: str, why_stopped: Callable[[], str | None] | None = None) -> None:
-        """`why_stopped` is given for a Dagster of our own, which may still be starting."""
+    def __init__(
+        self, url: str, why_stopped: Callable[[], str | None] | None = None, alone_since: float | None = None
+    ) -> None:
+        """`why_stopped` is given for a Dagster of our own, which may still be starting.
+
+        With `alone_since`, no other Dagster shares its history, so a run from before that time has no process.
+        """
+        self._alone_since = alone_since
         self.url = url.rstrip("/")
         self._why_stopped = why_stopped
         self._loaded: dict[tuple[str, ...], object] = {}
@@ -114,8 +138,32 @@ class Dagster:
         reasons = (each.get("message", answer["__typename"]) for each in answer.get("errors", [answer]))
         raise RunError(f"Dagster did not start the run: {'; '.join(reasons)}")
 
+    async def end_orphaned_runs(self) -> None:
+        """A run that was cut off by a quit would count as running for ever, and every tick would be skipped."""
+        if before := self._alone_since:
+            for run in (await self._ask(_ORPHANS, before=before))["runsOrError"].get("results", ()):
+                await self._ask(_MARK_STOPPED, id=run["id"])
+            self._alone_since = None
+
+    async def follow_files(self, node: Node, version: Callable[[], object]) -> None:
+        """After the node's file was saved or deleted. A Dagster that is not ours reloads only what holds it."""
+        await asyncio.sleep(_SETTLE_S)
+        with suppress(RunError):  # Run says what is wrong
+            if self._why_stopped or _asset(await self._ask(_WORKSPACE), node):
+                await self._reload(node, version(), is_needed=False)
+
+    async def last_unsuccessful_run(self, node: Node) -> EndedRun | None:
+        """The node's latest run, if it failed or was stopped."""
+        infos = (await self._ask(_LATEST, key={"path": node.asset_path}))["assetsLatestInfo"]
+        run = infos[0]["latestRun"] if infos else None
+        if not run or run["status"] not in ("FAILURE", "CANCELED"):
+            return None
+        states = [state async for state in self.follow(run["id"], asyncio.Event())]
+        return EndedRun(run["id"], states[-1], run["endTime"] or 0)
+
     async def unfinished_run(self, node: Node) -> str | None:
-        infos = (await self._ask(_UNFINISHED, key={"path": node.asset_path}))["assetsLatestInfo"]
+        await self.end_orphaned_runs()
+        infos = (await self._ask(_LATEST, key={"path": node.asset_path}))["assetsLatestInfo"]
         ids = (run for info in infos for run in info["inProgressRunIds"] + info["unstartedRunIds"])
         return next(ids, None)
 
@@ -146,14 +194,18 @@ class Dagster:
                     await self._terminate(run_id, status)
                 await asyncio.sleep(_POLL_S)
 
-    async def is_scheduled(self, node: Node) -> bool:
+    async def next_tick(self, node: Node) -> float | None:
+        """None if the node's schedule is off."""
         state = await self._schedule_state(node)
-        return state is not None and state["status"] == "RUNNING"
+        is_on = state and state["status"] == "RUNNING" and state["nextTick"]
+        return float(state["nextTick"]["timestamp"]) if state and is_on else None
 
     async def switch_schedule(self, node: Node, version: object, is_on: bool) -> None:
         await self._reloaded(node, version)
         if (state := await self._schedule_state(node)) is None:
             raise RunError(f"Dagster at {self.url} has no schedule for {node.name}. {_LOAD_THIS_FOLDER}")
+        if is_on == (state["status"] == "RUNNING"):
+            return
         selector = {key: state[key] for key in ("repositoryName", "repositoryLocationName")}
         answer = await (
             self._ask(_START_SCHEDULE, schedule=selector | {"scheduleName": state["name"]})
@@ -176,16 +228,21 @@ class Dagster:
         if "message" in answer and not has_moved_on:
             raise RunError(f"Dagster did not stop the run, which goes on: {answer['message']}")
 
-    async def _reloaded(self, node: Node, version: object) -> dict[str, Any]:
+    async def _reload(self, node: Node, version: object, is_needed: bool) -> dict[str, Any]:
+        """Gives the workspace. An asset that `is_needed` and missing is looked for again at any version."""
         async with self._reloading:
             workspace = await self._ask(_WORKSPACE)
             asset = _asset(workspace, node)
             names = (asset["repository"]["location"]["name"],) if asset else tuple(_locations(workspace))
-            if asset is None or self._loaded.get(names) != version:
+            if (asset is None and is_needed) or self._loaded.get(names) != version:
                 for name in names:
                     await self._ask(_RELOAD, name=name)
                 workspace = await self._ask(_WORKSPACE)
                 self._loaded[names] = version
+        return workspace
+
+    async def _reloaded(self, node: Node, version: object) -> dict[str, Any]:
+        workspace = await self._reload(node, version, is_needed=True)
         if asset := _asset(workspace, node):
             return asset
         errors = [_text(error) for error in _locations(workspace).values() if error]

@@ -1,23 +1,25 @@
 """`webscraper ui`: the designer and Dagster, on loopback."""
 
+import os
 import secrets
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
-from nicegui import app, ui
+from nicegui import app, background_tasks, ui
 
 from webscraper_node.designer.dagster_client import Dagster
 from webscraper_node.designer.dagster_process import dagster_for, log_of
 from webscraper_node.designer.guard import Guard
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.views.pages import add_pages
-from webscraper_node.errors import ConfigError
+from webscraper_node.errors import ConfigError, RunError
 
 _PORT, _DAGSTER_PORT = 8080, 3000
 _ICON = (
@@ -43,6 +45,7 @@ def serve(
         add_pages(project, dagster)
         app.add_static_files("/static", Path(__file__).with_name("static"), max_cache_age=0)
         app.on_startup(lambda: on_ready(f"http://127.0.0.1:{port}/?token={token}", dagster.url))
+        app.on_startup(lambda: background_tasks.create(_tidy(dagster)))
         site = FastAPI(openapi_url=None)
         ui.run_with(
             site,
@@ -64,7 +67,15 @@ def _own_dagster(project: Project, stack: ExitStack) -> Dagster:
         port = probe.getsockname()[1]
     process = stack.enter_context(dagster_for(project.folder, port))
     advice = f"It has stopped; see {project.label(log_of(project.folder))}, and start the designer again."
-    return Dagster(f"http://127.0.0.1:{port}", lambda: None if process.poll() is None else advice)
+    alone_since = None if "DAGSTER_HOME" in os.environ else time.time()
+    return Dagster(
+        f"http://127.0.0.1:{port}", lambda: None if process.poll() is None else advice, alone_since
+    )
+
+
+async def _tidy(dagster: Dagster) -> None:
+    with suppress(RunError):  # Run tries again, and says what is wrong
+        await dagster.end_orphaned_runs()
 
 
 def _listener(asked: int | None, usual: int) -> socket.socket:

@@ -45,6 +45,7 @@ class NodeFile:
         self.mistakes: list[Mistake] = []
         self.draft.listeners.append(self._check)
         self._check()
+        self.saved_node: Node | None = self.node if path else None  # what Dagster knows
 
     @property
     def label(self) -> str:
@@ -107,6 +108,7 @@ class NodeFile:
         text = rewritten(self._text, own)
         self.project.write(path, text)
         self.path, self._text, self._typed, self._saved = path, text, own, self._settings
+        self.saved_node = self.node
         self._base_texts = {base: read_text(base) for base in self._base_texts if base.is_file()}
 
     @property

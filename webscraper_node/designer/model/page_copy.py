@@ -14,6 +14,7 @@ from webscraper_node.model.values import Response
 _POLICY = "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:"
 _ACTIVE = "script, iframe, frame, object, embed, base, meta, source, link:not([rel~=stylesheet i])"
 _MAX_STYLESHEETS, _MAX_IMAGES = 12, 40
+_FEW_LETTERS = 200
 
 
 def assets_of(page: Page) -> list[str]:
@@ -56,6 +57,10 @@ def inert_copy(page: Page, assets: Mapping[str, Response]) -> str:
         element.decompose()
     policy = f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     return f"<!doctype html>{policy}{copy.root.html if copy.root else ''}"
+
+
+def is_filled_by_scripts(page: Page) -> bool:
+    return page.root.letters - page.root.link_letters < _FEW_LETTERS and bool(page.select("script[src]"))
 
 
 def _address(page: Page, element: Element) -> str:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from webscraper_node.config.data_folder import data_path
 from webscraper_node.config.files.connections import CONNECTIONS_FILES
 from webscraper_node.config.files.env_file import load_env_file
 from webscraper_node.config.files.loading import (
@@ -79,7 +80,9 @@ class Project:
         stem = re.sub(r"[^A-Za-z0-9]+", "_", wish).strip("_")[:60] or "pages"
         nodes, mistakes = self.survey()
         taken = {path.stem for path in (*nodes, *mistakes)} | {node.name for node in nodes.values()}
-        return first_free(stem, taken.__contains__)
+        folder = self.nodes_folder
+        # A deleted node's data stays, and a new one of its name would overwrite it.
+        return first_free(stem, lambda name: name in taken or data_path(folder, "output", [name]).exists())
 
     def free_path(self, folder: Path, name: str) -> Path:
         wish, reserved = Path(name), (*CONNECTIONS_FILES, "defs.yaml")
@@ -108,7 +111,9 @@ class Project:
         settings["name"] = name = self.free_name(f"{settings['name']}_copy")
         destination = settings.get("destination") or {}
         if destination.get("path"):  # two nodes must not write to one place
-            destination["path"] = f"{destination['path'].rstrip('/').rpartition('/')[0] or 'output'}/{name}"
+            place = destination["path"].rstrip("/")
+            is_a_bucket = place.startswith("s3://") and place.count("/") == 2
+            destination["path"] = f"{place if is_a_bucket else place.rpartition('/')[0] or 'output'}/{name}"
         if isinstance(destination.get("table"), dict):
             destination["table"]["name"] = name
         self.write(copy := self.free_path(path.parent, f"{name}.yaml"), rewritten(text, settings))

@@ -22,7 +22,7 @@ class Starter(NamedTuple):
 
 
 GOALS = {
-    SUGGESTED: Starter("Find the data", "auto_awesome", "Rows, text or an API", {}),
+    SUGGESTED: Starter("Find the data", "auto_awesome", "Rows, text or JSON", {}),
     "crawl": Starter("Whole site", "account_tree", "Follow its links", {"source": {"method": "recursive"}}),
     "page": Starter("This page", "article", "As Markdown", {}),
     "sitemap": Starter("Sitemap", "map", "All that it lists", {"source": {"method": "sitemap"}}),

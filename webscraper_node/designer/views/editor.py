@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from nicegui import run, ui
+from nicegui import background_tasks, run, ui
 
+from webscraper_node.config.node import Node
 from webscraper_node.designer.dagster_client import Dagster
+from webscraper_node.designer.model.dependants import readers_of, warning_about
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.suggesting import link_column, row_pages_node
@@ -41,6 +44,7 @@ def address_of(label: str) -> str:
 class Editor:
     def __init__(self, file: NodeFile, dagster: Dagster, open_new: OpenNew) -> None:
         self._file = file
+        self._dagster = dagster
         self._open_new = open_new
         with top_bar(dagster, file.project):
             self._title = heading("", 1).classes("clip")
@@ -180,8 +184,12 @@ class Editor:
             if not (overwrite := answer == "Keep mine"):
                 return False
         try:
+            if not await self._may_rename(file.node):
+                return False
             if overwrite or not file.is_saved:
+                known = file.saved_node or file.node
                 file.save(overwrite)
+                background_tasks.create(self._dagster.follow_files(known, file.project.version))
         except WebScraperError as error:
             ui.notify(file.project.shortened(str(error)), type="negative")
             return False
@@ -189,6 +197,18 @@ class Editor:
         self._update()
         ui.run_javascript(f"history.replaceState(null, '', {json.dumps(address_of(file.label))})")
         return True
+
+    async def _may_rename(self, new: Node) -> bool:
+        file, old = self._file, self._file.saved_node
+        if not (old and file.path) or old.name == new.name:
+            return True
+        advice = warning_about(readers_of(file.project, file.path, old.name, is_deleted=False))
+        if old.destination_path != new.destination_path and Path(old.destination_path).exists():
+            place = file.project.shortened(old.destination_path)
+            advice += f" Its data stays in {place}, and the next run starts a new dataset."
+        if old.schedule:
+            advice += " Its schedule starts off under the new name; switch it on in the Run tab."
+        return not advice or bool(await ask(f"Rename {old.name}?", advice.strip(), {"Rename": "danger"}))
 
     async def _add_row_pages(self) -> None:
         file, sample = self._file, self._previewing.sample

@@ -15,6 +15,8 @@ from webscraper_node.text.selectors import is_xpath
 
 Widget = Callable[[Place, str], None]
 
+_OVERRIDDEN = "This value is not used: Add configuration overrides it."
+
 
 class Form:
     def __init__(self, draft: Draft, widgets: Mapping[str, Widget], placed: Iterable[str] = ()) -> None:
@@ -52,9 +54,11 @@ class Form:
             for around in frame.ancestors():
                 if isinstance(around, ui.expansion) and not label.text:
                     around.open()
-        for _, frame, label in self._slots:
-            label.text = messages.get(label.id, "")
-            frame.classes(add="invalid") if label.text else frame.classes(remove="invalid")
+        extra = self._draft.value("extra")
+        for place, frame, label in self._slots:
+            is_overridden = isinstance(extra, dict) and place.dotted in extra
+            label.text = messages.get(label.id, _OVERRIDDEN * is_overridden)
+            frame.classes(add="invalid") if label.id in messages else frame.classes(remove="invalid")
         return homeless
 
     def setting(

@@ -2,20 +2,23 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from nicegui import run, ui
+from nicegui import background_tasks, run, ui
 
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.designer.dagster_client import Dagster
 from webscraper_node.designer.model import starters
+from webscraper_node.designer.model.dependants import readers_of, warning_about
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
 from webscraper_node.designer.views.editor import OpenNew, address_of
+from webscraper_node.designer.views.history import outcome_of
 from webscraper_node.designer.views.parts import (
     FIELD,
     ask,
@@ -29,13 +32,14 @@ from webscraper_node.designer.views.parts import (
     pill,
 )
 from webscraper_node.designer.views.top_bar import top_bar
-from webscraper_node.errors import WebScraperError
+from webscraper_node.errors import RunError, WebScraperError
 from webscraper_node.text.plurals import counted
 
 
 class Home:
     def __init__(self, project: Project, dagster: Dagster, open_new: OpenNew) -> None:
         self._project = project
+        self._dagster = dagster
         self._open_new = open_new
         with top_bar(dagster, project):
             heading("Nodes", 1)
@@ -106,7 +110,9 @@ class Home:
                 }
             ui.timer(
                 0,
-                lambda: asyncio.gather(*(_show_last_run(node, cells[path]) for path, node in nodes.items())),
+                lambda: asyncio.gather(
+                    *(_show_last_run(node, self._dagster, cells[path]) for path, node in nodes.items())
+                ),
                 once=True,
             )
 
@@ -134,19 +140,22 @@ class Home:
                     icon_button(
                         "content_copy",
                         f"Duplicate {name}",
-                        lambda: self._do(lambda: self._project.duplicate(path)),
+                        lambda: self._do(lambda: self._project.duplicate(path), node),
                     )
-                icon_button("delete_outline", f"Delete {name}", lambda: self._delete(path, name))
+                icon_button("delete_outline", f"Delete {name}", lambda: self._delete(path, name, node))
         return last
 
-    async def _delete(self, path: Path, name: str) -> None:
+    async def _delete(self, path: Path, name: str, node: Node | None) -> None:
         advice = f"{self._project.label(path)} will be deleted. The data that it has published stays."
+        advice += warning_about(readers_of(self._project, path, name, is_deleted=True))
         if await ask(f"Delete {name}?", advice, {"Delete": "danger"}):
-            self._do(lambda: self._project.delete(path))
+            self._do(lambda: self._project.delete(path), node)
 
-    def _do(self, action: Callable[[], object]) -> None:
+    def _do(self, action: Callable[[], object], node: Node | None) -> None:
         with self._trouble.clear(), errors_shown(self._project.shortened):
             action()
+        if node:
+            background_tasks.create(self._dagster.follow_files(node, self._project.version))
         self._draw()
 
 
@@ -168,7 +177,7 @@ def _source(node: Node) -> str:
     return str(place)
 
 
-async def _show_last_run(node: Node, cell: ui.element) -> None:
+async def _show_last_run(node: Node, dagster: Dagster, cell: ui.element) -> None:
     try:
         last = await run.io_bound(LastRun, node, Connections(node.folder))
         absence = "Never"
@@ -176,15 +185,31 @@ async def _show_last_run(node: Node, cell: ui.element) -> None:
         last, absence = None, "Destination unreachable"
     if cell.is_deleted:
         return
-    with cell:
-        if not last or not (report := last.report):
+    report = last.report if last else None
+    if not (last and report):
+        with cell:
             ui.label(absence).classes("muted")
-            return
-        with box("line"):
-            pill("Failed", "bad") if report.status == "failed" else pill(
-                counted(report.records, "record"), "good"
-            )
-            ui.label(_ago(report.finished_at)).classes("muted nowrap")
+    elif report.status == "failed" or last.failed_partitions:
+        _show_outcome(cell, outcome_of(next(iter(last.failed_partitions), report)), "bad", report.finished_at)
+    else:
+        _show_outcome(cell, counted(report.records, "record"), "good", report.finished_at)
+    if report and report.is_refused:
+        return
+    with suppress(RunError):  # a run that ends before its first request is known to Dagster only
+        ended = await dagster.last_unsuccessful_run(node)
+        if (
+            ended
+            and not cell.is_deleted
+            and ended.ended_at > (report.finished_at.timestamp() if report else 0)
+        ):
+            text, tone = ("Failed", "bad") if ended.state.status == "FAILURE" else ("Stopped", "warn")
+            _show_outcome(cell, text, tone, datetime.fromtimestamp(ended.ended_at, UTC))
+
+
+def _show_outcome(cell: ui.element, text: str, tone: str, moment: datetime) -> None:
+    with cell.clear(), box("line"):
+        pill(text, tone)
+        ui.label(_ago(moment)).classes("muted nowrap")
 
 
 def _ago(moment: datetime) -> str:

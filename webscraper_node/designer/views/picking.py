@@ -6,10 +6,10 @@ from nicegui import background_tasks, run, ui
 
 from webscraper_node.config.node import Node
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.page_copy import assets_of, inert_copy
+from webscraper_node.designer.model.page_copy import assets_of, inert_copy, is_filled_by_scripts
 from webscraper_node.designer.views.inputs import select
 from webscraper_node.designer.views.page_picker import PagePicker
-from webscraper_node.designer.views.parts import box, button, empty, errors_shown, named, waiting
+from webscraper_node.designer.views.parts import banner, box, button, empty, errors_shown, named, waiting
 from webscraper_node.designer.views.previewing import Change, Previewing
 from webscraper_node.designer.views.table_picker import TablePicker
 from webscraper_node.detect.page import Page
@@ -93,6 +93,15 @@ class Picking:
                     "The preview read no HTML page. The Skipped tab says why.",
                 )
 
+    def _offer_rendering(self) -> None:
+        if self._file.draft.value("browser.render") != "always":
+            with banner("The page is nearly empty as it is sent. Its scripts may fill it.", "warn"):
+                button(
+                    "Render it in a browser",
+                    lambda: self._fetch_with({"browser.render": "always"}),
+                    look="quiet",
+                )
+
     async def _fetch_with(self, settings: dict[str, Any]) -> None:
         self._change(settings)
         await self._previewing.start()
@@ -112,6 +121,8 @@ class Picking:
             drawn = await run.io_bound(self._prepared, node, pages[index])
             if drawn and not marker.is_deleted:
                 with stage.clear():
+                    if is_filled_by_scripts(drawn[0]):
+                        self._offer_rendering()
                     self._picker = PagePicker(self._file, self._change, self._fetch_with, *drawn)
 
         if len(pages) > 1:

@@ -70,11 +70,18 @@ class References:
         owner = place.parent.shape.title if place.parent else ""
         types = place.shape.options["connectionType"]
         type_ = types.get(owner) or next(iter(types.values()))
-        names = []
-        with errors_shown(self.project.shortened):
-            names = [key for key, each in load_connections(self.folder).items() if each.type == type_]
+
+        def known() -> list[str]:
+            with trouble.clear(), errors_shown(self.project.shortened):
+                return [key for key, each in load_connections(self.folder).items() if each.type == type_]
+            return []
+
+        def offer_new_ones() -> None:  # they may have been made at another setting
+            picker.set_options({**picker.options, **{each: each for each in known()}})  # type: ignore[dict-item]
+
+        trouble = box()
         with box("line"):
-            picker = named(_picker(place, names), name)
+            picker = named(_picker(place, known()), name).on("focus", offer_new_ones)
 
             def created(new: str) -> None:
                 picker.set_options({**picker.options, new: new}, value=new)  # type: ignore[dict-item]

@@ -8,9 +8,10 @@ from nicegui import run, ui
 
 from webscraper_node.config.node import Node
 from webscraper_node.config.sections.row_outputs import FieldsOutput
-from webscraper_node.designer.dagster_client import Dagster, RunState
+from webscraper_node.designer.dagster_client import Dagster, EndedRun, RunState
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
+from webscraper_node.designer.views.history import outcome_of, show_history
 from webscraper_node.designer.views.ledger import show_ledger
 from webscraper_node.designer.views.parts import (
     banner,
@@ -24,10 +25,12 @@ from webscraper_node.designer.views.parts import (
 from webscraper_node.designer.views.records import show_records
 from webscraper_node.designer.views.repairing import offer_repair
 from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
-from webscraper_node.errors import ACCEPT_STEP, RunError
+from webscraper_node.destinations.report import RunReport
+from webscraper_node.errors import ACCEPT_STEP, RunError, WebScraperError
 from webscraper_node.text.plurals import counted
 
 _RECORDS = 100
+_LOOK_S = 5
 _PROGRESS = re.compile(r"([\d,]+) of ([\d,]+) URLs")
 _STAGES = {"QUEUED": "Waiting in Dagster's queue", "STARTED": "Running in Dagster"}
 _ENDINGS = {
@@ -73,26 +76,74 @@ class Running:
         self._save = save
         with panel:
             self._schedule = ScheduleSwitch(file, dagster, save)
-            self._body = box("stack fill")
-        self._is_drawn = False
+            with box("stack fill") as self._body:
+                self._ending = box()
+        self._panel = panel
+        self._shown: object = None  # what the last run was drawn from
+        self._is_looking = False
         self.is_busy = False
+        with panel:
+            ui.timer(_LOOK_S, self._look_again, immediate=False)
+
+    async def _look_again(self) -> None:
+        """A schedule starts runs by itself."""
+        if self._panel.visible and (node := self._file.saved_node) and node.schedule:
+            await self.open()
 
     async def open(self) -> None:
         """Shows the last run, and then follows one that is still going."""
-        node, going = self._file.node, None
-        if not self._is_drawn:
-            self._is_drawn = True
-            with self._body.clear(), box("stack fill"), errors_shown(self._file.readable):
-                await self._show_last(node, None)
-            with suppress(RunError):  # what is stored can be seen without Dagster
-                going = await self._dagster.unfinished_run(node) if node else None
+        node, going = self._file.saved_node, None
+        if not (self.is_busy or self._is_looking):
+            self._is_looking = True
+            try:
+                going = await self._look(node)
+            finally:
+                self._is_looking = False
         await self._schedule.refresh()
         if node and going and not self.is_busy:
             await self.start(node, going)
 
+    async def _look(self, node: Node | None) -> str | None:
+        """Gives the id of a run that is still going."""
+        try:
+            last = await self._last_run(node) if node else None
+        except WebScraperError as error:
+            with self._body.clear():
+                self._shown = banner(self._file.readable(str(error)), "bad")
+            return None
+        if self.is_busy:
+            return None
+        report = last.report if last else None
+        if self._shown != (state := (node and node.name, report)):
+            self._shown = state
+            with self._body.clear():
+                self._ending = box()
+                with box("stack fill"), errors_shown(self._file.readable):
+                    await self._show_last(node, last, None)
+        with suppress(RunError):  # what is stored can be seen without Dagster
+            if node and not (going := await self._dagster.unfinished_run(node)):
+                self._show_ending(await self._dagster.last_unsuccessful_run(node), report)
+            return going if node else None
+        return None
+
+    def _show_ending(self, run: EndedRun | None, report: RunReport | None) -> None:
+        """A run that ends before its first request, or is stopped, leaves no report of its own."""
+        if self._ending.is_deleted:
+            return
+        with self._ending.clear():
+            if not run or (report and report.finished_at.timestamp() > run.ended_at):
+                return
+            if not (report and report.error and report.error.splitlines()[0] in run.state.message):
+                self._show_state(run.id, run.state)
+
+    def _show_state(self, run_id: str, state: RunState) -> None:
+        text = _ENDINGS.get(state.status) or f"The last run failed. {state.message}"
+        with banner(self._file.readable(text), "bad" if state.status == "FAILURE" else "warn"):
+            self._link(run_id)
+
     async def start(self, node: Node, going: str | None = None, accept: bool = False) -> bool:
         """True if the run has published."""
-        self.is_busy = self._is_drawn = True
+        self.is_busy = True
         with self._body.clear(), errors_shown(self._file.readable):
             try:
                 card = _Card()
@@ -100,19 +151,18 @@ class Running:
                     banner("An earlier run is still going. When it has ended, press Run again.", "warn")
                 before = None if going else await self._last_run(node)
                 run_id = going or await self._dagster.launch(node, self._file.project.version(), accept)
-                status, message = await self._follow(run_id, card)
+                state = await self._follow(run_id, card)
+                last = await self._last_run(node)
             finally:
                 self.is_busy = False
                 self._body.clear()
-            last = await self._last_run(node)
+            self._shown = (node.name, last and last.report)
             report = last.report if last and not (before and before.report == last.report) else None
-            if report and (status == "SUCCESS" or (status == "FAILURE" and report.status == "failed")):
-                await self._show_last(node, run_id)
-                return status == "SUCCESS"
-            with banner(
-                self._file.readable(_ENDINGS.get(status, message)), "bad" if status == "FAILURE" else "warn"
-            ):
-                self._link(run_id)
+            if report and state.status == ("FAILURE" if report.status == "failed" else "SUCCESS"):
+                with box("stack fill"):
+                    await self._show_last(node, last, run_id)
+                return state.status == "SUCCESS"
+            self._show_state(run_id, state)
         return False
 
     async def _repair(self, node: Node) -> None:
@@ -138,9 +188,8 @@ class Running:
     def _link(self, run_id: str) -> None:
         ui.link("Open the run in Dagster", self._dagster.run_url(run_id), new_tab=True).classes("nowrap")
 
-    async def _show_last(self, node: Node | None, run_id: str | None) -> None:
+    async def _show_last(self, node: Node | None, last: LastRun | None, run_id: str | None) -> None:
         body = ui.context.slot.parent
-        last = await self._last_run(node) if node else None
         is_published = last and last.report and last.report.status != "failed"
         records = await run.io_bound(last.records, _RECORDS) if last and is_published else None
         if body.is_deleted:
@@ -149,21 +198,29 @@ class Running:
             empty("play_circle", "Not run yet", "Run saves the node, and materializes its asset in Dagster.")
             return
         with box("line"):
-            pill(
-                "Materialized" if is_published else "Refused" if report.is_refused else "Failed",
-                "good" if is_published else "bad",
-            )
+            pill(outcome_of(report), "good" if is_published else "bad")
             heading(f"{counted(report.records, 'record')} in {report.seconds:.1f} s", 3).classes("nowrap")
             ui.label(self._file.readable(report.table or report.location)).classes("muted mono clip grow")
             if run_id:
                 self._link(run_id)
             ui.link("Open the asset", self._dagster.asset_url(node), new_tab=True).classes("nowrap")
         if report.error:
-            with banner(self._file.readable(report.error.partition(ACCEPT_STEP)[0].strip()), "bad"):
+            why = report.error.partition(ACCEPT_STEP)[0].replace("`webscraper repair NODE`", "Repair")
+            with banner(self._file.readable(why.strip()), "bad"):
                 if isinstance(node.output, FieldsOutput) and last.has_published:
                     button("Repair", lambda: self._repair(node), "build")
                 if report.is_refused:
                     button("Accept", lambda: self._accept(node), "check")
+        for other in [each for each in last.failed_partitions if each is not report][:3]:
+            banner(
+                self._file.readable(f"The partition {other.partition} failed. {other.error}".splitlines()[0]),
+                "bad",
+            )
+        if report.resumed:
+            banner(
+                f"This run went on from one that was cut short, and reused {counted(report.reused, 'answer')}.",
+                "info",
+            )
         failures = [str(reason) for reason in report.reasons if reason.outcome == "failed" and is_published]
         for warning in failures[:3] + report.warnings()[:5]:
             banner(warning, "warn")
@@ -176,10 +233,13 @@ class Running:
             is_cut = len(records or ()) == _RECORDS
             ui.tab("Data", f"{whose} (first {_RECORDS})" if is_cut else whose).set_visibility(bool(records))
             ui.tab("Ledger")
+            ui.tab("Recent runs")
         with ui.tab_panels(tabs, value="Data" if records else "Ledger", animated=False).classes("fill"):
             with ui.tab_panel("Data").classes("stack"):
                 if records:
                     format_ = report.node["output"]["format"]
                     show_records(records, report.columns, format_, last.image)
+            with ui.tab_panel("Recent runs").classes("stack"):
+                show_history(last.reports)
             with ui.tab_panel("Ledger").classes("stack"):
                 await show_ledger(last.ledger)

@@ -2,6 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from nicegui import ui
 
@@ -18,7 +20,8 @@ class ScheduleSwitch:
         self._file = file
         self._dagster = dagster
         self._save = save
-        self._is_on = False
+        self._next_tick: float | None = None
+        self._is_switching = False
         with box("stack") as self._frame:
             with box("line"):
                 self._state = pill("")
@@ -29,24 +32,39 @@ class ScheduleSwitch:
         self._draw()
 
     async def refresh(self) -> None:
-        if (node := self._file.node) and node.schedule:
-            with suppress(RunError):  # pressing the button says what is wrong
-                self._is_on = await self._dagster.is_scheduled(node)
+        """The state is Dagster's, and so that of the node as it was saved."""
+        node = self._file.saved_node
+        with suppress(RunError):  # pressing the button says what is wrong
+            self._next_tick = await self._dagster.next_tick(node) if node and node.schedule else None
+        if not self._frame.is_deleted:
             self._draw()
 
     def _draw(self) -> None:
-        schedule = self._file.node.schedule if self._file.node else None
+        tick = self._next_tick
+        node = self._file.saved_node if tick else self._file.node
+        schedule = node.schedule if node else None
         self._frame.set_visibility(schedule is not None)
         if schedule:
-            self._state.text = f"Schedule {'on' if self._is_on else 'off'}"
-            self._state.classes(replace=f"pill {'good' if self._is_on else 'warn'}")
-            self._when.text = f"{schedule.cron} ({schedule.timezone}), for as long as Dagster is running"
-            self._button.text = "Switch off" if self._is_on else "Switch on"
+            self._state.text = f"Schedule {'on' if tick else 'off'}"
+            self._state.classes(replace=f"pill {'good' if tick else 'warn'}")
+            self._when.text = f"{schedule.cron} ({schedule.timezone}), for as long as Dagster is running."
+            if tick:
+                self._when.text += (
+                    f" Next: {datetime.fromtimestamp(tick, ZoneInfo(schedule.timezone)):%a %d %b, %H:%M}."
+                )
+            self._button.text = "Switch off" if tick else "Switch on"
 
     async def _switch(self) -> None:
-        if await self._save() and (node := self._file.node):
-            self._button.props("loading")
-            with self._trouble.clear(), errors_shown(self._file.readable):
-                await self._dagster.switch_schedule(node, self._file.project.version(), not self._is_on)
-            await self.refresh()
+        if self._is_switching:
+            return
+        self._is_switching, turns_on = True, not self._next_tick
+        self._button.props("loading")
+        try:
+            # Switching off saves nothing: the form may be half typed.
+            if (not turns_on or await self._save()) and (node := self._file.saved_node):
+                with self._trouble.clear(), errors_shown(self._file.readable):
+                    await self._dagster.switch_schedule(node, self._file.project.version(), turns_on)
+                await self.refresh()
+        finally:
+            self._is_switching = False
             self._button.props(remove="loading")

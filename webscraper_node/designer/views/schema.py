@@ -35,7 +35,8 @@ def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[di
         button("Unpin all", lambda: on_change({})).set_visibility(bool(pinned))
         button("Pin all", pin_all, "push_pin")
     for line in sample.drift:
-        banner(line, "warn")
+        if not line.endswith("is not pinned"):  # the pins below show that
+            banner(line, "warn")
     with box("schema"):
         for name in list(sample.columns)[:_SHOWN]:
             with box("schema-row"):

@@ -3,7 +3,8 @@
 from nicegui import ui
 
 from webscraper_node.designer.model.draft import Draft
-from webscraper_node.designer.views.parts import box, empty, named, pill
+from webscraper_node.designer.model.tables import is_taken, picks_a_table, taking_table
+from webscraper_node.designer.views.parts import box, button, empty, named, pill
 from webscraper_node.designer.views.previewing import Change
 from webscraper_node.engine.tables import Candidate
 from webscraper_node.text.plurals import counted
@@ -23,25 +24,29 @@ class TablePicker:
             )
             return
         ui.label(f"{counted(len(tables), 'table')} on this page. Click the one to take.").classes("muted")
-        for table in sorted(tables, key=lambda table: table.is_layout)[:_TABLES]:
-            card = box("candidate", "button").on(
-                "click", lambda table=table: change({"output.criteria": table.criteria})
-            )
-            with named(card, f"Table {table.number}: {table.title or ', '.join(table.columns)}"):
-                _show(table)
-            self._cards.append((table, card))
+        self._change = change
+        self._waiting = sorted(tables, key=lambda table: table.is_layout)
+        self._list = box("stack")
+        self._more = button("Show more tables", self._show_more)
+        self._show_more()
+
+    def _show_more(self) -> None:
+        shown, self._waiting = self._waiting[:_TABLES], self._waiting[_TABLES:]
+        with self._list:
+            for table in shown:
+                card = box("candidate", "button").on(
+                    "click", lambda table=table: self._change(taking_table(self._draft, table))
+                )
+                with named(card, f"Table {table.number}: {table.title or ', '.join(table.columns)}"):
+                    _show(table)
+                self._cards.append((table, card))
+        self._more.set_visibility(bool(self._waiting))
         self.mark()
 
     def mark(self) -> None:
-        criteria = self._draft.value("output.criteria")
         for index, (table, card) in enumerate(self._cards):
-            is_taken = (
-                str(criteria).split(" && ")[: table.criteria.count(" && ") + 1]
-                == table.criteria.split(" && ")
-                if criteria
-                else index == 0
-            )
-            card.props["aria-pressed"] = "true" if is_taken else "false"
+            is_chosen = is_taken(self._draft, table) if picks_a_table(self._draft) else index == 0
+            card.props["aria-pressed"] = "true" if is_chosen else "false"
 
 
 def _show(table: Candidate) -> None:
