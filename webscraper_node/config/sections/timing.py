@@ -11,14 +11,15 @@ from webscraper_node.config.base import Settings, or_only, setting_error
 from webscraper_node.errors import ConfigError
 
 _CRON_WORDS = ("@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually")
+# The last column has the forms that only this field takes: any day, and the month's last Friday.
 _CRON_FIELDS = (
-    ("minute", range(60), ""),
-    ("hour", range(24), ""),
-    ("day", range(1, 32), "l"),
-    ("month", range(1, 13), "jan feb mar apr may jun jul aug sep oct nov dec"),
-    ("weekday", range(8), "sun mon tue wed thu fri sat"),
+    ("minute", range(60), "", ""),
+    ("hour", range(24), "", ""),
+    ("day", range(1, 32), "l", r"\?"),
+    ("month", range(1, 13), "jan feb mar apr may jun jul aug sep oct nov dec", ""),
+    ("weekday", range(8), "sun mon tue wed thu fri sat", r"\?|l[0-7]"),
 )
-_CRON_ITEM = re.compile(r"(?:\*|(\w+)(?:-(\w+))?)(?:/[1-9]\d*|#[1-5])?")
+_CRON_ITEM = re.compile(r"(?:\*|r(?:\(\d+-\d+\))?|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d*|#[1-5])?")
 
 
 def _check_cron(text: str) -> str:
@@ -29,8 +30,11 @@ def _check_cron(text: str) -> str:
         raise ValueError(
             f"{text!r} is not a cron expression; write five fields, like '0 6 * * 1-5', or '@daily'"
         )
-    for part, (name, numbers, words) in zip(parts, _CRON_FIELDS, strict=True):
-        for item in map(_CRON_ITEM.fullmatch, part.split(",")):
+    for part, (name, numbers, words, special) in zip(parts, _CRON_FIELDS, strict=True):
+        for each in part.split(","):
+            if each and re.fullmatch(special, each):
+                continue
+            item = _CRON_ITEM.fullmatch(each)
             ends = filter(None, item.groups()) if item else ["?"]
             if not all(int(end) in numbers if end.isdecimal() else end in words.split() for end in ends):
                 raise ValueError(f"{part!r} is not a valid {name}; use {numbers[0]} to {numbers[-1]}, or *")
