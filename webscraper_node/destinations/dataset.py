@@ -69,9 +69,9 @@ class Dataset:
         table = self.to_arrow()
         with _needing("pandas"):
             import pandas as pd
-        frame = table.to_pandas(maps_as_pydicts="strict")
+        # pandas would make integers floats where there are nulls, at any depth, and round the large ones.
+        frame = table.to_pandas(maps_as_pydicts="strict", integer_object_nulls=True)
         for name, type_ in self.columns.items():
-            # pandas would make these floats, and round the large ones.
             if type_.kind == "integer" and table[name].null_count:
                 frame[name] = pd.Int64Dtype().__from_arrow__(table[name])
         return frame
