@@ -90,3 +90,13 @@ def test_a_namesake_in_another_folder_counts_only_in_one_project(project):
     assert validate(path).exit_code == 0
     (project.folder / "definitions.py").touch()
     assert "is also the name of" in validate(path).stdout
+
+
+def test_a_key_that_is_no_io_manager_among_the_resources_breaks_only_its_node(tmp_path):
+    keys = {"a": "warehouse", "b": "warehuose", "c": "token", "d": "io_manager"}
+    for name, key in keys.items():
+        text = f"name: {name}\nsource: {{urls: {URLS}}}\ndagster: {{io_manager_key: {key}}}"
+        (tmp_path / f"{name}.yaml").write_text(text)
+    found = broken(load_definitions(tmp_path, {"warehouse": dg.InMemoryIOManager(), "token": "text"}))
+    assert found.keys() == {"b", "c"}
+    assert all(f"{name}.yaml:3 dagster.io_manager_key" in text for name, text in found.items())

@@ -25,7 +25,8 @@ def build_definitions(node: Node, resources: Mapping[str, Any] | None = None) ->
 def load_definitions(folder: str | Path, resources: Mapping[str, Any] | None = None) -> dg.Definitions:
     """The assets of every node file in a folder and below it. A broken node becomes an asset that fails."""
     load_env_file(Path(folder))
-    return dg.Definitions.merge(add_folder(CodeLocation(), Path(folder)), dg.Definitions(resources=resources))
+    nodes = add_folder(CodeLocation(resources), Path(folder))
+    return dg.Definitions.merge(nodes, dg.Definitions(resources=resources))
 
 
 def add_folder(

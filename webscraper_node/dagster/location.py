@@ -34,13 +34,16 @@ Build = Callable[[Node], dg.Definitions]
 
 
 class CodeLocation:
-    def __init__(self) -> None:
+    def __init__(self, resources: Mapping[str, Any] | None = None) -> None:
+        """Without `resources`, the user's IO managers are merged in later, and cannot be checked."""
+        self._resources = resources
         self._members: dict[str, _Member] = {}
 
     def add(self, label: str, node: Node, build: Build = assets_of) -> dg.Definitions:
         """`label` says where the node is written. Adding it again replaces it."""
         self._members.pop(label, None)
         self._refuse_other_timing(node)
+        self._refuse_unknown_io_manager(node)
         try:
             self._members[label] = self._tried(node, build)
         except ConfigError:
@@ -81,8 +84,9 @@ class CodeLocation:
         member = _Member(node, definitions, stems, keys, deps)
         members = [*self._related(member), member]
         names.refuse_clashes(each.node for each in members)
-        # The user's own IO managers are merged in later.
         theirs = {key: dg.mem_io_manager for each in members if (key := each.node.dagster.io_manager_key)}
+        if theirs and self._resources:
+            theirs |= self._resources
         whole = dg.Definitions.merge(
             *(each.definitions for each in members), dg.Definitions(resources=theirs)
         )
@@ -115,6 +119,15 @@ class CodeLocation:
                         f"{other.name} is also in {node.dagster.job}, and its `{name}` differs; "
                         "make them the same, or use another job",
                     )
+
+    def _refuse_unknown_io_manager(self, node: Node) -> None:
+        key = node.dagster.io_manager_key
+        if self._resources is not None and key not in (None, "io_manager", *self._resources):
+            raise NotLoadable(
+                ("dagster", "io_manager_key"),
+                f"{key} is not among the `resources` that were passed ({', '.join(self._resources) or 'none'}); "
+                "correct it, or pass that IO manager too",
+            )
 
     def _blamed(self, node: Node, build: Build, error: Exception) -> NotLoadable:
         """At fault is the setting without which the node loads, or else its name."""
