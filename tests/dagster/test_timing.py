@@ -123,3 +123,32 @@ def test_the_daemon_launches_a_tick_of_a_schedule_that_was_switched_on(project, 
             done = wait_until(lambda: [run for run in instance.get_runs() if run.is_finished], 120)[-1]
     assert (done.is_success, done.tags["dagster/schedule_name"]) == (True, "pages_schedule")
     assert open_dataset(node).to_arrow()["content"][0].as_py() == "page"
+
+
+def test_a_partition_that_was_published_elsewhere_is_not_left_out(project, site, deployment):
+    site.fallback = lambda request: json_reply({"day": request.path[-1]})
+    defs = build_definitions(project.node([site.url("/{partition}")], **DAILY))
+    read = []
+
+    @dg.asset(partitions_def=dg.DailyPartitionsDefinition(DAYS[0]))
+    def daily(pages: Dataset) -> None:
+        read.extend(pages.to_arrow()["day"].to_pylist())
+
+    @dg.asset
+    def whole(pages: Dataset) -> None: ...
+
+    defs = dg.Definitions.merge(defs, dg.Definitions([daily, whole]))
+    deployment.materialize(defs, "pages", partition_key=DAYS[0])
+    deployment.materialize(defs, "pages", partition_key=DAYS[1], launchpad={"destination": {"path": "other"}})
+    for day in DAYS:
+        deployment.materialize(defs, "daily", partition_key=day)
+    assert read == ["1", "2"]
+    assert f"lacks the partition {DAYS[0]}" in deployment.failure(defs, "whole")
+
+
+@pytest.mark.parametrize(
+    "cron", ["0 6 ? * MON", "0 6 1 * ?", "0 6 * * L5", "*/05 6 * * *", "R(0-30) 6 * * *"]
+)
+def test_the_rarer_cron_forms_of_dagster_are_accepted(project, site, cron):
+    defs = build_definitions(project.node([site.url()], schedule=cron))
+    assert defs.resolve_schedule_def("pages_schedule").cron_schedule == cron.lower()

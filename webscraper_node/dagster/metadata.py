@@ -47,10 +47,13 @@ def of_run(report: RunReport, node: Node) -> dict[str, Any]:
     )
 
 
-def last_facts(instance: dg.DagsterInstance | None, key: dg.AssetKey) -> dict[str, Any]:
-    """The metadata of the asset's last materialization."""
-    event = instance.get_latest_materialization_event(key) if instance else None
-    facts = event.asset_materialization.metadata if event and event.asset_materialization else {}
+def last_facts(
+    instance: dg.DagsterInstance | None, key: dg.AssetKey, partitions: list[str] | None = None
+) -> dict[str, Any]:
+    """The metadata of the last materialization of the asset, or of any of these partitions."""
+    wanted = dg.AssetRecordsFilter(key, asset_partitions=partitions)
+    records = instance.fetch_materializations(wanted, limit=1).records if instance else []
+    facts = last.metadata if records and (last := records[0].asset_materialization) else {}
     return {name: entry.value for name, entry in facts.items()}
 
 

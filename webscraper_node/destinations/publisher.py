@@ -93,6 +93,10 @@ class Publisher:
         """The last run that published, of this partition if there is one."""
         return self._report_at(self._home + _REPORT) if self._partition else self.last_published()
 
+    def partitions(self) -> set[str]:
+        """Those that were published here."""
+        return {name.split("/")[1] for name in self.folder.names("partitions") if name.endswith(_REPORT)}
+
     def baseline(self) -> Baseline:
         """The last run with the same settings. If there is none, a run with the same output still shows what each URL gives."""
         secrets, last = self._connections.secrets, self.last_here()
