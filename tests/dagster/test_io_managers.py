@@ -13,6 +13,7 @@ from dagster_duckdb_polars import DuckDBPolarsIOManager
 from dagster_polars import PolarsParquetIOManager
 
 from tests.support.site import json_reply
+from webscraper_node import run
 from webscraper_node.dagster import build_definitions
 
 LARGE = 2**53 + 1
@@ -47,8 +48,13 @@ def warehouse(project):
     return {"warehouse": DuckDBPolarsIOManager(database=str(project.folder / "warehouse.duckdb"))}
 
 
+def connect(project):
+    """With the IO manager's settings, as it leaves its connection open after a failure."""
+    return duckdb.connect(project.folder / "warehouse.duckdb", config={"custom_user_agent": "dagster"})
+
+
 def query(project, columns):
-    with duckdb.connect(project.folder / "warehouse.duckdb") as connection:
+    with connect(project) as connection:
         return connection.execute(f"SELECT {columns} FROM public.pages ORDER BY ALL").fetchall()
 
 
@@ -106,3 +112,33 @@ def test_any_other_io_manager_gets_pandas_or_the_type_that_is_set(
     deployment.materialize(build_definitions(node, {"warehouse": manager}), "pages")
     (value,) = manager.values.values()
     assert (type(value), pa.table(value)["id"].to_pylist()) == (expected, [LARGE, None])
+
+
+def test_a_database_table_never_rounds_a_value_or_takes_it_into_another_column(
+    project, site, deployment, warehouse
+):
+    defs = build_definitions(project.node([site.url()], output={"format": "json"}, dagster=HANDED), warehouse)
+    accept = {"accept": True}
+    site["/"] = json_reply({"count": 1, "price": 4, "weight": 0.5})
+    deployment.materialize(defs, "pages")
+    site["/"] = json_reply({"price": 5, "weight": 2})
+    deployment.materialize(defs, "pages", launchpad=accept)
+    site["/"] = json_reply({"stock": 7, "price": 4.5, "weight": 2})
+    deployment.instance.wipe_assets([dg.AssetKey("pages")])  # as without DAGSTER_HOME
+    message = deployment.failure(defs, "pages", launchpad=accept)
+    assert "stock is new" in message and "price was integer and is now float" in message
+    assert query(project, "count, price, weight") == [(None, 5, 2.0)]
+    deployment.materialize(defs, "pages", launchpad={"accept_columns": True}, fails=True)  # too early
+    assert "stock is new" in deployment.failure(defs, "pages")
+    with connect(project) as connection:
+        connection.execute("ALTER TABLE public.pages ALTER price TYPE DOUBLE")
+        connection.execute("ALTER TABLE public.pages ADD stock BIGINT")
+    deployment.materialize(defs, "pages", launchpad={"accept_columns": True})
+    assert query(project, "count, price, weight, stock") == [(None, 4.5, 2.0, 7)]
+
+
+def test_pandas_keeps_large_integers_beside_nulls_at_any_depth(project, site):
+    rows = [{"ids": [LARGE, None], "owner": {"id": LARGE}}, {"ids": [1], "owner": {"id": None}}]
+    node = project.node(site.serve({"/": json_reply(rows)}), output={"format": "json"})
+    first = run(node).dataset.to_pandas().iloc[0]
+    assert (int(first["ids"][0]), int(first["owner"]["id"])) == (LARGE, LARGE)

@@ -8,9 +8,10 @@ import dagster as dg
 from webscraper_node.config.node import Node
 from webscraper_node.dagster import metadata, names
 from webscraper_node.dagster.checks import check_specs
+from webscraper_node.dagster.handover import handed_type
 from webscraper_node.dagster.io_manager import dataset_io_manager
 from webscraper_node.dagster.launchpad import ACCEPT, config_schema
-from webscraper_node.dagster.results import handed_type, results
+from webscraper_node.dagster.results import results
 from webscraper_node.dagster.run_log import progress_to
 from webscraper_node.dagster.sharded import SIGNAL_IO_MANAGER, sharded_asset, signals
 from webscraper_node.dagster.step import step_of

@@ -12,6 +12,7 @@ from webscraper_node.errors import ConfigError
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_HANDLERS = "_handlers_by_type"  # of Dagster's DbIOManager, which is not public
 _NAMED: dict[FrameType, str] = {"polars": "polars|pl", "pandas": "pandas|pd", "arrow": "pyarrow|pa"}
 
 
@@ -30,9 +31,13 @@ def as_annotated(dataset: Dataset, annotation: Any) -> Any:
     return dataset
 
 
+def is_database(io_manager: object) -> bool:
+    return hasattr(io_manager, _HANDLERS)
+
+
 def type_taken_by(io_manager: object) -> FrameType:
     """Dagster's database IO managers list their types, and others annotate the value that they store."""
-    types = list(getattr(io_manager, "_handlers_by_type", ()))
+    types = list(getattr(io_manager, _HANDLERS, ()))
     for method in ("handle_output", "dump_to_path"):
         if store := getattr(io_manager, method, None):
             types += [each.annotation for each in inspect.signature(store).parameters.values()]

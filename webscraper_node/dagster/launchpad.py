@@ -13,11 +13,14 @@ from webscraper_node.text.secrets import PLAIN, SECRET
 
 # These make the definitions themselves, so a run cannot change them.
 _FIXED = ("name", "notes", "schedule", "partitions", "dagster")
-ACCEPT = "accept"  # of one run, and so no setting of the node
+ACCEPT, ACCEPT_COLUMNS = _SWITCHES = "accept", "accept_columns"  # of one run, and so no settings of the node
 
 
 def config_schema(node: Node) -> dict[str, dg.Field]:
     prefilled: dict[str, Any] = node.shown() | {"extra": {}}
+    switches = {ACCEPT: "Publish a result that was refused."}
+    if node.dagster.io_manager_key:
+        switches[ACCEPT_COLUMNS] = "Hand over changed columns, as the IO manager's table is ready for them."
     return {
         name: dg.Field(
             dg.Any, is_required=False, default_value=value, description=Node.model_fields[name].description
@@ -25,15 +28,14 @@ def config_schema(node: Node) -> dict[str, dg.Field]:
         for name, value in prefilled.items()
         if name not in _FIXED
     } | {
-        ACCEPT: dg.Field(
-            bool, is_required=False, default_value=False, description="Publish a result that was refused."
-        )
+        name: dg.Field(bool, is_required=False, default_value=False, description=description)
+        for name, description in switches.items()
     }
 
 
 def configured(node: Node, config: dict[str, Any]) -> Node:
     """A section that names only some of its settings keeps the node's values for the rest."""
-    before, config = node.settings(), {name: value for name, value in config.items() if name != ACCEPT}
+    before, config = node.settings(), {name: value for name, value in config.items() if name not in _SWITCHES}
     _refuse_new_variables(config, before)
     settings = dict(before)
     for name, value in _with_hidden_restored(config, node.shown(), before).items():
