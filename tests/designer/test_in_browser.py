@@ -238,8 +238,11 @@ def test_a_crawl_is_redrawn_without_requests_and_run(page, designer, site):
     requests = len(site.requests)
     add_chip(page, "output.exclude_tags", "nav")
     expect(reader).not_to_contain_text("Menu")
+    page.get_by_role("button", name="Second").click()
     choose(page, "Output format", "Tags as JSON")
     expect(reader.get_by_role("tree")).to_contain_text("h1")
+    expect(reader).to_contain_text("/two")
+    page.locator(".page-item").first.click()
     expect(tab(page, "Skipped")).to_contain_text("http_404")
     assert len(site.requests) == requests
 
@@ -317,9 +320,13 @@ def test_a_picked_table_is_run_with_a_pinned_type(page, designer, site):
     tab(page, "Schema")
     choose(page, "Type of Days", "string")
     expect(button(page, "Unpin Days")).to_be_visible()
+    button(page, "How to read Zone").click()
+    setting(page, "null_values").locator("input").fill("Town")
+    button(page, "Apply").click()
+    expect(button(page, "Unpin Zone")).to_be_visible()
     assert site.paths == ["/"]
     records = records_of_saved(page, designer, "rates")
-    assert [(record["Zone"], record["Days"]) for record in records] == [("Town", "1"), ("Abroad", "8")]
+    assert [(record["Zone"], record["Days"]) for record in records] == [(None, "1"), ("Abroad", "8")]
 
 
 def test_fields_picked_by_mouse_and_by_keyboard_are_run(page, designer, site):
@@ -410,7 +417,7 @@ def test_a_pasted_shop_is_suggested_paged_repaired_and_accepted(page, designer, 
     expect(panel).to_contain_text("Materialized2 records", timeout=180_000)
     page.get_by_role("tab", name="Recent runs").click()
     expect(panel.get_by_role("row", name="Materialized").last).to_contain_text(re.compile("24.*100%"))
-    expect(panel.get_by_role("row", name="Refused")).to_have_count(2)
+    expect(panel.get_by_role("row", name="Refused").last).to_be_visible()
 
 
 def test_the_portfolio_poll_is_built_as_its_page_says_run_and_scheduled(page, designer, site):

@@ -78,6 +78,7 @@ def test_a_list_of_selectors_is_marked_and_edited():
     edited = picks.with_selectors(click(picks, "h3"), ["del", "h3"])
     assert values(edited) == ["Assam", "12,00 €", "Oolong", "Rooibos"]
     assert picks.adding_field(edited, "price")["output.fields"]["price_2"] == ["del", "h3"]
+    assert "_url_2" in picks.adding_field(edited, "_url")["output.fields"]
     for wrong in ([], ["h3["], ["h3", "//h3"]):
         with pytest.raises(ConfigError):
             picks.with_selectors(edited, wrong)

@@ -15,6 +15,7 @@ from webscraper_node.detect.ranking import Ranking
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.next_page import NextLink
 from webscraper_node.extract.pager.finder import find_pager
+from webscraper_node.extract.rows.records import ROW_COLUMNS
 from webscraper_node.text.selectors import check_selector, is_xpath
 
 
@@ -60,7 +61,7 @@ class Picks:
     def adding_field(self, proposal: Proposal, name: str) -> Settings:
         """With its pin, if it has one. A name that is taken gets a number."""
         (field,), fields = proposal.fields, self._fields()
-        name = first_free(name.strip() or field.name, fields.__contains__)
+        name = first_free(name.strip() or field.name, {*fields, *ROW_COLUMNS}.__contains__)
         settings = field.settings["css"] if list(field.settings) == ["css"] else field.settings
         pins = {name: proposal.columns[field.name]} if field.pin else {}
         return {

@@ -11,7 +11,7 @@ from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.sampling import Attempt, Cancelled, Sampling, drawn_from
 from webscraper_node.designer.views.ledger import show_ledger
 from webscraper_node.designer.views.parts import banner, box, button, empty, pill, waiting
-from webscraper_node.designer.views.records import show_records
+from webscraper_node.designer.views.records import Bookmark, show_records
 from webscraper_node.designer.views.schema import show_schema
 from webscraper_node.engine.preview import Preview
 from webscraper_node.errors import WebScraperError
@@ -37,6 +37,7 @@ class Previewing:
         self._is_stale = False
         self._is_stand_in = False  # the sample was taken only for its pages, to pick fields on
         self._error = ""
+        self._bookmark = Bookmark()
         self._pins: Any = None  # that the Schema tab shows
         self.sampling: Sampling | None = None
         self.fetched: Sampling | None = None  # the last whose first preview has ended
@@ -177,7 +178,9 @@ class Previewing:
             return
         with self._panels["Records"].clear():
             if sample.records:
-                show_records(sample.records, sample.columns, node.output.format, sample.images.get)
+                show_records(
+                    sample.records, sample.columns, node.output.format, sample.images.get, self._bookmark
+                )
             else:
                 with empty("search_off", "No records", "The preview found nothing to keep."):
                     for reason in sample.reasons[:3]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from html import escape
 from itertools import count, islice
@@ -25,15 +26,26 @@ _CELL_CHARACTERS, _PAGE_CHARACTERS = 300, 100_000
 _COLUMNS, _PAGE_ROWS, _BRANCHES, _THUMBNAILS = 100, 50, 2000, 12
 
 
+@dataclass
+class Bookmark:
+    """The page that is being read, so that a redrawn sample opens at it."""
+
+    url: str | None = None
+
+
 def show_records(
-    records: Sequence[Record], columns: Mapping[str, Any], format_: str, read_image: ReadImage
+    records: Sequence[Record],
+    columns: Mapping[str, Any],
+    format_: str,
+    read_image: ReadImage,
+    bookmark: Bookmark,
 ) -> None:
     body = next((name for name in ("content", "payload") if name in columns), None)
     is_nested = any("<" in str(type_) for type_ in columns.values())
     is_whole = "_row" not in columns  # each record is a whole page or a whole answer
     views: dict[str, Callable[[], None]] = {}
     if body and is_whole:
-        views["Pages"] = lambda: _pages(records, body, format_, read_image)
+        views["Pages"] = lambda: _pages(records, body, format_, read_image, bookmark)
     views["Grid"] = lambda: grid(records, columns)
     if is_nested and "Pages" not in views:
         views["Tree"] = lambda: tree(list(records))
@@ -101,8 +113,11 @@ def _cell(value: Any) -> str:
     return "" if value is None else excerpt(to_text(value), _CELL_CHARACTERS)
 
 
-def _pages(records: Sequence[Record], body: str, format_: str, read_image: ReadImage) -> None:
+def _pages(
+    records: Sequence[Record], body: str, format_: str, read_image: ReadImage, bookmark: Bookmark
+) -> None:
     def show(index: int) -> None:
+        bookmark.url = records[index].get("url")
         for number, item in enumerate(items):
             item.props["aria-current"] = "true" if number == index else "false"
         with reader.clear():
@@ -118,7 +133,7 @@ def _pages(records: Sequence[Record], body: str, format_: str, read_image: ReadI
                 items.append(item)
         listing.set_visibility(len(records) > 1)
         reader = named(box("reader", "article").props("tabindex=0"), "Content")
-    show(0)
+    show(next((index for index, record in enumerate(records) if record.get("url") == bookmark.url), 0))
 
 
 def _page(record: Record, content: Any, format_: str, read_image: ReadImage) -> None:

@@ -22,7 +22,7 @@ from webscraper_node.designer.views.parts import (
     heading,
     pill,
 )
-from webscraper_node.designer.views.records import show_records
+from webscraper_node.designer.views.records import Bookmark, show_records
 from webscraper_node.designer.views.repairing import offer_repair
 from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
 from webscraper_node.destinations.report import RunReport
@@ -195,7 +195,7 @@ class Running:
         if body.is_deleted:
             return
         if not (node and last and (report := last.report)):
-            empty("play_circle", "Not run yet", "Run saves the node, and materializes its asset in Dagster.")
+            empty("play_circle", "No data yet", "Run saves the node, and materializes its asset in Dagster.")
             return
         with box("line"):
             pill(outcome_of(report), "good" if is_published else "bad")
@@ -238,7 +238,7 @@ class Running:
             with ui.tab_panel("Data").classes("stack"):
                 if records:
                     format_ = report.node["output"]["format"]
-                    show_records(records, report.columns, format_, last.image)
+                    show_records(records, report.columns, format_, last.image, Bookmark())
             with ui.tab_panel("Recent runs").classes("stack"):
                 show_history(last.reports)
             with ui.tab_panel("Ledger").classes("stack"):

@@ -5,11 +5,17 @@ from functools import partial
 from typing import Any
 
 from nicegui import ui
+from pydantic import ValidationError
 
 from webscraper_node.columns.convert import to_text
+from webscraper_node.config.files.messages import explain
 from webscraper_node.config.files.pinning import with_types
+from webscraper_node.config.sections.columns import Column
+from webscraper_node.designer.model.draft import Draft
+from webscraper_node.designer.model.shapes import node_shape
+from webscraper_node.designer.views.form import Form
 from webscraper_node.designer.views.inputs import select
-from webscraper_node.designer.views.parts import banner, box, button, icon_button, named
+from webscraper_node.designer.views.parts import banner, box, button, dialog, icon_button, named
 from webscraper_node.engine.preview import Preview
 from webscraper_node.model.column_types import SCALAR_KINDS
 from webscraper_node.text.plurals import counted
@@ -50,8 +56,43 @@ def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[di
                     )
                 else:
                     icon_button("o_push_pin", f"Pin {name}", lambda name=name: pin(name, type_of(name)))
+                icon_button(
+                    "tune", f"How to read {name}", lambda name=name: _edit_pin(name, pinned, on_change)
+                )
                 example = next(
                     (record[name] for record in sample.records if record.get(name) is not None), ""
                 )
                 note = sample.notes.get(name)
                 ui.label(note or to_text(example)[:200]).classes("note" if note else "muted clip")
+
+
+def _edit_pin(name: str, pinned: dict[str, Any], on_change: Callable[[dict[str, Any]], None]) -> None:
+    """Its date format, decimal mark and so on."""
+    pin = pinned.get(name)
+    settings = pin if isinstance(pin, dict) else {"type": pin} if pin else {}
+    draft = Draft(settings, node_shape().fields["columns"].inner[0])
+    form = Form(draft, {})
+
+    def check() -> None:
+        mistakes = []
+        try:
+            Column.model_validate(draft.settings)
+        except ValidationError as error:
+            mistakes = explain(error, Column)
+        with trouble.clear():
+            for mistake in form.update(mistakes):
+                banner(mistake.message, "bad")
+        applier.set_enabled(not mistakes)
+
+    def apply() -> None:
+        window.close()
+        pins = pinned | {name: draft.settings}
+        on_change({key: each for key, each in pins.items() if key != name or each})
+
+    with dialog(f"How to read {name}") as window:
+        form.settings_in(draft.root, but="from")
+        trouble = box()
+        with box("line end"):
+            button("Cancel", window.close)
+            applier = button("Apply", apply, look="primary")
+    draft.listeners.append(check)
