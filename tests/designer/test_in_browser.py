@@ -150,7 +150,7 @@ def test_a_file_written_by_hand_keeps_its_comments_and_its_secrets(page, designe
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(str(frame))))
     path = open_file(page, designer, "by_hand.yaml", text)
-    section(page, "More configurations")
+    section(page, "Requests")
     field(page, "Retries").fill("900")
     expect(setting(page, "http.retries")).to_contain_text("900 is too many; use 0 to 100")
     field(page, "Retries").fill("5")
@@ -189,16 +189,16 @@ def test_a_node_is_mended_and_extended_from_the_keyboard(page, designer):
     save(page)  # and so does saving
     expect(tags.locator(".q-chip__content")).to_have_text(["h1", "h2", "p", "li"])
     assert "li" in load_node(path).output.include_tags
-    page.locator(".section > div > .q-item", has_text="Add configuration").press("Enter")
-    button(page, "Add to Add configuration").press("Enter")
-    expect(field(page, "Name in Add configuration")).to_be_focused()
+    page.locator(".section > div > .q-item", has_text="Overrides").press("Enter")
+    button(page, "Add to Overrides").press("Enter")
+    expect(field(page, "Name in Overrides")).to_be_focused()
     page.keyboard.type("http.retries")
     page.keyboard.press("Tab")
     page.keyboard.type("7")
     save(page)
     node = load_node(path)
     assert (node.output.include_tags, node.http.retries) == (["h1", "h2", "p", "li"], 7)
-    expect(setting(page, "http.retries")).to_contain_text("Add configuration overrides it")
+    expect(setting(page, "http.retries")).to_contain_text("also set under Overrides")
 
 
 def test_a_slow_preview_is_cancelled(page, site):

@@ -66,15 +66,13 @@ class Node(Settings, title="Web scraper node"):
     )
     preview: Sample = Field(
         default_factory=Sample,
-        title="Schema type",
+        title="Preview",
         description="Design time only: none of this limits a run.",
     )
     columns: Annotated[dict[str, PinnedColumn], SHAPES_DATA] = Field(
         {}, title="Columns", description="The pinned schema, as `name: type`."
     )
-    http: Http = Field(
-        default_factory=Http, title="More configurations", description="How requests are made."
-    )
+    http: Http = Field(default_factory=Http, title="Requests", description="How requests are made.")
     browser: Browser = Field(
         default_factory=Browser, title="Browser", description="For pages that their scripts fill in."
     )
@@ -113,7 +111,7 @@ class Node(Settings, title="Web scraper node"):
     )
     extra: Annotated[dict[str, Any], TAKES_SECRETS] = Field(
         {},
-        title="Add configuration",
+        title="Overrides",
         description="Any setting as `dotted.key: value`. The value replaces that setting, whole.",
     )
 

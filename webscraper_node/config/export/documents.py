@@ -32,14 +32,14 @@ _HOLDERS: dict[object, str] = {dict: "additionalProperties", list: "items"}
 _FILE_ONLY = "extends"  # a form holds a whole node
 _TAKE_S3_CONNECTIONS = ("S3", "Destination")  # by title; any other group's `connection` is a SQL one
 
-_CATCH_ALL = "More configurations"  # takes the top-level settings that no section names
+_CATCH_ALL = "Requests"  # takes the top-level settings that no section names
 _SECTIONS = {
-    "Schema type": ["preview", "columns"],
+    "Preview and columns": ["preview", "columns"],
     "Data source": ["name", "source", "http.auth"],
     "Tags": ["output.include_tags", "output.exclude_tags", "output.main_only"],
     "Images": ["images"],
     "Output": ["output"],
-    "Add configuration": ["extra"],
+    "Overrides": ["extra"],
     _CATCH_ALL: ["http", "browser"],
     "Destination": ["destination", "expect", "dagster", "work_dir"],
     "Schedule": ["schedule", "incremental", "partitions"],

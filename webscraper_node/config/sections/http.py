@@ -37,7 +37,7 @@ class RateLimit(Settings, title="Rate limit"):
     )
 
 
-class Http(Settings, title="More configurations"):
+class Http(Settings, title="Requests"):
     timeout_s: float = Field(
         10, gt=0, title="Timeout (s)", description="For one whole attempt, body included; queueing aside."
     )

@@ -7,7 +7,7 @@ from pydantic import Field
 from webscraper_node.config.base import Settings
 
 
-class Sample(Settings, title="Schema type"):
+class Sample(Settings, title="Preview"):
     max_records: int = Field(
         10, ge=1, le=10_000, title="Maximum records", description="How many records a preview shows."
     )

@@ -15,7 +15,7 @@ from webscraper_node.text.selectors import is_xpath
 
 Widget = Callable[[Place, str], None]
 
-_OVERRIDDEN = "This value is not used: Add configuration overrides it."
+_OVERRIDDEN = "This value is not used: it is also set under Overrides."
 
 
 class Form:
