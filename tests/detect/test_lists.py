@@ -4,6 +4,7 @@ import pytest
 
 from tests.detect.pages import MENU, TEAS, card, cards, column, page_of, shop
 from webscraper_node.detect.lists import find_lists
+from webscraper_node.detect.proposal import run_proposal
 
 NAMES = [f"{name} tea" for name in TEAS]
 
@@ -118,3 +119,51 @@ def test_time_grows_linearly_with_the_rows():
         return time.process_time() - started
 
     assert seconds(1600) < 20 * seconds(200)
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [
+        "${0}.50 <span class=price-tax>Ex Tax: ${1}.00</span>",
+        "${0}.50 Ex Tax: ${1}.00",
+        "<span>Excl. VAT: £{1}.00</span> <span>Incl. VAT: £{0}.50</span>",
+        "£{1}.00 ex VAT £{0}.50 inc VAT",
+        "{0}.50€ <small>Netto {1}.00€</small>",
+        "{0}.50 Kč <small>{1}.00 Kč bez DPH</small>",
+        "${0}.50 <small>Shipping ${1}.00</small>",
+    ],
+)
+def test_the_label_of_a_second_amount_is_not_the_first_ones(prices):
+    proposal = best(shop("".join(card(name, prices.format(20 + n, 17 + n)) for n, name in enumerate(TEAS))))
+    assert column(proposal, "price") == [f"{20 + n}.50" for n in range(8)]
+    assert "old_price" not in proposal.columns
+
+
+@pytest.mark.parametrize(
+    ("usual", "later", "price"),
+    [
+        ("${}.50", "<b>-20%</b> $8.99", "8.99"),
+        ("${}.50", "Call 0800 123 456", None),
+        ("{},50 zł", "1 299,50 zł", "1 299,50"),
+        ("CHF {}.50", "CHF 1'299.50", "1'299.50"),
+    ],
+)
+def test_the_price_field_holds_for_prices_that_the_page_does_not_have(usual, later, price):
+    proposal = best(shop("".join(card(name, usual.format(10 + n)) for n, name in enumerate(TEAS))))
+    read = run_proposal([page_of(shop(card("Puerh", later)))], proposal.rows, proposal.fields)
+    assert column(read, "price") == [price]
+
+
+def test_a_percentage_explains_a_deep_reduction():
+    sale = card("Keemun", "<span>-90%</span> <span>$29.99</span> <span>$2.99</span>")
+    assert column(best(shop(cards(TEAS[:7]) + sale)), "price")[-1] == "2.99"
+
+
+def test_a_title_with_an_element_for_each_word_is_read_whole():
+    titles = [f"{name} is {'very ' * (n % 3)}good" for n, name in enumerate(TEAS)]
+    posts = "".join(
+        f"<article><a href=/{title.replace(' ', '-')}><div class=post-title>"
+        f"{' '.join(f'<span>{word}</span>' for word in title.split())}</div></a></article>"
+        for title in titles
+    )
+    assert column(best(shop(posts)), "name") == titles

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from webscraper_node.detect.field_selectors import FieldFinder, Fit, Target
-from webscraper_node.detect.money import NUMBER, decimal_mark_of
+from webscraper_node.detect.money import decimal_mark_of
 from webscraper_node.detect.page import Part
 from webscraper_node.detect.prices import PRICE_CLASS, Amount, Prices
 from webscraper_node.detect.proposal import ProposedField
@@ -16,7 +16,8 @@ from webscraper_node.extract.rows.fields import Field
 
 _ON_SALE = re.compile(r"\bins\b|(?i:sale|special|discount|reduced)")
 _PLAIN_COST = 2.5
-_SIMPLE_NUMBER = r"\d[\d.,]*\d|\d"
+_SIMPLE_NUMBER = r"[\d.,]*\d"
+_GROUPED_NUMBER = r"\d+(?:[ \xa0\u202f'’]\d{3}(?!\d))*(?:[.,]\d+)*"
 
 
 def price_fields(finder: FieldFinder, rows: Sequence[Part], prices: Sequence[Prices]) -> list[ProposedField]:
@@ -65,25 +66,35 @@ def amount_field(finder: FieldFinder, rows: Sequence[Part], amounts: Sequence[Am
         Target(r, a.part, a.number) if a else Target(r, None) for r, a in zip(rows, amounts, strict=True)
     ]
     found = [each for each in amounts if each]
-    is_simple = all(re.fullmatch(_SIMPLE_NUMBER, each.number) for each in found)
-    number = _SIMPLE_NUMBER if is_simple else NUMBER
-    regexes = [number]
-    if sign := Counter(each.sign for each in found).most_common(1)[0][0]:
-        regexes += [rf"{re.escape(sign)}\s*({number})", rf"({number})\s*{re.escape(sign)}"]
+    first, *others = _regexes_for(found)
     best: Fit | None = None
-    for regex in (*regexes, rf"({number})\D*$"):
+    for regex in (first, *others):
         if best and (best.right == len(found) and not best.wrong):
             break
         if best and not any(
             finder.own_value(Field(regex=regex), a.part)
             == a.number
-            != finder.own_value(Field(regex=number), a.part)
+            != finder.own_value(Field(regex=first), a.part)
             for a in found
         ):
             continue
         fit = finder.find(targets, Field(regex=regex))
         best = fit if fit and (not best or fit.merit[0] > best.merit[0]) else best
     return best
+
+
+def _regexes_for(amounts: Sequence[Amount]) -> list[str]:
+    """The safest first. A later page may have `-20% $8` or `1 299 zł`, though this one has no such price."""
+    sign, count = Counter(each.sign for each in amounts).most_common(1)[0]
+    is_simple = sign in ("$", "£") and all(re.fullmatch(_SIMPLE_NUMBER, each.number) for each in amounts)
+    number = _SIMPLE_NUMBER if is_simple else _GROUPED_NUMBER
+    anywhere, last = _GROUPED_NUMBER, rf"({number})\D*$"
+    if not sign:
+        return [anywhere, last]
+    signed = [rf"{re.escape(sign)}\s*({number})", rf"({number})[\s,.–-]*{re.escape(sign)}"]
+    if not any(re.search(signed[0], each.part.text) for each in amounts):
+        signed.reverse()
+    return [*signed, anywhere, last] if count == len(amounts) else [anywhere, *signed, last]
 
 
 def price_pin(numbers: Sequence[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from webscraper_node.detect.money import MONEY, NUMBER, SIGN, amount_of
 from webscraper_node.detect.page import Part
 from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.html.values.replaced import is_for_screen_readers, is_struck
+from webscraper_node.extract.rows.product.wording import WITHOUT_TAX
 
 PRICE_CLASS = re.compile(r"\b(?:prices?|preis|prix|precio|prezzo|prijs|preco|cena)\b")
 _OTHER_CLASS = re.compile(
@@ -34,7 +35,9 @@ _OLD_BEFORE = re.compile(
     r"\b(?:was|rrp|msrp|list|reg|orig\w*|previous\w*|compare\w*|uvp|statt|avant|antes|retail)\b[^\d]{0,14}$",
     re.IGNORECASE,
 )
+_NEXT_LABEL = re.compile(rf"\s*[^\d:]{{1,25}}:\s*(?:{MONEY.pattern})")
 _RANGE_MARK = re.compile(r"[-–—~]|to|bis|à|a")
+_PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d) ?%")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _PRICE_WORD = re.compile(
     r"prices?|preis|prix|precio|prezzo|prijs|preço|now|was|sale|special|regular|original|current|our|your|you"
@@ -45,7 +48,7 @@ _BARE = re.compile(rf"\D{{0,12}}?(?P<first>{NUMBER})[^\d%]{{0,12}}")
 _LONGEST_PRICE_TEXT = 70
 
 
-# "Regular" is the price unless there is another, and so is a rate such as "$5 a month".
+# "Regular" is the price unless there is another, and so is a rate such as "$5 a month" or "$5 ex VAT".
 Role = Literal["price", "regular", "rate", "old", "other"]
 
 
@@ -101,7 +104,9 @@ def _is_reduction(first: Amount, second: Amount) -> bool:
         return False
     words = [word for word in _WORD.findall(MONEY.sub(" ", both.text)) if not _PRICE_WORD.fullmatch(word)]
     low, high = sorted((first.size, second.size))
-    return len(words) < 2 and 6 * low > high
+    near = " ".join(part.text for part in islice(both.lineage(), 2) if part.letters <= 150)
+    is_stated = any(abs(int(share) - 100 * (1 - low / high)) < 1 for share in _PERCENTAGE.findall(near))
+    return len(words) < 2 and (6 * low > high or is_stated)
 
 
 def _ends_range(amount: Amount, before: Amount) -> bool:
@@ -129,13 +134,27 @@ def _signed_amounts(row: Part) -> list[Amount]:
         for match in MONEY.finditer(holder.text):
             number = match["first"] or match["second"]
             if (size := amount_of(number)) is not None:
-                before, _, after = around.text.partition(holder.text)
-                before, after = before + holder.text[: match.start()], holder.text[match.end() :] + after
-                role = _role(holder, row, before, after)
+                role = _role(holder, row, *_words_around(match, holder, around))
                 amount = Amount(holder, number, size, match["before"] or match["after"], role)
                 if not (amounts and _ends_range(amount, amounts[-1])):
                     amounts.append(amount)
     return amounts
+
+
+def _words_around(amount: re.Match[str], holder: Part, around: Part) -> tuple[str, str]:
+    """Without the label of another amount, which shares an element with that one or ends in a colon."""
+    before, _, after = around.text.partition(holder.text)
+    before, after = before + holder.text[: amount.start()], holder.text[amount.end() :] + after
+    end = 0
+    for child in holder.children:
+        if (own := MONEY.search(child.text)) and (start := holder.text.find(child.text, end)) >= 0:
+            end = start + len(child.text)
+            if start >= amount.end():
+                after = holder.text[amount.end() : start]
+                break
+            if amount.start() < end and _WORD.search(child.text, 0, own.start()):
+                before = holder.text[start : amount.start()]
+    return before, "" if _NEXT_LABEL.match(after) else after
 
 
 def _holder(sign: Part, row: Part) -> Part | None:
@@ -180,4 +199,14 @@ def _role(holder: Part, row: Part, before: str, after: str) -> Role:
     if "regular" in before.lower():
         return "regular"
     is_aside = any(has_class_words(part.element, _OTHER_CLASS) for part in near)
-    return "rate" if is_aside or _RATE_AFTER.match(after) else "price"
+    return "rate" if is_aside or _RATE_AFTER.match(after) or _is_untaxed(before, after) else "price"
+
+
+def _is_untaxed(before: str, after: str) -> bool:
+    """Words between two amounts go with the first, as in `£10 ex VAT £12`, unless a colon follows them."""
+    label = re.split(r"\d(?![\d ]*%)", before)
+    is_own = len(label) == 1 or before.rstrip().endswith(":")
+    return bool(
+        (is_own and WITHOUT_TAX.search(label[-1][-25:].lower()))
+        or WITHOUT_TAX.match(after.lstrip(" (*").lower())
+    )

@@ -20,6 +20,7 @@ _EMPTY_WORD = re.compile(
     r"|icon|primary|secondary|tertiary|muted|mid|with|display|textual|group|column|row|inline|underline|..?"
 )
 _BUTTON_CLASS = re.compile(r"\b(?:btn|button)$")
+_TITLE_CLASS = re.compile(r"\b(?:title|headline)\b")
 _PROSE = frozenset(("p", "ul", "ol", "br", "h2", "h3", "h4", "blockquote", "figure"))
 _BY_TAG = {"img": "image", "time": "date", "address": "address", "h1": "name"}
 _LONGEST_NAME = 40
@@ -94,9 +95,21 @@ def _units(row: Part) -> list[Part]:
         is_control = part.tag in _CONTROLS or has_class_words(part.element, _BUTTON_CLASS)
         if is_control and part is not row and not (part.headings or part.images or part.signs):
             control = part
+        elif _is_split_title(part, row):
+            units.append(control := part)
         elif part.own_text or part.tag == "img" or (part.letters and _is_one_value(part, row)):
             units.append(part)
     return units
+
+
+def _is_split_title(part: Part, row: Part) -> bool:
+    """For an effect, a theme may put each word of a title into an element of its own."""
+    words = part.children
+    if len(words) < 2 or part is row or any(each.tag != "span" or each.children for each in words):
+        return False
+    if len({tuple(each.classes) for each in words}) > 1 or any(len(each.text.split()) != 1 for each in words):
+        return False
+    return any(has_class_words(each.element, _TITLE_CLASS) for each in islice(part.lineage(row), 2))
 
 
 def _is_one_value(part: Part, row: Part) -> bool:
