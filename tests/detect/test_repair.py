@@ -64,3 +64,11 @@ def test_a_node_with_a_row_a_page_is_repaired_from_typed_values():
     ]
     repair = repair_fields(pages, None, fields, published, {"grams": {"regex": r"(\d+) g"}})
     assert repair.proposal.records[2] == {"name": "Oolong tea", "picked": "3 May 2026", "grams": "300 g"}
+
+
+def test_a_price_does_not_follow_its_values_when_all_of_them_are_struck_out():
+    sale = "".join(
+        card(name, f"<del>${10 + n}.50</del> <ins>${n + 5}.25</ins>") for n, name in enumerate(TEAS)
+    )
+    repair = repair_fields([renamed(shop(sale))], ".card", FIELDS, PUBLISHED)
+    assert [cost.lstrip("$") for cost in column(repair.proposal, "cost")] == [f"{n + 5}.25" for n in range(8)]

@@ -103,7 +103,10 @@ class _Repairer:
 
         if same(old) == len(known) and not filled(old, empty):
             return report(old, "kept" if known or filled(old, self._rows) or self._pairs else "lost")
-        candidates = sorted(self._candidates(known, empty, old[0], comparison), key=merit, reverse=True)
+        is_price = bool(_PRICE_NAME.fullmatch(name))
+        found = self._candidates(known, empty, old[0], comparison)
+        usable = (each for each in found if not (is_price and self._reads_old_prices(each)))
+        candidates = sorted(usable, key=merit, reverse=True)
         # An attribute may keep a value that the page no longer shows, so the old way to read comes first.
         near = [each for each in candidates if merit(each) >= 0.7 * merit(candidates[0])]
         alike = [each for each in near if each[0].attribute == old[0].attribute]
@@ -123,8 +126,19 @@ class _Repairer:
             return report(best, "repaired")
         if still_works:
             return report(old, "kept")
-        guess = self._guess("price" if _PRICE_NAME.fullmatch(name) else name)
+        guess = self._guess("price" if is_price else name)
         return report(guess, "guessed") if guess else report(old, "lost")
+
+    @cached_property
+    def _old_prices(self) -> dict[Part, str]:
+        prices = prices_in(self._rows)
+        return {row: each.old.number for row, each in zip(self._rows, prices, strict=True) if each.old}
+
+    def _reads_old_prices(self, field: Alternatives) -> bool:
+        """In a sale of everything, all the published prices are found again, struck out."""
+        values = {row: str(self._finder.value(field, row)) for row in self._old_prices}
+        old = sum(re.findall(NUMBER, values[row]) == [number] for row, number in self._old_prices.items())
+        return 2 * old > len(values)
 
     def _guess(self, name: str) -> Alternatives | None:
         return next((each.alternatives for each in self._detected if each.name == name), None)
