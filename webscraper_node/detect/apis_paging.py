@@ -34,6 +34,7 @@ _COUNTER_BY_SIZE = {
     "page[limit]": "page[offset]",
     "page[size]": "page[number]",
 }
+_USUAL_SIZES = (10, 15, 20, 25, 30, 50, 100)
 _MAX_OFFSET = 10**7  # a larger `from` or `start` is a time
 _ELASTICSEARCH_WINDOW = 10_000
 
@@ -182,6 +183,8 @@ class _Api:
         """The answer may repeat the counter that the request left out, or the API may be of a known kind."""
         envelope, new = self._envelope, self._request.new_parameter
         is_full = self._size is not None and self._size.number == self.count and not self.total
+        if not (self._parameters or self._rows.list_path or self.total):
+            is_full = self.count in _USUAL_SIZES  # a bare array, perhaps cut to the server's own page size
         if self._is_elasticsearch:
             return new("from", self._size)
         if "x-soda2-fields" in envelope.headers:

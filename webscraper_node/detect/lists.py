@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass, replace
 
+from webscraper_node.detect.field_selectors import FieldFinder
 from webscraper_node.detect.list_evidence import is_data_table, list_confidence
 from webscraper_node.detect.page import Page
+from webscraper_node.detect.price_fields import price_fields
+from webscraper_node.detect.prices import prices_in
 from webscraper_node.detect.proposal import Proposal, run_proposal
 from webscraper_node.detect.ranking import Ranking
 from webscraper_node.detect.row_fields import list_fields
 from webscraper_node.detect.row_selectors import selector_for_rows
 
 _LEAST_SCORE = 0.1
+_PRICE_FIELDS = ("price", "old_price", "currency")
 
 
 @dataclass(frozen=True)
@@ -41,3 +45,20 @@ def propose_fields(page: Page, rows: str) -> Proposal:
     """For rows that are already known."""
     found = page.rows(rows)
     return run_proposal([page], rows, list_fields(found) if found else []).without_empty_fields()
+
+
+def with_later_page(proposal: Proposal, first: Page, later: Page) -> Proposal:
+    """With the fields that only the later page has, and with prices that are right on both."""
+    own, more = first.rows(proposal.rows), later.rows(proposal.rows)
+    if not more:
+        return proposal
+    fields = {each.name: each for each in proposal.fields}
+    finder, rows = FieldFinder(), [*own, *more]
+    prices = price_fields(finder, rows, prices_in(rows)) if "price" in fields else []
+    for each in list_fields(more):
+        is_new = each.name not in (*fields, *_PRICE_FIELDS)
+        if is_new and not any(finder.value(each.alternatives, row) for row in own):
+            fields[each.name] = each
+    ordered = [each for name, each in fields.items() if not (prices and name in _PRICE_FIELDS)]
+    at = list(fields).index("price") if prices else 0
+    return run_proposal([first], proposal.rows, [*ordered[:at], *prices, *ordered[at:]])

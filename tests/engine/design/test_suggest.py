@@ -208,3 +208,58 @@ def test_rows_that_only_a_browser_can_get_are_all_loaded(site, suggested, chromi
     found = suggested(site.serve({"/": page}))
     assert found.settings["browser"] == {"render": "always", "click": ".more"}
     assert column(found.node, "name") == NAMES
+
+
+def serve_pages(site, pager, more=lambda n: ""):
+    for page in (1, 2, 3):
+        rows = "".join(
+            f"<div class=card><h3><a href=/t/{n}>Tea number {n}</a></h3><p class=price>${n + 10}.50</p>{more(n)}</div>"
+            for n in range(6 * page - 6, 6 * page)
+        )
+        site[f"/teas?page={page}"] = (
+            f"<h1>Teas</h1><div>{rows}</div><nav class=pagination>{pager(page)}</nav>"
+        )
+
+
+def numbers(page):
+    return " ".join(f"<b>{n}</b>" if n == page else f"<a href='?page={n}'>{n}</a>" for n in (1, 2, 3))
+
+
+def arrows(page):
+    links = {page - 1: "Previous", page + 1: "Next"}
+    return " ".join(f"<a href='?page={n}'>{label}</a>" for n, label in links.items() if 0 < n < 4)
+
+
+@pytest.mark.parametrize("pager", [numbers, arrows])
+def test_a_later_page_gives_the_whole_list(site, suggested, pager):
+    serve_pages(site, pager)
+    assert column(suggested(site.url("/teas?page=3")).node, "name") == [f"Tea number {n}" for n in range(18)]
+
+
+def test_earlier_pages_that_cannot_be_read_are_named(site, suggested):
+    serve_pages(site, numbers)
+    site["/teas?page=1"] = "<h1>Welcome</h1><p>Our teas have moved."
+    suggestion = suggested(site.url("/teas?page=2"))
+    assert suggestion.settings["source"]["urls"] == [site.url("/teas?page=2")]
+    assert "earlier pages" in suggestion.notes[0]
+
+
+def test_columns_that_only_the_second_page_has_are_added(site, suggested):
+    serve_pages(site, numbers, lambda n: f"<del>$40.00</del><p><b>Origin:</b> Hill {n}</p>" * (n in (7, 8)))
+    rows = run(suggested(site.url("/teas?page=1")).node).dataset.to_arrow().to_pylist()
+    assert [(row["old_price"], row["origin"]) for row in rows[6:8]] == [(None, None), (40, "Hill 7")]
+
+
+def test_an_api_that_refuses_a_guessed_parameter_is_read_without_it(site, suggested):
+    site["/api?limit=10"] = json_reply([{"id": n, "title": f"Tea {n}"} for n in range(10)])
+    suggestion = suggested(site.url("/api?limit=10"))
+    assert (len(suggestion.sample.records), "paging" in suggestion.settings["source"]) == (10, False)
+
+
+@pytest.mark.parametrize("is_paged", [True, False])
+def test_a_bare_array_of_a_round_length_is_tried_for_a_second_page(site, suggested, is_paged):
+    items = [{"id": n, "title": f"Tea {n}"} for n in range(14 if is_paged else 10)]
+    site["/api"] = json_reply(items[:10])
+    for page in (1, 2, 3):
+        site[f"/api?page={page}"] = json_reply(items[10 * page - 10 : 10 * page] if is_paged else items)
+    assert column(suggested(site.url("/api")).node, "id") == list(range(len(items)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +14,14 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.detect.apis import ApiReading, Exchange, find_api
 from webscraper_node.detect.embedded import find_embedded
 from webscraper_node.detect.examples import propose_from_examples
-from webscraper_node.detect.lists import find_lists
+from webscraper_node.detect.lists import Lists, find_lists, with_later_page
 from webscraper_node.detect.more_rows import more_button
 from webscraper_node.detect.page import Page
 from webscraper_node.detect.readings import (
     Reading,
     api_reading,
     file_readings,
+    is_list_page,
     list_reading,
     page_readings,
     row_page_output,
@@ -30,12 +32,15 @@ from webscraper_node.engine.design.fetching import Fetched, fetch
 from webscraper_node.engine.preview import Preview, preview
 from webscraper_node.engine.tables import list_tables
 from webscraper_node.errors import ConfigError, RunError
+from webscraper_node.extract.next_page import NextLink
+from webscraper_node.extract.pager.finder import earlier_page
 from webscraper_node.model.nested import map_leaves
 from webscraper_node.model.values import Request
 from webscraper_node.text.plurals import counted
-from webscraper_node.text.urls import host_of, site_of
+from webscraper_node.text.urls import WEB_SCHEMES, host_of, site_of
 
 _MAX_TABLES, _ROW_PAGES = 3, 3
+_MAX_STEPS_BACK = 10
 _RUNNING_SCRIPTS = "script:not([type*=json i], [type*=template i])"
 _ORDER = ("name", "source", "output", "columns", "http", "browser")
 
@@ -84,7 +89,7 @@ class Explorer:
             raise RunError("\n".join(["Not every URL could be read.", *sent.problems]))
         if not sent.pages:
             return self._of_a_file(sent, examples)
-        static = self._of_pages(sent, examples)
+        static = self._of_pages(sent, examples, reads_on=True)
         best = static[0].reading if static else None
         rows = best.settings["output"].get("rows") if best and best.is_sure else None
         click = more_button(sent.pages[0], rows) if best and rows and "source" not in best.settings else None
@@ -99,7 +104,7 @@ class Explorer:
                     [f"The pages do not show {values} together; copy each value from one row.", *self.notes]
                 )
             )
-        return found
+        return [self._from_first_page(found[0], sent.pages[0]), *found[1:]]
 
     def row_pages(self, reading: Reading, name: str) -> Reading | None:
         """The second node, which reads each row's own page and keeps the list's columns."""
@@ -121,6 +126,41 @@ class Explorer:
     def _fetch(self, sections: Mapping[str, Any], count: int = 0) -> Fetched:
         return fetch(self.node(sections), count or len(self._urls), self._connections)
 
+    def _linked_page(self, url: str, cache: ResponseCache | None) -> Page | None:
+        """Only where the given address is, since a start URL gets the node's credentials."""
+        http, given = self.node({}).http, self._urls[0]
+        is_same_origin = url.split("/")[:3] == given.split("/")[:3]
+        is_near = is_same_origin or (site_of(url) == site_of(given) and not (http.auth or http.headers))
+        if not (is_near and url.startswith(WEB_SCHEMES)) or "{" in url:
+            return None
+        try:
+            node = self.node({"source": {"urls": [url]}})
+        except ConfigError:
+            return None
+        return next(iter(fetch(node, 1, self._connections, cache).pages), None)
+
+    def _from_first_page(self, found: Found, page: Page) -> Found:
+        """People paste the page that they are on, and want the whole list."""
+        reading, first = found.reading, None
+        if len(self._urls) > 1 or not reading.rows or reading.settings.get("source", {}).keys() - {"paging"}:
+            return found
+        output = reading.settings["output"]
+        for _ in range(_MAX_STEPS_BACK):
+            if not (url := earlier_page(page.document, page.response.final_url)):
+                break
+            has_secret = self._connections.secrets.mask(url) != url
+            earlier = None if has_secret else self._linked_page(url, found.cache)
+            if earlier is None or (output["format"] == "fields" and not earlier.rows(output["rows"])):
+                break
+            page, first = earlier, url
+        if url:
+            self.notes.append("The list has earlier pages, which are not read. Put its first in source.urls.")
+        if url or not first:
+            return found
+        self.notes.append("The address is a later page of a list, so the node starts at the first page.")
+        source = {"urls": [first], "paging": {"method": "next_link"}}
+        return found._replace(reading=reading._replace(settings=reading.settings | {"source": source}))
+
     def _of_a_file(self, sent: Fetched, examples: Mapping[str, str]) -> list[Found]:
         if examples:
             self.notes.append("Examples apply to pages only. To rename a column, see `from` in `columns`.")
@@ -129,14 +169,26 @@ class Explorer:
             readings = [_for_all_urls(each) for each in readings]
         return [Found(each, sent.cache) for each in readings]
 
-    def _of_pages(self, fetched: Fetched, examples: Mapping[str, str]) -> list[Found]:
+    def _of_pages(self, fetched: Fetched, examples: Mapping[str, str], reads_on: bool = False) -> list[Found]:
         pages = fetched.pages
         if examples:
             found = propose_from_examples(pages, examples)
             is_whole = not (found.not_found or found.outside_rows)
             return [Found(list_reading(pages, found.proposal), fetched.cache)] if is_whole else []
-        readings = page_readings(pages, find_lists(pages[0]), list(self._tables(fetched)))
+        lists = find_lists(pages[0])
+        if reads_on and not lists.is_table and is_list_page(pages[0], lists):
+            lists = self._with_second_page(lists, fetched)
+        readings = page_readings(pages, lists, list(self._tables(fetched)))
         return [Found(each, fetched.cache) for each in readings]
+
+    def _with_second_page(self, lists: Lists, fetched: Fetched) -> Lists:
+        first = fetched.pages[0]
+        url = NextLink(None).read(first.response._replace(document=first.document))[0]
+        if not (second := url and self._linked_page(url, fetched.cache)):
+            return lists
+        return replace(
+            lists, readings=(with_later_page(lists.readings[0], first, second), *lists.readings[1:])
+        )
 
     def _tables(self, fetched: Fetched) -> Iterator[Reading]:
         if not fetched.pages[0].select("table tr + tr"):

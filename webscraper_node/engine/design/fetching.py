@@ -45,12 +45,13 @@ class _AnyAnswer:
         return Extraction([{}], text_hash=hash(response.final_url))
 
 
-def fetch(node: Node, count: int, connections: Connections) -> Fetched:
+def fetch(node: Node, count: int, connections: Connections, cache: ResponseCache | None = None) -> Fetched:
     """The first `count` of them. An empty shell counts as an answer, since its scripts may hold the data."""
     browser = node.browser.model_copy(update={"accept": [*node.browser.accept, "empty_shell"]})
     plan = plan_of(node.model_copy(update={"images": Images(), "browser": browser}).for_sampling())
     output = plan.output._replace(fields={}, row_selector=None)
-    cache, calls, responses = ResponseCache(), list[Exchange](), dict[int, Response]()
+    cache = ResponseCache() if cache is None else cache
+    calls, responses = list[Exchange](), dict[int, Response]()
 
     def keeping(handle: Handler) -> Handler:
         async def keep(task: Task) -> TaskResult:

@@ -92,6 +92,8 @@ def _tried(explorer: Explorer, found: Found) -> tuple[Reading, Preview]:
         return reading, explorer.preview(found)
     sample = explorer.preview(found, len(reading.rows) + 1)
     later = [line for line in sample.ledger if (line.page or 0) > 1]
+    if reading.is_paging_a_guess and not sample.records:  # a strict API refuses the guessed parameter
+        later = list(sample.ledger)
     if not later or any(line.records for line in later):
         return reading, replace(sample, records=sample.records[:10])
     line = later[0]

@@ -75,6 +75,13 @@ def find_pager(document: Document, url: str) -> Pager | None:
     return Pager(boxes[0], is_last=not any(map(page.goes_on, boxes[:_MAX_PAGERS]))) if boxes else None
 
 
+def earlier_page(document: Document, url: str) -> str | None:
+    """The earliest page of the same list that this one links to. None on the first page."""
+    page = _Page(document, url)
+    back = [link for link in page.links if page.leads_back(link)]
+    return min(back, key=lambda link: link.move.end or 0).url if back else None
+
+
 class _Page:
     def __init__(self, document: Document, url: str) -> None:
         self._url = (normalize(url) or url).partition("#")[0]
@@ -179,6 +186,14 @@ class _Page:
             return link.url is None and link.label is not Label.UNKNOWN
         near = [link.number, _number_near(link.element.preceding), _number_near(link.element.following)]
         return any(number and self._is_current(number) for number in near)
+
+    def leads_back(self, link: _Link) -> bool:
+        if not (link.move.is_back and link.move.is_same_list and self.is_of_pager(link)):
+            return False
+        if link.number:
+            return link.number.last < (self._current_in(_box_of(link.element)) or self._address.page or 0)
+        is_later = (self._address.page or 0) > 1 or (link.move.is_named and link.move.start != link.move.end)
+        return link.label is Label.BACK and is_later and not _is_disabled(link.element)
 
     def goes_on(self, box: Element) -> bool:
         """Whether a pager without a usable next link still offers a later page."""
