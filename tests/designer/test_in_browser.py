@@ -555,6 +555,9 @@ def test_a_run_is_found_again_stopped_in_spite_of_its_retries_and_carried_on(pag
 @pytest.fixture
 def guest(browser, designer, tmp_path):
     """A page of a second designer, on another folder, which is given the first one's Dagster."""
+    with ThreadPoolExecutor() as pool:  # a guest does not wait for Dagster to start, as its owner does
+        owner = Dagster(designer.dagster, lambda: None, alone_since=1)
+        pool.submit(asyncio.run, owner.end_orphaned_runs()).result()
     (tmp_path / "definitions.py").touch()
     command = [SCRIPTS / "webscraper", "ui", tmp_path, "--port", 0, "--dagster-url", f"{designer.dagster}/"]
     with (
