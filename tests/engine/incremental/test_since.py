@@ -112,6 +112,19 @@ def test_an_api_that_leaves_out_the_mark_loses_no_row_that_shares_it(api, sqlite
     assert sqlite("SELECT count(*) FROM quotes") == [(4 + len(later),)]
 
 
+def test_a_row_that_shifts_to_an_earlier_page_during_a_run_comes_with_the_next(api, sqlite):
+    def change_the_second_row(query):
+        if query.get("cursor") == "2":
+            api.rows = [r for r in api.rows if r["id"] != 2] + [row(2, 9)]
+
+    api.is_down = change_the_second_row
+    api(*(row(n, n) for n in range(1, 7)))
+    assert (3,) not in sqlite("SELECT id FROM quotes")
+    api.is_down = lambda query: False
+    assert api().since.lowest == at(9)
+    assert (api.asked, sqlite("SELECT count(*) FROM quotes")) == ([at(2)], [(6,)])
+
+
 def test_small_and_empty_increments_are_quiet(api, sqlite):
     pins = {"columns": {"id": "integer", "at": "timestamp", "name": "string", "shipped": "string"}}
     api.rows = []

@@ -43,6 +43,7 @@ class _Progress:
     mark: Mark
     highest: Mark | None = None
     has_met_the_mark: bool = False
+    first_moved: Mark | None = None  # the lowest old value of a row that came again with a new one
 
 
 class SinceMarks(Step):
@@ -86,15 +87,20 @@ class SinceMarks(Step):
 
     def apply(self, responses: Iterable[ResponseRecords]) -> Iterator[ResponseRecords]:
         columns: dict[str, None] = {}
-        has_column = False
+        has_column, chain = False, None
+        seen: dict[int, Any] = {}
         for response in responses:
             batch = batch_of(response.records)
             if (source := source_in(batch, self._pin.from_ or self._since.column)) is None:
                 columns |= dict.fromkeys(name for name in batch if not name.startswith("_"))
             else:
                 has_column = True
-                task = self._journal.task(response.chain)
-                self._note(self._progress_of(task), as_pinned(batch[source], self._pin), batch, response.url)
+                progress = self._progress_of(self._journal.task(response.chain))
+                values = as_pinned(batch[source], self._pin)
+                self._note(progress, values, batch, response.url)
+                if self._plan.source.paging:
+                    seen, chain = seen if response.chain == chain else {}, response.chain
+                    self._note_moved_rows(progress, seen, values, batch)
             yield response
         if columns and not has_column:
             raise RunError(
@@ -171,6 +177,21 @@ class SinceMarks(Step):
             row = next(self._rows(batch, [values.index(by_rank[top])]), None)
             progress.highest = Mark(value=as_ordinal(by_rank[top], self._pin.format), row=row)
 
+    def _note_moved_rows(
+        self, progress: _Progress, seen: dict[int, Any], values: list[Any], batch: Batch
+    ) -> None:
+        """A row that changed after it was read went to the end of the list. The rows behind it moved forward, so
+        one of them may have passed to a page that was read already."""
+        if not (columns := self._key_columns(batch)):
+            return
+        page = dict(
+            zip(map(hash, zip(*(map(str, each) for each in columns), strict=True)), values, strict=True)
+        )
+        old = [seen[key] for key in page.keys() & seen.keys() if seen[key] not in (page[key], None, "")]
+        moved = [Mark(value=as_ordinal(value, self._pin.format)) for value in old]
+        progress.first_moved = _lowest(progress.first_moved, *moved)
+        seen |= page
+
     def _ranks(self, values: list[Any], url: str) -> list[Rank]:
         with suppress(TypeError, ValueError):
             if self._is_time and not self._pin.format and (times := read_iso_times(values)):
@@ -192,15 +213,19 @@ class SinceMarks(Step):
 
     def _rows(self, batch: Batch, positions: Sequence[int]) -> Iterator[int]:
         """Their keys, hashed. There are none unless several rows can have the same value."""
+        if (columns := self._key_columns(batch)) is not None:
+            for at in positions:
+                yield hash_of(repr([column[at] for column in columns]))
+
+    def _key_columns(self, batch: Batch) -> list[list[Any]] | None:
         plan = self._plan
         key = [name for name in plan.destination.key if not plan.is_item_column(name)]
-        if plan.destination.by_key and self._since.column not in key:
-            sources = [source_in(batch, plan.source_of(name)) for name in key]
-            for at in positions:
-                yield hash_of(repr([batch[source][at] for source in sources if source]))
+        if not plan.destination.by_key or self._since.column in key:
+            return None
+        return [batch[source] for name in key if (source := source_in(batch, plan.source_of(name)))]
 
     def _moved(self, progress: _Progress) -> Mark | None:
-        mark, highest = progress.mark, progress.highest
+        mark, highest = progress.mark, progress.highest and _lowest(progress.highest, progress.first_moved)
         # The row at the mark did not come again, so the API reads `{since}` as "later than". Others may have
         # got the same value after the last run, and the next one asks for them.
         may_have_skipped = mark.row is not None and not progress.has_met_the_mark
@@ -209,3 +234,7 @@ class SinceMarks(Step):
         if highest is None or rank_of(highest.value) < rank_of(mark.value):
             return None
         return highest.model_copy(update={"is_exclusive": mark.is_exclusive})
+
+
+def _lowest(*marks: Mark | None) -> Mark | None:
+    return min(filter(None, marks), key=lambda mark: rank_of(mark.value), default=None)
