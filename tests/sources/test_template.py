@@ -145,8 +145,9 @@ def test_one_nodes_output_feeds_another(project, site, poll):
     with pytest.raises(RunError, match="run products first"):
         project.run(details)
     run(products)
-    assert {line["reason"] for line in project.run(details).ledger} == {"private_host", "not_a_url"}
-    assert project.run(details, http={"trusted_hosts": [site.host]}).column("content") == ["1", "2"]
+    result = project.run(details)
+    assert result.column("content") == ["1", "2"]
+    assert {line["reason"] for line in result.ledger} == {None, "not_a_url"}
     assert poll("/find/{label}", {"node": "products"}).column("path") == [
         "/find/one",
         "/find/two",

@@ -191,12 +191,12 @@ def test_an_edit_during_a_run_does_not_reach_it(project, site, define):
     [
         ("html.py", "html:parse"),
         ("lib/shop-a.py", "../lib/shop-a.py:parse"),
-        ("nodes/shops/a.py", "shops.a:parse"),
-        ("installed/shops/a.py", "shops.a:parse"),
+        ("nodes/odd_sites/a.py", "odd_sites.a:parse"),
+        ("installed/odd_sites/a.py", "odd_sites.a:parse"),
     ],
 )
 def test_where_a_function_is_found(project, site, define, monkeypatch, file, function):
-    is_in_package = "shops" in file
+    is_in_package = "odd_sites" in file
     define("return {'name': NAME}", "from . import NAME\n" if is_in_package else "NAME = 'Tea'\n", file)
     if is_in_package:
         (project.folder / file).with_name("__init__.py").write_text("NAME = 'Tea'")
