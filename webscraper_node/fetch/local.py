@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 from urllib.request import DataHandler, FileHandler, OpenerDirector
 
 from webscraper_node.fetch.fetcher import Fetcher
+from webscraper_node.fetch.open_files import is_out_of_files, out_of_files
 from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.model.values import Problem, Request, Response, failed, skipped
 from webscraper_node.text.urls import WEB_SCHEMES
@@ -44,7 +45,9 @@ class OrLocal:
                 body = file.read(self._max_bytes + 1)
                 media_type = file.headers.get_content_type()
         except (OSError, ValueError) as error:
-            return failed("unreadable", str(getattr(error, "reason", error)))._replace(attempts=1)
+            if is_out_of_files(cause := getattr(error, "reason", error)):
+                raise out_of_files() from None
+            return failed("unreadable", str(cause))._replace(attempts=1)
         if len(body) > self._max_bytes:
             return failed("too_large", "larger than http.max_response_mb")._replace(attempts=1)
         # urllib calls any file that it does not know text/plain, so the content decides instead.

@@ -30,3 +30,8 @@ def test_the_transport_still_reads_the_reason_phrase_and_the_url_as_text():
     source = inspect.getsource(AiohttpTransport.handle_async_request)
     assert ("response.reason" in source, "str(request.url)" in source) == (True, True)
     assert "self.reason = " in inspect.getsource(aiohttp.ClientResponse.start)
+
+
+def test_aiohttp_still_takes_connections_back_through_the_method_that_we_override():
+    assert "self._connector._release(" in inspect.getsource(aiohttp.connector.Connection.release)
+    assert "self._acquired.add(proto)" in inspect.getsource(aiohttp.BaseConnector._get)

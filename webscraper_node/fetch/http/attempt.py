@@ -4,6 +4,7 @@ import asyncio
 from contextlib import closing
 from datetime import UTC, datetime
 from string import punctuation
+from time import monotonic
 from urllib.parse import quote_from_bytes
 
 import httpx
@@ -12,9 +13,10 @@ from webscraper_node.errors import ConfigError, StorageError
 from webscraper_node.fetch.fetcher import EarlyRejection
 from webscraper_node.fetch.http.body import Body, Download, Downloads
 from webscraper_node.fetch.http.client import Client
-from webscraper_node.fetch.http.failures import problem_of
+from webscraper_node.fetch.http.failures import lacked_a_file, problem_of
 from webscraper_node.fetch.http.internals import chunks_of
 from webscraper_node.fetch.http.statuses import is_unasked_part, status_problem
+from webscraper_node.fetch.open_files import out_of_files
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES
 from webscraper_node.model.values import Problem, Request, Response, failed, media_type_of
 from webscraper_node.text.decoding import TooLarge
@@ -43,6 +45,16 @@ class HttpFetcher:
         self._limit = client.settings.max_response_bytes
 
     async def fetch(self, request: Request) -> Response | Problem:
+        stuck_since = monotonic()
+        while (result := await self._attempt(request)) is None:
+            if await self._client.free_files():
+                stuck_since = monotonic()
+            elif monotonic() - stuck_since > self._settings.timeout_s:  # any attempt to connect has ended
+                raise out_of_files()
+        return result
+
+    async def _attempt(self, request: Request) -> Response | Problem | None:
+        """None if the process had too many open files to send it, which is not the URL's fault."""
         status = None
         try:
             async with asyncio.timeout(self._settings.timeout_s) as deadline:
@@ -56,6 +68,8 @@ class HttpFetcher:
             raise
         except Exception as error:  # whatever one server provokes costs one URL
             result = problem_of(error, request, self._settings)
+            if status is None and lacked_a_file(error, result):
+                return None
         return result._replace(status=status, attempts=1) if isinstance(result, Problem) else result
 
     async def _read(

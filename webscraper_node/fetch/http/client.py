@@ -1,5 +1,6 @@
 """The connections and the cookies of one run."""
 
+import asyncio
 import ssl
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,11 +16,13 @@ from webscraper_node.fetch.http.internals import (
     Connector,
     ExactUrl,
     ResponseWithoutPhrase,
+    Sockets,
     is_reused,
     never_repeat,
 )
 from webscraper_node.fetch.http.proxies import Proxies
 from webscraper_node.fetch.http.tls import Truststore
+from webscraper_node.fetch.open_files import max_connections
 from webscraper_node.fetch.policy.trust import Trust, public_socket, refuse_private_name
 from webscraper_node.model.values import Request
 from webscraper_node.text.urls import host_of, hostname_of
@@ -27,6 +30,7 @@ from webscraper_node.text.urls import host_of, hostname_of
 _MAX_HEADER_BYTES = 65536  # real sites send security policies beyond aiohttp's 8 KB
 _MAX_HEADERS = 256
 _KEEPALIVE_S = 5
+_WAIT_FOR_FILES_S = 0.05
 _REMEMBERED_HEADS = 256  # most requests differ only in their path
 
 
@@ -49,6 +53,7 @@ class Client:
         self._proxies = proxies
         self.cookies = CookieJar()
         self._transports: dict[_Route, AiohttpTransport] = {}
+        self._sockets = Sockets(max_connections())
         self._headers = {
             "user-agent": settings.user_agent,
             "accept": accept,
@@ -78,6 +83,14 @@ class Client:
                 raise
         # A server may close an idle connection just as it is used (RFC 9112 section 9.3.1).
         return await self._transport(route._replace(fresh=True)).handle_async_request(message)
+
+    async def free_files(self) -> bool:
+        """For when the process can open no more. False if no connection is left to close or to wait for."""
+        sockets = self._sockets
+        open_before = sockets.connected + sockets.close_idle(keep=0)
+        sockets.limit = min(sockets.limit, open_before // 2)  # the rest of the process needs some too
+        await asyncio.sleep(_WAIT_FOR_FILES_S)
+        return open_before > 0
 
     async def aclose(self) -> None:
         for transport in self._transports.values():
@@ -122,6 +135,7 @@ class Client:
 
     def _session(self, route: _Route, context: ssl.SSLContext) -> aiohttp.ClientSession:
         connector = Connector(
+            self._sockets,
             limit=0,
             ssl=context,
             force_close=route.fresh,

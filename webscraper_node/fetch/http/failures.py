@@ -12,6 +12,7 @@ import httpx
 
 from webscraper_node.config.sections.http import Http
 from webscraper_node.fetch.http.statuses import proxy_problem
+from webscraper_node.fetch.open_files import has_none_left, is_out_of_files
 from webscraper_node.fetch.policy.trust import NOT_PUBLIC
 from webscraper_node.model.values import Problem, Request, failed, skipped
 from webscraper_node.text.decoding import TooLarge
@@ -55,6 +56,11 @@ def problem_of(error: Exception, request: Request, settings: Http) -> Problem:
     if isinstance(error, httpx.TransportError | OSError):
         return failed("connection", _in_words(causes[-1]), transient=True)
     return failed("bad_response", f"the answer is not valid HTTP ({type(error).__name__})")
+
+
+def lacked_a_file(error: Exception, problem: Problem) -> bool:
+    """The request was not sent, as the process could open no more. A look-up or a truststore does not say so."""
+    return any(map(is_out_of_files, _causes(error))) or (problem.reason in ("dns", "tls") and has_none_left())
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -4,10 +4,13 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from time import monotonic
 
 from webscraper_node.config.sections.http import Http
 from webscraper_node.fetch.fetcher import MAX_WAIT_S, Fetcher
+from webscraper_node.fetch.open_files import max_connections
+from webscraper_node.fetch.policy.slots import Share, Slots
 from webscraper_node.model.values import Problem, Request, Response, failed
 from webscraper_node.text.urls import host_of
 
@@ -54,6 +57,7 @@ Prepare = Callable[[Request], Awaitable[Request]]
 class _Host:
     def __init__(self, settings: Http, pace: Pace) -> None:
         self.slots = asyncio.Semaphore(settings.per_host_concurrency)
+        self.share = Share()
         self.turn = asyncio.Lock()
         self.interval_s = settings.min_interval_ms / 1000
         self.pace = pace
@@ -80,7 +84,6 @@ class Pacer:
         self._settings = settings
         self.has_room = asyncio.Event()  # cleared while too many bodies wait to be read
         self.has_room.set()
-        self._slots = asyncio.Semaphore(settings.concurrency)
         self._hosts: dict[str, _Host] = {}
         self._sharers = 1
         self.paces: dict[str, Pace] = defaultdict(Pace)
@@ -118,13 +121,13 @@ class Pacer:
                 try:
                     request = await prepare(request) if prepare else request
                 except BaseException:
-                    self._slots.release()
+                    self._slots.give_back(host.share)
                     raise
                 host.pace.starts.append(started := monotonic())
             try:
                 result = await fetcher.fetch(request)
             finally:
-                self._slots.release()
+                self._slots.give_back(host.share, monotonic() - started)
         host.adapt(result.status, started)
         wait_s = (result.retry_after_s or 0) if isinstance(result, Problem) else 0
         if isinstance(result, Problem) and wait_s > MAX_WAIT_S:
@@ -133,6 +136,12 @@ class Pacer:
         host.long_refusals = 0
         host.pace.paused_until = max(host.pace.paused_until, monotonic() + wait_s)
         return result
+
+    @cached_property
+    def _slots(self) -> Slots:
+        """Made at the first request, when the run has raised its limit on open files."""
+        http = self._settings
+        return Slots(min(http.concurrency, max_connections()), http.per_host_concurrency, http.timeout_s)
 
     def _host(self, name: str) -> _Host:
         if name not in self._hosts:
@@ -152,11 +161,11 @@ class Pacer:
             if (wait_s := max(quota_at, paced_at, host.pace.paused_until) - monotonic()) > 0:
                 await asyncio.sleep(max(wait_s, 0.001))
                 continue
-            await self._slots.acquire()
+            await self._slots.take(host.share)
             await self.has_room.wait()
             if monotonic() >= host.pace.paused_until:
                 return None
-            self._slots.release()  # the host asked for a pause while this request waited for a slot
+            self._slots.give_back(host.share)  # the host asked for a pause while this request waited
         return failed("retry_after", f"the host keeps asking for waits of over {MAX_WAIT_S} s")
 
 
