@@ -70,10 +70,14 @@ class Reader:
         self.port = port
 
     def follow(self, page, *replacement):
+        text = (ROOT / page).read_text()
+        return self.follow_text(text.replace(*replacement) if replacement else text)
+
+    def follow_text(self, text):
         """Gives all that was printed."""
-        text, printed = (ROOT / page).read_text().replace("8765", str(self.port)), ""
+        printed = ""
         environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
-        for language, block in BLOCK.findall(text.replace(*replacement) if replacement else text):
+        for language, block in BLOCK.findall(text.replace("8765", str(self.port))):
             if language == "yaml":
                 (self.folder / block.splitlines()[0].removeprefix("# ")).write_text(block)
             else:
@@ -107,6 +111,14 @@ def test_the_page_on_suggestions_runs_and_gives_the_readmes_node(reader):
     written = (reader.folder / "teas.yaml").read_text().replace(str(reader.port), "8765")
     assert parse_yaml(written, "").data == parse_yaml(shown, "").data
     assert open_dataset(load_node(reader.folder / "teas_pages.yaml")).to_arrow().num_rows == 5
+
+
+def test_the_readmes_steps_put_a_shop_into_a_scheduled_table(reader):
+    steps = (ROOT / "README.md").read_text().partition("**2. ")[2].partition("**5. ")[0]
+    printed = reader.follow_text(steps)
+    assert re.search(r"Spring Sencha +9\.80* +GBP", printed)
+    nodes = [load_node(reader.folder / f"shop/{name}.yaml") for name in ("products", "products_pages")]
+    assert {(node.schedule.cron, node.dagster.job) for node in nodes} == {("0 6 * * *", "shop")}
 
 
 def test_the_manual_is_chunked_and_follows_edited_deleted_and_unlinked_pages(reader):
