@@ -43,6 +43,34 @@ def test_a_click_takes_the_same_value_of_each_row(html, values):
     assert column(proposal, proposal.fields[0].name) == list(values)
 
 
+def table(names, head=""):
+    rows = (f"<tr><td>{name}<td><b id={name}>{len(name)}</b>" for name in names)
+    return f"<table>{head}{''.join(rows)}</table>"
+
+
+@pytest.mark.parametrize("count", [3, 60])
+@pytest.mark.parametrize("box", ["{}", "<section><div>{}</div></section>"])
+@pytest.mark.parametrize(
+    ("own", "other", "is_one_list"),
+    [
+        ("", "", False),
+        ("<tr><th>Tea<th>Price", "", False),
+        ("<tr><th>Tea<th>Price", "<tr><th>Zone<th>Days", False),
+        ("<tr><th>Tea<th>Price", "<tr><th>Tea<th>Price", True),
+    ],
+)
+def test_a_second_table_is_part_of_the_list_only_with_the_same_headings(count, box, own, other, is_one_list):
+    teas = [f"tea{number}" for number in range(count)]
+    html = box.format(table(["Town", "Abroad"], other)) + box.format(table(teas, own))
+    assert len(click(html, "#tea1").records) == count + 2 * is_one_list
+
+
+def test_tables_with_the_same_labels_are_a_row_each():
+    html = "".join(f"<table><tr><td>Name<td>{tea}<tr><td>Stock<td><b>{len(tea)}</b></table>" for tea in TEAS)
+    proposal = click(html, "b")
+    assert column(proposal, proposal.fields[0].name) == [str(len(tea)) for tea in TEAS]
+
+
 @pytest.mark.parametrize("selector", ["ins", ".price"])
 def test_a_click_on_a_price_gives_what_is_paid_in_every_row(selector):
     assert column(click(SALE, selector), "price") == ["10.50", "11.50", "12.50", "8.99"]

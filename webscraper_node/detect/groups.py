@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeVar
 
 from webscraper_node.detect.page import Page, Part
+from webscraper_node.detect.table_rows import Tables
 
 _NEVER_ROWS = frozenset(("body", "td", "th", "br", "img", "svg", "option", "thead", "b", "i", "em", "strong"))
 _Item = TypeVar("_Item")
@@ -18,13 +19,13 @@ def repeated_groups(page: Page) -> list[list[Part]]:
     groups: dict[Hashable, list[Part]] = defaultdict(list)
     paths: dict[Part | None, int] = {}
     path_numbers: dict[Hashable, int] = {}
+    tables = Tables(page)
     for part in page.shown:
-        header = part.element.select_one("tr:has(> th + th)") if part.tag == "table" else None
-        step = paths.get(part.parent), part.tag, None if header is None else page.part(header).text_hash
+        step = paths.get(part.parent), part.tag, tables.kind(part)
         path = paths[part] = path_numbers.setdefault(step, len(path_numbers))
         if part.tag in _NEVER_ROWS or not part.parent or not (part.letters or (part.images and part.links)):
             continue
-        if header is not None or (part.tag == "tbody" and part.letters > 0.8 * part.parent.letters):
+        if tables.is_list(part) or (part.tag == "tbody" and part.letters > 0.8 * part.parent.letters):
             continue  # its own rows are the records
         groups[part.parent, part.tag].append(part)
         groups[path, part.parent.classes[:1], part.classes[:1]].append(part)

@@ -7,21 +7,29 @@ from itertools import combinations, islice
 from webscraper_node.detect.groups import spread
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.steps import POSITION_COST, Step, position_step, steps_of, tag_step
+from webscraper_node.detect.table_rows import table_of
 
 _MAX_TRIED = 160
 _MAX_ANCESTORS = 8
 _GOOD_ENOUGH = 2.5  # no narrowed selector costs less
 _COST_OF_ALL_WRONG = 150  # so that one wrong row in 30 weighs as much as a generated class
+_ERROR_OF_STRAY_ROW = 0.1  # a row of headings, or of another table, is wrong however many are right
 
 
 def selector_for_rows(page: Page, rows: list[Part]) -> str:
     """The nearest there is, if none is exact."""
     wanted, errors = set(rows), dict[Step, float]()
+    tables = {table_of(row) for row in rows if row.tag == "tr"}
 
     def loss(step: Step) -> float:
         if step not in errors:
             found = page.rows(step.css)
             errors[step] = 1 - 2 * len(wanted.intersection(found)) / (len(found) + len(wanted))
+            if tables:
+                others = [each for each in found if each not in wanted]
+                has_headings = any(all(cell.tag == "th" for cell in each.children) for each in others)
+                has_other_table = any(table_of(each) not in tables for each in others)
+                errors[step] += _ERROR_OF_STRAY_ROW * (has_headings + has_other_table)
         return step.cost + (errors[step] and 3 + errors[step] * _COST_OF_ALL_WRONG)
 
     best = tag_step(rows[0])._replace(cost=POSITION_COST)
