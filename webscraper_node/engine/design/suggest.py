@@ -80,7 +80,9 @@ def suggest(
 def _address(text: str) -> str:
     if "://" not in text and Path(text[:255]).is_file():
         return Path(text).resolve().as_uri()
-    if "${" not in text and not text.startswith("file:") and not read_typed(text):
+    if text.startswith("file:"):  # it may start at the node's folder
+        return text
+    if "${" not in text and not read_typed(text):
         raise ConfigError(f"{text!r} is not a web address or a file; write it like https://example.com/")
     return text.strip() if "://" in text or "${" in text else read_typed(text) or text
 
