@@ -73,22 +73,43 @@ def _says(text: str, settings: dict[str, Any]) -> bool:
 
 def _mapping_splices(text: str, node: Any, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
     indent = " " * node.value[0][0].start_mark.column
+    added = {key: item for key, item in new.items() if key not in old}
+    successors = _successors(list(old), list(new))
     for key_node, value_node in node.value:
         key, start = key_node.value, key_node.start_mark.index
         if key == "<<" or (key in new and old.get(key) == new[key]):
             continue
         before, after = old.get(key), new.get(key)
-        if after and isinstance(after, dict) and _is_block(value_node, MappingNode):
+        if key == "fields" and _is_reordered(before, after):  # their order is that of the columns
+            yield _replacing(text, start, [key_node, value_node], _block({key: after}, indent), indent)
+        elif after and isinstance(after, dict) and _is_block(value_node, MappingNode):
             yield from _mapping_splices(text, value_node, before or {}, after)
         elif after and isinstance(after, list) and _is_block(value_node, SequenceNode):
             yield from _sequence_splices(text, value_node, before or [], after)
         elif within := _flow_splices(text, value_node, before, after):
             yield from within
         else:
-            entry = _block({key: after}, indent) if key in new else ""
+            in_its_place = {name: added.pop(name) for name in successors.get(key, ())}
+            entry = _block({key: after} if key in new else in_its_place, indent)
             yield _replacing(text, start, [key_node, value_node], entry, indent)
     end = _line_end(text, _end(text, node))
-    yield end, end, _block({key: item for key, item in new.items() if key not in old}, indent)
+    yield end, end, _block(added, indent)
+
+
+def _is_reordered(old: Any, new: Any) -> bool:
+    are_maps = isinstance(old, dict) and isinstance(new, dict)
+    return are_maps and [key for key in old if key in new] != [key for key in new if key in old]
+
+
+def _successors(old: list[str], new: list[str]) -> dict[str, list[str]]:
+    """For a key that goes, the new ones in its place. A renamed field must stay where its column is."""
+    return {
+        gone[0]: [key for key in new[new_first:new_last] if key not in old]
+        for _, first, last, new_first, new_last in SequenceMatcher(
+            None, old, new, autojunk=False
+        ).get_opcodes()
+        if (gone := [key for key in old[first:last] if key not in new])
+    }
 
 
 def _flow_splices(text: str, node: Any, old: Any, new: Any) -> list[Splice] | None:
