@@ -103,7 +103,7 @@ def test_the_form_has_a_place_for_every_setting():
     layout = document("ui_forms/node.ui.json")
     placed = {field for section in layout["ui:options"]["sections"] for field in section["fields"]}
     paths = set(settings_in(Node))
-    assert Node.model_fields.keys() - {"extends"} <= placed <= {".".join(path) for path in paths}
+    assert Node.model_fields.keys() <= placed <= {".".join(path) for path in paths}
     for path in paths:
         entry = layout
         for name in path:

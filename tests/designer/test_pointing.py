@@ -47,7 +47,7 @@ def values(proposal):
             "12",
         ),
         (
-            "<table class=x><tr><th>N<th>P<tr><td>a<td id=it>1<tr><td>b<td>2</table><table><tr><td>no<td>no</table>",
+            "<table><tr><th>N<th>P<tr><td>a<td id=it>1<tr><td>b<td>2</table><table><tr><td>no<td>no</table>",
             "12",
         ),
         ("<ul><li><b>no</b></ul><ol><li><b>1</b><li><b id=it>2</b><li><b>3</b></ol>", "123"),
@@ -78,7 +78,7 @@ def test_a_list_of_selectors_is_marked_and_edited():
     edited = picks.with_selectors(click(picks, "h3"), ["del", "h3"])
     assert values(edited) == ["Assam", "12,00 €", "Oolong", "Rooibos"]
     assert picks.adding_field(edited, "price")["output.fields"]["price_2"] == ["del", "h3"]
-    assert "_url_2" in picks.adding_field(edited, "_url")["output.fields"]
+    assert "url" in picks.adding_field(edited, "_url")["output.fields"]
     for wrong in ([], ["h3["], ["h3", "//h3"]):
         with pytest.raises(ConfigError):
             picks.with_selectors(edited, wrong)

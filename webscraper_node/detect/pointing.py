@@ -37,15 +37,24 @@ def propose_field(
 ) -> Proposal | None:
     """One field, with its value in every row. None if the element is in none of the rows.
 
-    `attribute="href"` takes the link in or around the element. `taken` are names that are in use.
+    `attribute="href"` takes the link in or around the element, or else its row's.
+    `taken` are names that are in use.
     """
     found = part.page.rows(rows)
     if attribute == "href":
-        part = next((each for each in part.lineage() if each.link is each), part.link or part)
+        row = next((each for each in found if rows and each.holds(part)), None)
+        if not (link := link_at(part) or (row and row.link)):
+            return None
+        part = link
     field = field_like(part, found, Field(attribute=attribute))
     if field is None:
         return None
     return run_proposal([part.page], rows, [replace(field, name=free_name(field.name, taken))])
+
+
+def link_at(part: Part) -> Part | None:
+    """The link around the element, or else inside it."""
+    return next((each for each in part.lineage() if each.link is each), part.link)
 
 
 def selector_for_all_like(part: Part) -> str:

@@ -24,18 +24,19 @@ _CONTROLS = {
     "urls": "lines",
     "connection": "connection",
     "node": "node",
+    "extends": "base",
     "sampling": "radio",
 }
 # react-jsonschema-form throws on a widget that it does not have.
 _STOCK_WIDGETS = {"password": "password", "radio": "radio", "textarea": "textarea", "sql": "textarea"}
 _HOLDERS: dict[object, str] = {dict: "additionalProperties", list: "items"}
-_FILE_ONLY = "extends"  # a form holds a whole node
+_FILE_ONLY = "extends"  # the stock form holds a whole node, and cannot read a base file
 _TAKE_S3_CONNECTIONS = ("S3", "Destination")  # by title; any other group's `connection` is a SQL one
 
 _CATCH_ALL = "Requests"  # takes the top-level settings that no section names
 _SECTIONS = {
     "Preview and columns": ["preview", "columns"],
-    "Data source": ["name", "source", "http.auth"],
+    "Data source": ["name", "extends", "source", "http.auth"],
     "Tags": ["output.include_tags", "output.exclude_tags", "output.main_only"],
     "Images": ["images"],
     "Output": ["output"],
@@ -126,7 +127,7 @@ def _schema(model: type[BaseModel]) -> dict[str, Any]:
 
 def _sections() -> list[dict[str, Any]]:
     placed = {field for fields in _SECTIONS.values() for field in fields}
-    unplaced = [name for name in Node.model_fields if name not in (*placed, _FILE_ONLY)]
+    unplaced = [name for name in Node.model_fields if name not in placed]
     sections = _SECTIONS | {_CATCH_ALL: _SECTIONS[_CATCH_ALL] + unplaced}
     return [
         {"title": title, "fields": fields, "open": title in _OPEN_SECTIONS}

@@ -1,16 +1,17 @@
 """A node that is open in the designer: its file, its draft, and what is wrong with it."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from webscraper_node.config.files.env_file import load_env_file
-from webscraper_node.config.files.extending import Bases
-from webscraper_node.config.files.loading import function_in, project_files, refuse_twins
+from webscraper_node.config.files.extending import BASE_ENDINGS, EXTENDS, Bases
+from webscraper_node.config.files.loading import find_node_files, function_in, project_files, refuse_twins
 from webscraper_node.config.files.messages import Mistake, explain
 from webscraper_node.config.files.python_file import FUNCTION, FunctionError, functions_defined
-from webscraper_node.config.files.yaml_file import parse_yaml, read_text
+from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
@@ -37,10 +38,11 @@ class NodeFile:
         self._typed = document.data = document.data if path else {}
         if not isinstance(self._typed, dict):
             raise ConfigError(f"{self.label} is not a node; it needs at least `name:` and `source:`")
-        self._bases = Bases(document, self.folder)
-        self._base_texts = {base: read_text(base) for base in self._bases.files}
-        self._saved = self._bases.merged(self._typed)
-        self.draft = Draft(settings or self._saved, node_shape(), FieldPins().follow)
+        self._bases_by_name: dict[str | None, Bases] = {}  # each that undo can return to
+        self._base_texts: dict[Path, str] = {}
+        self._saved = self._with_inherited(document)
+        shown = self._saved | ({EXTENDS: extends} if (extends := self._typed.get(EXTENDS)) else {})
+        self.draft = Draft(settings or shown, node_shape(), FieldPins().follow)
         self.node: Node | None = None
         self.mistakes: list[Mistake] = []
         self.draft.listeners.append(self._check)
@@ -53,7 +55,7 @@ class NodeFile:
 
     @property
     def is_saved(self) -> bool:
-        return bool(self._settings == self._saved)
+        return bool(self._settings == self._saved and self.extends == self._typed.get(EXTENDS))
 
     @property
     def has_changed_on_disk(self) -> bool:
@@ -63,7 +65,34 @@ class NodeFile:
     @property
     def extends(self) -> str | None:
         """The draft holds the inherited settings too. Saving writes only what differs from them."""
-        return self._typed.get("extends")
+        return self.draft.settings.get(EXTENDS)
+
+    def possible_bases(self) -> list[str]:
+        """The project's base files, and then its other nodes, by their paths from this one's folder."""
+        files = project_files(self.project.folder, ".yaml", ".yml")
+        bases = [path for path in files if path.name.lower().endswith(BASE_ENDINGS)]
+        return [
+            Path(os.path.relpath(path, self.folder)).as_posix()
+            for path in (*bases, *find_node_files(self.project.folder))
+            if path != self.path
+        ]
+
+    def extend(self, name: str | None) -> None:
+        """As if the `extends` line were edited: the node keeps its own settings, and inherits the rest."""
+        settings = self._with_inherited(YamlDocument("this node", self._own_settings | {EXTENDS: name}))
+        self.draft.change(dict.fromkeys(self.draft.settings) | settings | {EXTENDS: name})
+
+    def _with_inherited(self, document: YamlDocument) -> dict[str, Any]:
+        bases = Bases(document, self.folder)
+        if self.path and self.path.resolve() in bases.files:
+            raise ConfigError(f"{document.data[EXTENDS]} starts from this node; choose another file")
+        self._bases_by_name[document.data.get(EXTENDS)] = bases
+        self._base_texts |= {base: read_text(base) for base in bases.files}
+        return bases.merged(document.data)
+
+    @property
+    def _bases(self) -> Bases:
+        return self._bases_by_name[self.extends]
 
     @property
     def shown_text(self) -> str:
@@ -113,13 +142,12 @@ class NodeFile:
 
     @property
     def _own_settings(self) -> dict[str, Any]:
-        return self._bases.own(self._settings, self._typed)
+        return self._bases.own(self._settings, self._typed | {EXTENDS: self.extends})
 
     @property
     def _settings(self) -> dict[str, Any]:
-        """Without the rows of a form that have been added, but not yet named."""
-        settings: dict[str, Any] = _named(self.draft.settings)
-        return settings
+        """Those of the node: without `extends`, and without rows of the form that have no name yet."""
+        return {key: value for key, value in _named(self.draft.settings).items() if key != EXTENDS}
 
     def _check_function(self, node: Node) -> None:
         """A browser must not be able to have any installed code called, by a preview or by a run."""

@@ -9,13 +9,12 @@ from webscraper_node.config.base import COMMA_SEPARATED, as_typed
 from webscraper_node.designer.model.draft import Draft, Settings
 from webscraper_node.designer.model.naming import first_free
 from webscraper_node.detect.page import Page, Part
-from webscraper_node.detect.pointing import matches, propose_field, repeating_rows
+from webscraper_node.detect.pointing import link_at, matches, propose_field, repeating_rows
 from webscraper_node.detect.proposal import Proposal, run_proposal
 from webscraper_node.detect.ranking import Ranking
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.next_page import NextLink
 from webscraper_node.extract.pager.finder import find_pager
-from webscraper_node.extract.rows.records import ROW_COLUMNS
 from webscraper_node.text.selectors import check_selector, is_xpath
 
 
@@ -59,9 +58,15 @@ class Picks:
         return run_proposal([self.page], proposal.rows, [replace(field, alternatives=alternatives)])
 
     def adding_field(self, proposal: Proposal, name: str) -> Settings:
-        """With its pin, if it has one. A name that is taken gets a number."""
+        """With its pin, if it has one. A name that is taken gets a number.
+
+        Only the node's own columns start with an underscore.
+        """
         (field,), fields = proposal.fields, self._fields()
-        name = first_free(name.strip() or field.name, {*fields, *ROW_COLUMNS}.__contains__)
+        name = first_free(
+            name.strip().lstrip("_") or field.name,
+            {*fields, *(self._draft.value("columns") or ())}.__contains__,
+        )
         settings = field.settings["css"] if list(field.settings) == ["css"] else field.settings
         pins = {name: proposal.columns[field.name]} if field.pin else {}
         return {
@@ -130,11 +135,6 @@ class Picks:
     def _tags(self, setting: str) -> list[str]:
         tags = COMMA_SEPARATED.func(self._draft.value(f"output.{setting}") or [])  # type: ignore[call-arg]
         return [tag for tag in tags if isinstance(tag, str)]
-
-
-def link_at(part: Part) -> Part | None:
-    """The link around the element, or else inside it."""
-    return next((each for each in part.lineage() if each.link is each), part.link)
 
 
 def selectors_of(proposal: Proposal) -> list[str]:

@@ -19,9 +19,9 @@ class FieldPins:
         if len(gone) == len(come) == 1 and before[min(gone)] == after[min(come)]:
             kept = dict(_renamed(name, pin, min(gone), min(come)) for name, pin in pins.items())
         else:
-            self._aside |= {name: pin for name, pin in pins.items() if _source(name, pin) in gone}
-            kept = {name: pin for name, pin in pins.items() if _source(name, pin) not in gone}
-            back = [name for name, pin in self._aside.items() if _source(name, pin) in come]
+            self._aside |= {name: pin for name, pin in pins.items() if source_of(name, pin) in gone}
+            kept = {name: pin for name, pin in pins.items() if source_of(name, pin) not in gone}
+            back = [name for name, pin in self._aside.items() if source_of(name, pin) in come]
             kept = {name: self._aside.pop(name) for name in back} | kept
         if kept == pins:
             return new
@@ -30,7 +30,7 @@ class FieldPins:
 
 def pins_for(columns: Collection[str], pins: Any) -> dict[str, Any]:
     """Those that belong to these columns, or to the node's own such as `_url`."""
-    sources = {name: _source(name, pin) for name, pin in pins.items()} if isinstance(pins, dict) else {}
+    sources = {name: source_of(name, pin) for name, pin in pins.items()} if isinstance(pins, dict) else {}
     return {name: pins[name] for name, source in sources.items() if source in columns or source[:1] == "_"}
 
 
@@ -40,11 +40,11 @@ def _fields(settings: dict[str, Any]) -> dict[str, Any]:
     return fields if isinstance(fields, dict) else {}
 
 
-def _source(name: str, pin: Any) -> str:
+def source_of(name: str, pin: Any) -> str:
     return str(pin.get("from") or name) if isinstance(pin, dict) else name
 
 
 def _renamed(name: str, pin: Any, old: str, new: str) -> tuple[str, Any]:
-    if _source(name, pin) != old:
+    if source_of(name, pin) != old:
         return name, pin
     return (name, pin | {"from": new}) if isinstance(pin, dict) and pin.get("from") else (new, pin)

@@ -20,6 +20,11 @@ def taking_table(draft: Draft, table: Candidate) -> Settings:
     }
 
 
+def without_column(draft: Draft, name: str) -> Settings:
+    terms = [*_terms(draft.value("output.criteria")), f"excludecolumns={name}"]
+    return {"output.criteria": " && ".join(dict.fromkeys(terms))}
+
+
 def is_taken(draft: Draft, table: Candidate) -> bool:
     return _picking(draft.value("output.criteria")) == _picking(table.criteria)
 

@@ -42,7 +42,8 @@ const picker = {
       };
       const showsHere = (element) =>
         element.tagName === "IMG" || [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim() && isHit(node));
-      return page.elementsFromPoint(x, y).find(showsHere) ?? target;
+      const layers = page.elementsFromPoint(x, y);
+      return layers.find(showsHere) ?? layers.find((element) => element.innerText?.trim()) ?? target;
     };
     page.addEventListener("mousemove", (event) => moveTo(under(event)));
     page.addEventListener("auxclick", (event) => event.preventDefault(), true);

@@ -14,6 +14,7 @@ from webscraper_node.designer.model.dependants import readers_of, warning_about
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.suggesting import link_column, row_pages_node
+from webscraper_node.designer.views.columns import ColumnEditor
 from webscraper_node.designer.views.parts import (
     ask,
     banner,
@@ -58,11 +59,6 @@ class Editor:
         with box("editor", "main"):
             with named(box("form", "section"), "Settings"):
                 self._disk_banner = box("stack padded")
-                if file.extends:
-                    with box("stack padded"):
-                        ui.label(f"Starts from {file.extends}. Only what differs is saved here.").classes(
-                            "muted"
-                        )
                 readings = box("stack padded readings")
                 with box("line padded readings") as self._row_pages:
                     ui.label("These rows have links.").classes("muted grow")
@@ -88,7 +84,8 @@ class Editor:
         for name, panel in self._panels.items():
             panel.set_visibility(name == "Records")
         change = self._sections.change
-        self._previewing = Previewing(self._file, change, self._status, self._panels)
+        columns = ColumnEditor(self._file.draft, change, lambda: self._tabs.set_value("Pick"))
+        self._previewing = Previewing(self._file, change, columns, self._status, self._panels)
         self._picking = Picking(self._file, change, self._previewing, self._panels["Pick"])
         self._running = Running(self._file, dagster, self._panels["Run"], self._save)
         with self._panels["Request"]:
@@ -137,7 +134,7 @@ class Editor:
         self._state.text = state
         self._state.classes(replace=f"pill {tone}").props.set_bool("data-unsaved", not file.is_saved)
         self._undo.set_enabled(file.draft.can_undo)
-        sample = self._previewing.sample
+        sample = self._previewing.shown
         link = link_column(file.node) if file.node else None
         self._row_pages.set_visibility(bool(sample and any(each.get(link or "") for each in sample.records)))
         self._tab["Pick"].set_visibility(self._picking.what is not None)

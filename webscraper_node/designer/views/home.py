@@ -32,6 +32,7 @@ from webscraper_node.designer.views.parts import (
     pill,
 )
 from webscraper_node.designer.views.top_bar import top_bar
+from webscraper_node.designer.views.uploading import upload_with
 from webscraper_node.errors import RunError, WebScraperError
 from webscraper_node.text.plurals import counted
 
@@ -84,7 +85,28 @@ class Home:
                     ui.label(each.about).classes("muted")
             trouble = box()
             with box("line wrap"):
-                ui.label("Or start from an example:").classes("muted")
+                project, folder = self._project, self._project.nodes_folder
+                ui.label("Or start from:").classes("muted")
+                upload_with(
+                    button("A file of addresses", None, "upload", "quiet"),
+                    project,
+                    folder,
+                    lambda path: create(lambda: starters.from_list(project, path, goal.value)),
+                )
+                button(
+                    "Addresses on S3",
+                    lambda: create(lambda: starters.from_s3(project, "s3://", goal.value)),
+                    "o_cloud",
+                    "quiet",
+                )
+                upload_with(
+                    button("A file of data", None, "upload", "quiet"),
+                    project,
+                    folder,
+                    lambda path: create(lambda: starters.from_data_file(project, path), is_suggested=True),
+                )
+            with box("line wrap"):
+                ui.label("Or try an example:").classes("muted")
                 for name, each in starters.EXAMPLES.items():
                     example = button(
                         each.title,

@@ -6,12 +6,12 @@ from nicegui import events, ui
 
 from webscraper_node.designer.model.draft import Settings
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.model.picks import Picks, link_at, selectors_of
+from webscraper_node.designer.model.picks import Picks, selectors_of
 from webscraper_node.designer.views.inputs import lines_of
 from webscraper_node.designer.views.parts import FIELD, box, button, icon_button, named, pill
 from webscraper_node.designer.views.previewing import Change
 from webscraper_node.detect.page import Page, Part
-from webscraper_node.detect.pointing import selector_for_all_like
+from webscraper_node.detect.pointing import matches, selector_for_all_like
 from webscraper_node.detect.proposal import Proposal
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.excerpts import excerpt
@@ -69,7 +69,7 @@ class PagePicker:
             rows = self._picks.rows
             with self._show_hint(
                 f"That is outside the rows ({rows}). Click inside one, or clear Rows in the form."
-                if rows
+                if rows and not any(row.holds(part) for row in matches(part.page, rows))
                 else "That has no value to take. Click a text or a picture."
             ):
                 if paging := self._picks.paging_by(part):
@@ -112,7 +112,7 @@ class PagePicker:
 
     def _propose_field(self, part: Part, proposed: Proposal) -> None:
         current: Proposal | None = proposed
-        link = link_at(part) and self._picks.field_at(part, "href")
+        link = self._picks.field_at(part, "href")
 
         def edited(text: str) -> None:
             nonlocal current

@@ -14,6 +14,7 @@ from webscraper_node.designer.views.previewing import Change, Previewing
 from webscraper_node.designer.views.table_picker import TablePicker
 from webscraper_node.detect.page import Page
 from webscraper_node.engine.page_assets import fetch_assets
+from webscraper_node.engine.preview import Preview
 from webscraper_node.engine.tables import list_tables
 from webscraper_node.extract.html.media import is_html
 from webscraper_node.model.values import Response
@@ -24,7 +25,10 @@ class Picking:
         self._file = file
         self._change = change
         self._previewing = previewing
-        self._panel = panel
+        with panel, box("beside fill"):
+            self._panel = box("stack")
+            self._rows = named(box("stack picked-rows").props("role=group"), "Rows so far")
+        self._sample: Preview | None = None  # that `_rows` shows
         self._is_open = False
         self._drawn: object = None
         self._picker: PagePicker | TablePicker | None = None
@@ -49,6 +53,7 @@ class Picking:
         previewing = self._previewing
         if not self._is_open:
             return
+        self._show_rows(previewing.shown if self.what in ("table", "fields") else None)
         if self._drawn != (
             state := (self.what, previewing.fetched, previewing.is_busy and not previewing.fetched)
         ):
@@ -56,6 +61,13 @@ class Picking:
             background_tasks.create(self._draw())
         elif self._picker:
             self._picker.mark()
+
+    def _show_rows(self, sample: Preview | None) -> None:
+        if sample is not self._sample:
+            self._sample = sample
+            with self._rows.clear():
+                if sample and sample.records:
+                    self._previewing.columns.grid_beside_page(sample.records, sample.columns)
 
     async def _draw(self) -> None:
         node, sampling = self._previewing.node, self._previewing.fetched

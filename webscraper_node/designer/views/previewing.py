@@ -9,6 +9,7 @@ from nicegui import background_tasks, run, ui
 from webscraper_node.config.node import Node
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.sampling import Attempt, Cancelled, Sampling, drawn_from
+from webscraper_node.designer.views.columns import ColumnEditor
 from webscraper_node.designer.views.ledger import show_ledger
 from webscraper_node.designer.views.parts import banner, box, button, empty, pill, waiting
 from webscraper_node.designer.views.records import Bookmark, show_records
@@ -26,10 +27,16 @@ _PAUSE_S = 0.35  # after a key, before a redraw
 
 class Previewing:
     def __init__(
-        self, file: NodeFile, change: Change, status: ui.element, panels: dict[str, ui.element]
+        self,
+        file: NodeFile,
+        change: Change,
+        columns: ColumnEditor,
+        status: ui.element,
+        panels: dict[str, ui.element],
     ) -> None:
         self._file = file
         self._change = change
+        self.columns = columns
         self._status = status
         self._panels = panels
         self._attempt: Attempt | None = None
@@ -52,6 +59,11 @@ class Previewing:
     @property
     def is_busy(self) -> bool:
         return self._attempt is not None
+
+    @property
+    def shown(self) -> Preview | None:
+        """The sample, if the Records tab shows it."""
+        return None if self._error or self._is_stand_in else self.sample
 
     async def start(self) -> None:
         """Fetch afresh."""
@@ -179,7 +191,12 @@ class Previewing:
         with self._panels["Records"].clear():
             if sample.records:
                 show_records(
-                    sample.records, sample.columns, node.output.format, sample.images.get, self._bookmark
+                    sample.records,
+                    sample.columns,
+                    node.output.format,
+                    sample.images.get,
+                    self._bookmark,
+                    self.columns.grid,
                 )
             else:
                 with empty("search_off", "No records", "The preview found nothing to keep."):

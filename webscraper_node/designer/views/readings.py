@@ -25,6 +25,7 @@ class Readings:
         file, node = self._file, self._file.node
         urls = getattr(node.source, "urls", None) if node else None
         if not isinstance(urls, list):
+            await self._previewing.start()
             return
         before = sections_of(file.draft.settings)
         with self._frame.clear(), box("line").props("role=status"):

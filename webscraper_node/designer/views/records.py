@@ -39,14 +39,16 @@ def show_records(
     format_: str,
     read_image: ReadImage,
     bookmark: Bookmark,
+    show_rows: Callable[[Sequence[Record], Mapping[str, Any]], object] | None = None,
 ) -> None:
+    """`show_rows` takes the place of the plain grid, where each record is a row."""
     body = next((name for name in ("content", "payload") if name in columns), None)
     is_nested = any("<" in str(type_) for type_ in columns.values())
     is_whole = "_row" not in columns  # each record is a whole page or a whole answer
-    views: dict[str, Callable[[], None]] = {}
+    views: dict[str, Callable[[], object]] = {}
     if body and is_whole:
         views["Pages"] = lambda: _pages(records, body, format_, read_image, bookmark)
-    views["Grid"] = lambda: grid(records, columns)
+    views["Grid"] = lambda: (grid if is_whole else show_rows or grid)(records, columns)
     if is_nested and "Pages" not in views:
         views["Tree"] = lambda: tree(list(records))
 
@@ -62,7 +64,7 @@ def show_records(
     show(first)
 
 
-def grid(records: Sequence[Record], columns: Mapping[str, Any]) -> None:
+def grid(records: Sequence[Record], columns: Mapping[str, Any]) -> ui.table:
     names = list(columns)[:_COLUMNS]
     # Columns go by number, as a name that starts with a colon would be run as code by the table's binding.
     headings = [
@@ -87,6 +89,7 @@ def grid(records: Sequence[Record], columns: Mapping[str, Any]) -> None:
     )
     if len(columns) > len(names):
         ui.label(f"The first {len(names)} of {len(columns):,} columns.").classes("muted")
+    return table
 
 
 def tree(value: Any) -> None:

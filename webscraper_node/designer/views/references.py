@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nicegui import events, run, ui
+from nicegui import run, ui
 from pydantic import ValidationError
 
 from webscraper_node.config.files.connections import ConnectionsFile
@@ -13,13 +13,12 @@ from webscraper_node.config.files.loading import load_connections
 from webscraper_node.config.files.messages import Mistake, explain
 from webscraper_node.designer.model.draft import Draft, Place
 from webscraper_node.designer.model.probe import probe
-from webscraper_node.designer.model.project import UPLOADS, Project
+from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import connection_shape
 from webscraper_node.designer.views import inputs
 from webscraper_node.designer.views.form import Form, Widget
 from webscraper_node.designer.views.parts import FIELD, banner, box, button, dialog, errors_shown, named
-
-_MAX_UPLOAD_MB = 200
+from webscraper_node.designer.views.uploading import upload_with
 
 
 @dataclass
@@ -32,33 +31,9 @@ class References:
         return {"file": self._file, "connection": self._connection, "node": self._node}
 
     def _file(self, place: Place, name: str) -> None:
-        async def uploaded(event: events.UploadEventArguments) -> None:
-            content = await event.file.read()
-            with trouble.clear(), errors_shown(self.project.shortened):
-                path.value = self.project.upload(event.file.name, content, self.folder)
-            chooser.reset()
-
-        def rejected() -> None:
-            with trouble.clear():
-                banner(
-                    f"Choose a file of up to {_MAX_UPLOAD_MB} MB, of one of these kinds: {', '.join(UPLOADS)}",
-                    "bad",
-                )
-
         with box("line"):
             path = named(inputs.text_input(place), name)
-            chooser = ui.upload(
-                on_upload=uploaded,
-                on_rejected=rejected,
-                auto_upload=True,
-                max_file_size=_MAX_UPLOAD_MB * 2**20,
-            )
-            chooser.props(f'accept="{",".join(UPLOADS)}"').classes("hidden")
-            # A browser opens its file dialog only from within the click itself.
-            button("Upload", None, "upload").on(
-                "click", js_handler=f"() => getHtmlElement({chooser.id}).querySelector('input').click()"
-            )
-        trouble = box()
+            upload_with(button("Upload", None, "upload"), self.project, self.folder, path.set_value)
 
     def _node(self, place: Place, name: str) -> None:
         names = [

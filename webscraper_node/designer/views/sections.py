@@ -11,7 +11,8 @@ from webscraper_node.config.files.messages import Mistake
 from webscraper_node.designer.model.draft import Place
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.views.form import Form
-from webscraper_node.designer.views.parts import banner, box, button, fold
+from webscraper_node.designer.views.inputs import select
+from webscraper_node.designer.views.parts import banner, box, button, errors_shown, fold, named
 from webscraper_node.designer.views.references import References
 
 
@@ -20,7 +21,8 @@ class Sections:
         self._file = file
         layout = form_layouts()["node"]["ui:options"]["sections"]
         placed = [field for section in layout for field in section["fields"]]
-        self._form = Form(file.draft, References(file.project, file.folder).widgets, placed)
+        widgets = References(file.project, file.folder).widgets | {"base": self._base}
+        self._form = Form(file.draft, widgets, placed)
         self._homeless = box("stack padded")
         self._sections = [_FormSection(section, file, self._form) for section in layout]
         file.draft.listeners.append(self._update)
@@ -31,6 +33,21 @@ class Sections:
         """Set dotted settings from outside the form, and scroll to the last."""
         self._file.draft.change(settings)
         self._homeless.client.run_javascript(f"designer.reveal({json.dumps(list(settings)[-1])})")
+
+    def _base(self, place: Place, name: str) -> None:
+        file = self._file
+
+        def chosen(base: str) -> None:
+            if base != (file.extends or ""):
+                with trouble.clear(), errors_shown(file.readable):
+                    file.extend(base or None)
+                picker.value = file.extends or ""
+
+        options = {"": "None"} | {each: each for each in (*file.possible_bases(), file.extends) if each}
+        picker = named(select(options, file.extends or "", chosen), name)
+        trouble = box()
+        if file.extends:
+            ui.label("The form shows its settings too. Only what differs is saved here.").classes("help")
 
     def _redraw(self, changed: Set[str]) -> None:
         for section in self._sections:

@@ -1,0 +1,110 @@
+"""What the form and the grid can set."""
+
+import pytest
+
+from webscraper_node import load_node
+from webscraper_node.config.export.documents import form_layouts, setting_schemas
+from webscraper_node.designer.model.columns import ColumnEdits
+from webscraper_node.designer.model.node_file import NodeFile
+from webscraper_node.designer.model.project import Project
+from webscraper_node.designer.model.shapes import connection_shape, node_shape
+from webscraper_node.errors import ConfigError
+
+SHOP = """\
+name: shop
+source: {urls: [a.test]}
+output:
+  format: fields
+  fields:
+    # what it is called
+    name: h2
+    size: .size
+columns:
+  size: string
+  grams: {from: size, regex: '\\d+'}
+expect: {filled: {name: 1, grams: 0.5}}
+destination: {mode: upsert, key: name, table: {connection: db, name: teas}}
+"""
+
+
+def in_schema(schema, definitions, path=()):
+    """Each setting, with `*` for any item of a list or a map."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    for variant in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        yield from in_schema(variant, definitions, path)
+    for name, inner in schema.get("properties", {}).items():
+        yield (*path, name)
+        yield from in_schema(inner, definitions, (*path, name))
+    for inner in (schema.get("items"), schema.get("additionalProperties")):
+        if isinstance(inner, dict):
+            yield from in_schema(inner, definitions, (*path, "*"))
+
+
+def in_form(shape, path=()):
+    for name, inner in shape.fields.items():
+        yield (*path, name)
+        yield from in_form(inner, (*path, name))
+    for inner in shape.inner:
+        yield from in_form(inner, path if shape.kind == "union" else (*path, "*"))
+
+
+def test_the_form_has_a_control_for_every_setting_of_the_schema():
+    node, connections = setting_schemas().values()
+    placed = [
+        name for section in form_layouts()["node"]["ui:options"]["sections"] for name in section["fields"]
+    ]
+    shown = {path for path in in_form(node_shape()) if path[0] in placed}
+    assert shown == set(in_schema(node, node["$defs"]))
+    assert set(in_form(connection_shape(), ("*",))) == set(in_schema(connections, connections["$defs"]))
+
+
+def opened(folder, text=SHOP):
+    (folder / "shop.yaml").write_text(text)
+    return NodeFile(Project(folder), folder.resolve() / "shop.yaml")
+
+
+def test_a_renamed_column_keeps_its_place_and_the_settings_that_name_it(tmp_path):
+    file = opened(tmp_path)
+    for old, new in (("name", "title"), ("size", "pack"), ("grams", "weight")):
+        file.draft.change(ColumnEdits(file.draft).renaming(old, new, ()))
+    file.save()
+    node = load_node(file.path)
+    assert "    # what it is called\n    title: h2\n    pack: .size\n" in file.path.read_text()
+    assert {name: pin.from_ for name, pin in node.columns.items()} == {"pack": None, "weight": "pack"}
+    assert (node.expect.filled, node.destination.key) == ({"title": 1, "weight": 0.5}, ["title"])
+
+
+def test_a_field_goes_with_the_last_column_that_reads_it_but_a_key_stays(tmp_path):
+    file = opened(tmp_path)
+    edits = ColumnEdits(file.draft)
+    file.draft.change(edits.dropping("size"))
+    assert (list(file.node.output.fields), list(file.node.columns)) == (["name", "size"], ["grams"])
+    file.draft.change(edits.dropping("grams"))
+    assert (list(file.node.output.fields), file.node.columns, file.node.expect.filled) == (
+        ["name"],
+        {},
+        {"name": 1},
+    )
+    with pytest.raises(ConfigError, match="the destination's key"):
+        edits.dropping("name")
+
+
+def test_another_base_changes_only_what_is_inherited_and_can_be_undone(tmp_path):
+    (tmp_path / "a.base.yaml").write_text("http: {retries: 1, timeout_s: 20}\nnotes: from a")
+    (tmp_path / "b.base.yaml").write_text("http: {retries: 2, timeout_s: 30}")
+    (tmp_path / "child.yaml").write_text("name: child\nextends: shop.yaml")
+    text = "name: shop\nextends: a.base.yaml  # shared\nsource: {urls: [a.test]}\nhttp: {retries: 5}\n"
+    file = opened(tmp_path, text)
+    assert file.possible_bases() == ["a.base.yaml", "b.base.yaml", "child.yaml"]
+    with pytest.raises(ConfigError, match="starts from this node"):
+        file.extend("child.yaml")
+    file.extend(None)
+    assert "extends" not in file.shown_text
+    file.draft.undo()
+    assert file.is_saved
+    file.extend("b.base.yaml")
+    assert (file.node.http.retries, file.node.http.timeout_s, file.node.notes) == (5, 30, "")
+    file.save()
+    assert file.is_saved
+    assert file.path.read_text() == text.replace("a.base", "b.base")
