@@ -22,7 +22,7 @@ from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.fetch.http.body import Downloads
 from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.results import Results
-from webscraper_node.model.values import Problem, SourceEvent, Task
+from webscraper_node.model.values import PageList, Problem, SourceEvent, Task
 from webscraper_node.sources.recheck import Recheck
 
 
@@ -111,7 +111,10 @@ class Pipeline:
             run_in_background(work(), partial(self.report, "fetching"))
 
     def _with_password_hidden(self, event: SourceEvent) -> SourceEvent:
-        if task := event if isinstance(event, Task) else getattr(event, "task", None):
+        if isinstance(event, PageList):
+            for url in [url for url in event.urls if "@" in url]:
+                self.http.secrets.hide_password_of(url)
+        elif task := event if isinstance(event, Task) else getattr(event, "task", None):
             self.http.secrets.hide_password_of(task.request.url)
         return event
 

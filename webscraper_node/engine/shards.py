@@ -17,7 +17,7 @@ from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.saved_work import ShardFiles
 from webscraper_node.engine.pipeline import OnProgress
 from webscraper_node.engine.run import Run, opened
-from webscraper_node.model.values import Extraction, Problem, SourceEvent, Task
+from webscraper_node.model.values import Extraction, PageList, Problem, SourceEvent, Task
 from webscraper_node.sources.source import Source
 from webscraper_node.text.urls import host_of, site_of
 
@@ -104,4 +104,8 @@ class _Share:
         return self._own(self.whole.follow(task, result))
 
     def _own(self, events: Iterable[SourceEvent]) -> Iterator[SourceEvent]:
-        return (event for event in events if not isinstance(event, Task) or self.is_own(event))
+        for event in events:
+            if isinstance(event, PageList) and not event.problem:
+                yield event.only(list(map(self.is_own, event.tasks())))
+            elif not isinstance(event, Task) or self.is_own(event):
+                yield event

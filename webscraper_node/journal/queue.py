@@ -3,17 +3,19 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from webscraper_node.journal.results import Results
+from webscraper_node.journal.rows import insert_columns
 from webscraper_node.journal.seen import Seen, digest_of
 from webscraper_node.model.values import (
     BrokenChain,
     Extraction,
     LedgerNote,
+    PageList,
     Problem,
     Request,
     Role,
@@ -21,7 +23,7 @@ from webscraper_node.model.values import (
     Task,
     TaskResult,
 )
-from webscraper_node.text.urls import host_of
+from webscraper_node.text.urls import host_of, roots_of
 
 _SCHEMA = """
 PRAGMA cache_size = -8000;
@@ -33,7 +35,6 @@ CREATE TABLE tasks (
     position INTEGER PRIMARY KEY, host TEXT, url TEXT, role TEXT, depth INTEGER, found_on TEXT, lastmod TEXT,
     rest BLOB, shares INTEGER
 );
-CREATE INDEX queue ON tasks (host, position) WHERE host IS NOT NULL;
 CREATE TABLE first_requests (digest BLOB PRIMARY KEY, position INTEGER) WITHOUT ROWID;
 -- `result` is an id among the results.
 CREATE TABLE outcomes (
@@ -45,6 +46,8 @@ CREATE TABLE kept (position INTEGER PRIMARY KEY, chain INTEGER, result INTEGER, 
 CREATE INDEX chains ON kept (chain);
 CREATE TABLE images (url TEXT PRIMARY KEY, name TEXT, result INTEGER);
 """
+# Made at the first claim, which is quicker than keeping it up while a long list is queued.
+_BY_HOST = "CREATE INDEX queue ON tasks (host) WHERE host IS NOT NULL"
 NAME_SEPARATOR = "\x1f"
 _EMPTY_RECORD = ("empty_record", "the page has nothing that the output reads")
 TASK = "position, url, role, depth, found_on, lastmod, rest"
@@ -58,7 +61,7 @@ class Journal:
         self.db.executescript(_SCHEMA)
         self.results = results
         self.folder = path.parent if path else None
-        self.seen = cache(lambda purpose: Seen(self.db, purpose).first_time)
+        self.seen = cache(lambda purpose: Seen(self.db, purpose))
         self._unfollowed: dict[int, Extraction] = {}  # spares reading a recent result back
         self._unfollowed_links = 0
         self._claimed_up_to: dict[str, int] = {}
@@ -79,6 +82,8 @@ class Journal:
         for event in events:
             if isinstance(event, Task):
                 self._queue(event)
+            elif isinstance(event, PageList):
+                self._add_pages(event)
             elif isinstance(event, LedgerNote):
                 query = "UPDATE outcomes SET reason = ?, detail = ? WHERE position = ?"
                 self.db.execute(query, (event.reason, event.detail, event.task.order))
@@ -103,6 +108,8 @@ class Journal:
 
     def claim(self, host: str, limit: int) -> list[Task]:
         """The host's next tasks, in order."""
+        if not self._claimed_up_to:
+            self.db.execute(_BY_HOST)
         rows = self.db.execute(
             f"SELECT {TASK} FROM tasks WHERE host = ? AND position > ? ORDER BY position LIMIT ?",
             (host, self._claimed_up_to.get(host, 0), limit),
@@ -236,6 +243,30 @@ class Journal:
         self._insert(task, host)
         self.waiting[host] += 1
         self.queued += 1
+
+    def _add_pages(self, pages: PageList) -> None:
+        first, count = self.last_position + 1, len(pages.urls)
+        columns: dict[str, Sequence[Any]] = {
+            "position": range(first, first + count),
+            "url": pages.urls,
+            "found_on": pages.found_on,
+        }
+        if any(pages.lastmods):
+            columns["lastmod"] = pages.lastmods
+        if not pages.problem:
+            roots = roots_of(pages.urls)
+            columns["host"] = hosts = list(map({root: host_of(root) for root in set(roots)}.get, roots))
+            self.waiting.update(cast(list[str], hosts))
+            self.queued += count
+        insert = f"INSERT INTO tasks (role, depth, {', '.join(columns)})"
+        insert_columns(self.db, insert, f"('page', 0{', ?' * len(columns)})", *columns.values())
+        self.last_position += count
+        if problem := pages.problem:
+            self.db.execute(
+                "INSERT INTO outcomes (position, outcome, reason, detail, attempts) "
+                "SELECT position, ?, ?, ?, 0 FROM tasks WHERE position >= ?",
+                (*problem[:3], first),
+            )
 
     def _insert(self, task: Task, host: str | None, shares: int | None = None) -> int:
         self.last_position += 1

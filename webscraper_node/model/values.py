@@ -5,7 +5,8 @@ They are named tuples because several are made, and pickled, for every URL.
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from itertools import compress
+from typing import Any, Literal, NamedTuple, cast
 
 from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
 from webscraper_node.model.records import Record
@@ -177,7 +178,29 @@ class BrokenChain(NamedTuple):
     problem: Problem
 
 
-SourceEvent = Task | Rejection | LedgerNote | BrokenChain
+class PageList(NamedTuple):
+    """Many pages to start from, as columns. A `Task` for each of a million would take too long to queue."""
+
+    urls: Sequence[str]
+    found_on: Sequence[str | None]
+    lastmods: Sequence[str | None]
+    problem: Problem | None = None  # why all of them are skipped
+
+    def part(self, start: int, end: int, problem: Problem | None) -> "PageList":
+        return PageList(self.urls[start:end], self.found_on[start:end], self.lastmods[start:end], problem)
+
+    def only(self, are_kept: Sequence[bool]) -> "PageList":
+        if all(are_kept):
+            return self
+        urls, found_on, lastmods = (list(compress(column, are_kept)) for column in self[:3])
+        return PageList(cast(list[str], urls), found_on, lastmods, self.problem)
+
+    def tasks(self) -> Iterator[Task]:
+        for url, found_on, lastmod in zip(*self[:3], strict=True):
+            yield Task(Request(url), found_on=found_on, lastmod=lastmod)
+
+
+SourceEvent = Task | PageList | Rejection | LedgerNote | BrokenChain
 
 
 LEFT_OUT = "_left_out"

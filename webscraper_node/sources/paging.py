@@ -11,6 +11,7 @@ from webscraper_node.model.values import (
     BrokenChain,
     Extraction,
     LedgerNote,
+    PageList,
     PagePosition,
     Problem,
     Rejection,
@@ -66,11 +67,13 @@ class Paged:
 
     def seeds(self) -> Iterator[SourceEvent]:
         for event in self._inner.seeds():
-            yield (
-                event._replace(request=self._pager.first(event), page=PagePosition(0, 1, event.request))
-                if isinstance(event, Task)
-                else event
-            )
+            if isinstance(event, PageList) and not event.problem:
+                yield from map(self._first_page, event.tasks())
+            else:
+                yield self._first_page(event) if isinstance(event, Task) else event
+
+    def _first_page(self, task: Task) -> Task:
+        return task._replace(request=self._pager.first(task), page=PagePosition(0, 1, task.request))
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if task.page is None:

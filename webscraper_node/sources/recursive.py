@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import filterfalse
 
 from webscraper_node.config.sections.source import RecursiveSource
-from webscraper_node.model.values import Extraction, Problem, Rejection, Request, SourceEvent, Task, skipped
-from webscraper_node.sources.inputs.url_list import Entry
+from webscraper_node.model.values import Extraction, Problem, Rejection, SourceEvent, Task, skipped
 from webscraper_node.sources.scope import Globs
-from webscraper_node.sources.source import SourceContext
+from webscraper_node.sources.source import Listed, SourceContext
 from webscraper_node.text.tracking import has_possible_tracking, without_tracking
+from webscraper_node.text.urls import roots_of
 
 KEPT_PAGES = "kept_pages"
 
@@ -67,9 +67,9 @@ class Crawl:
         links = result.links if is_new else filterfalse(has_possible_tracking, result.links)
         yield from self._scope.events(links, depth=task.depth + 1, found_on=task.request.url)
 
-    def _start_at(self, entry: Entry) -> Iterator[SourceEvent]:
-        self._scope.add_site(entry.text)
-        if self._scope.first_time(self._scope.page_of(entry.text)):
-            event = self._scope.admit(Task(Request(entry.text), found_on=entry.place), is_start=True)
-            self._starts_to_follow += isinstance(event, Task)
-            yield event
+    def _start_at(self, listed: Listed) -> Iterator[SourceEvent]:
+        for root in set(roots_of(listed.pages.urls)):
+            self._scope.add_site(root)
+        for pages in self._scope.listed(listed.pages, is_start=True, were_read=listed.were_read):
+            self._starts_to_follow += 0 if pages.problem else len(pages.urls)
+            yield pages

@@ -2,16 +2,34 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import repeat
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Protocol
 from urllib.parse import unquote
 
 from webscraper_node.config.traits import SourceTraits
-from webscraper_node.model.values import Problem, Rejection, Request, Role, SourceEvent, Task, skipped
-from webscraper_node.text.urls import WEB_SCHEMES, normalize, site_of
+from webscraper_node.model.values import (
+    PageList,
+    Problem,
+    Rejection,
+    Request,
+    Role,
+    SourceEvent,
+    Task,
+    skipped,
+)
+from webscraper_node.text.urls import PLAIN_URL, WEB_SCHEMES, normalize, site_of
 
 MAX_URL_LENGTH = 8192
 MAX_DEPTH = 10_000  # even without a limit, a calendar's "next month" has to end
+LISTED_AT_ONCE = 50_000
+
+
+class SeenNames(Protocol):
+    def first_time(self, name: str) -> bool: ...
+
+    def first_times(self, names: Sequence[str]) -> list[bool]: ...
 
 
 class Globs:
@@ -31,8 +49,9 @@ class Globs:
 
 
 class Scope:
-    def __init__(self, first_time: Callable[[str], bool], source: SourceTraits, has_routes: bool) -> None:
-        self.first_time = first_time
+    def __init__(self, seen: SeenNames, source: SourceTraits, has_routes: bool) -> None:
+        self.seen = seen
+        self.first_time = seen.first_time
         self._include = Globs(source.include_urls)
         self._exclude = Globs(source.exclude_urls)
         self._max_urls = source.max_urls
@@ -41,6 +60,11 @@ class Scope:
         self._has_routes = has_routes
         self._sites: set[str] = set()
         self._pages = 0
+
+    @property
+    def room(self) -> int:
+        """How many more pages `max_urls` allows."""
+        return sys.maxsize if self._max_urls is None else self._max_urls - self._pages
 
     def add_site(self, url: str) -> None:
         self._sites.add(site_of(url))
@@ -55,13 +79,43 @@ class Scope:
         role: Role = "page",
         depth: int = 0,
         found_on: str | None = None,
-        lastmods: Sequence[str | None] = (),
     ) -> Iterator[SourceEvent]:
         """A task or a refusal for each URL that has not been met before."""
         prefix = "" if role == "page" else f"{role} "
-        for url, lastmod in zip(map(self.page_of, urls), lastmods or repeat(None), strict=False):
+        for url in map(self.page_of, urls):
             if self.first_time(prefix + url):
-                yield self.admit(Task(Request(url), role, depth, found_on, lastmod=lastmod))
+                yield self.admit(Task(Request(url), role, depth, found_on))
+
+    def listed(self, whole: PageList, is_start: bool = False, were_read: bool = False) -> Iterator[PageList]:
+        """As `events`, for the many pages of a list or a sitemap. Those that `were_read` are valid web URLs."""
+        for start in range(0, len(whole.urls), LISTED_AT_ONCE):
+            pages = whole.part(start, start + LISTED_AT_ONCE, None)
+            if "#" in "".join(pages.urls):
+                pages = pages._replace(urls=list(map(self.page_of, pages.urls)))
+            needs_no_look = (
+                not (self._include or self._exclude)
+                and max(map(len, pages.urls)) <= MAX_URL_LENGTH
+                and (were_read or all(map(PLAIN_URL.fullmatch, pages.urls)))
+            )
+            pages = pages.only(self.seen.first_times(pages.urls))
+            like = Task(Request(""), found_on=whole.found_on[0])
+            yield from self._up_to_limit(pages) if needs_no_look else self._judged(pages, like, is_start)
+
+    def _judged(self, pages: PageList, like: Task, is_start: bool) -> Iterator[PageList]:
+        end = 0
+        for problem, run in groupby(
+            self.malformed(like, url) or self.refusal(like, url, is_start) for url in pages.urls
+        ):
+            part = pages.part(end, end := end + len(list(run)), problem)
+            yield from [part] if problem else self._up_to_limit(part)
+
+    def _up_to_limit(self, pages: PageList) -> Iterator[PageList]:
+        count = min(len(pages.urls), self.room)
+        self._pages += count
+        if count:
+            yield pages.part(0, count, None)
+        if count < len(pages.urls):
+            yield pages.part(count, len(pages.urls), self._past_limit(Task(Request(""))))
 
     def admit(self, task: Task, is_start: bool = False) -> SourceEvent:
         if (url := self.page_of(task.request.url)) != task.request.url:
@@ -93,7 +147,7 @@ class Scope:
             return None
         if len(url) > MAX_URL_LENGTH:
             return skipped("invalid_url", f"longer than {MAX_URL_LENGTH} characters")
-        if normalize(url) != url:
+        if not PLAIN_URL.fullmatch(url) and normalize(url) != url:
             return skipped("invalid_url", "not a valid URL")
         if url.startswith(WEB_SCHEMES) or (url.startswith("file:") and (task.found_on is None or task.page)):
             return None
@@ -104,6 +158,6 @@ class Scope:
             return None
         if task.depth > self._max_depth:
             return skipped("depth", f"more than {self._max_depth} clicks from the start; see source.depth")
-        if self._max_urls is not None and self._pages >= self._max_urls:
+        if self.room <= 0:
             return skipped("max_urls", f"{self._max_urls} URLs were already queued; see source.max_urls")
         return None

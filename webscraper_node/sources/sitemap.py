@@ -1,11 +1,20 @@
 """`method: sitemap`: the pages that sitemaps list."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from webscraper_node.config.sections.source import SitemapSource
-from webscraper_node.model.values import Extraction, Problem, Rejection, SourceEvent, Task, failed, skipped
-from webscraper_node.sources.inputs.url_list import Entry
-from webscraper_node.sources.source import SourceContext
+from webscraper_node.model.values import (
+    Extraction,
+    PageList,
+    Problem,
+    Rejection,
+    SourceEvent,
+    Task,
+    failed,
+    skipped,
+)
+from webscraper_node.sources.source import Listed, SourceContext
 from webscraper_node.text.urls import origin_of
 
 MAX_SITEMAP_DEPTH = 5
@@ -26,7 +35,10 @@ class SitemapPages:
             named = () if isinstance(result, Problem) else result.sitemaps
             yield from self._scope.events(named or [f"{origin_of(url)}/sitemap.xml"], "sitemap", 1, url)
         elif task.role == "sitemap" and isinstance(result, Extraction):
-            yield from self._scope.events(result.links, found_on=url, lastmods=result.lastmods)
+            count = len(result.links)
+            yield from self._scope.listed(
+                PageList(result.links, [url] * count, result.lastmods or [None] * count)
+            )
             for event in self._scope.events(result.sitemaps, "sitemap", task.depth + 1, url):
                 if isinstance(event, Task) and event.depth > MAX_SITEMAP_DEPTH:
                     event = Rejection(event, _TOO_DEEP)
@@ -34,13 +46,15 @@ class SitemapPages:
         elif isinstance(result, Problem) and result.reason == "not_a_sitemap" and task.depth == 0:
             yield from self._instead_of_sitemap(task)
 
-    def _start_at(self, entry: Entry) -> Iterator[SourceEvent]:
-        url = entry.text
-        if entry.kind == "page":
-            return self._scope.events([url], found_on=entry.place)
+    def _start_at(self, listed: Listed) -> Iterator[SourceEvent]:
+        if listed.kind == "page":
+            return self._scope.listed(listed.pages, were_read=listed.were_read)
+        return chain.from_iterable(map(self._sitemap_at, listed.pages.urls, listed.pages.found_on))
+
+    def _sitemap_at(self, url: str, place: str | None) -> Iterator[SourceEvent]:
         if url.removesuffix("robots.txt") == f"{origin_of(url)}/":
-            return self._scope.events([f"{origin_of(url)}/robots.txt"], "robots", found_on=entry.place)
-        return self._scope.events([url], "sitemap", found_on=entry.place)
+            return self._scope.events([f"{origin_of(url)}/robots.txt"], "robots", found_on=place)
+        return self._scope.events([url], "sitemap", found_on=place)
 
     def _instead_of_sitemap(self, task: Task) -> Iterator[SourceEvent]:
         url = task.request.url

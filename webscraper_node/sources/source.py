@@ -1,11 +1,14 @@
 """What every source is."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.model.values import (
     Extraction,
+    PageList,
     Problem,
     Rejection,
     Request,
@@ -14,14 +17,27 @@ from webscraper_node.model.values import (
     Task,
     skipped,
 )
-from webscraper_node.sources.inputs.url_list import Entry
-from webscraper_node.sources.scope import Scope
+from webscraper_node.sources.inputs.url_list import Entry, Kind
+from webscraper_node.sources.scope import LISTED_AT_ONCE, Scope
 from webscraper_node.text.secrets import Secrets
+from webscraper_node.text.urls import roots_of
 
 FirstTime = Callable[[str], bool]
 ValueOfSince = Callable[
     [Callable[[Any], Request]], Any
 ]  # is given the way to make a first request from a value
+
+
+class Listed(NamedTuple):
+    """Entries of one kind that follow one another."""
+
+    pages: PageList
+    kind: Kind
+
+    @property
+    def were_read(self) -> bool:
+        """From a file or a table, which give only valid web URLs."""
+        return self.pages.found_on[0] is not None
 
 
 class SourceContext(NamedTuple):
@@ -36,16 +52,20 @@ class SourceContext(NamedTuple):
     seen: Callable[[str], FirstTime]  # a set of names, kept on disk, for each purpose
     since: ValueOfSince | None = None
 
-    def starts(self, expand: Callable[[Entry], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
-        """What each listed URL leads to. Naming a host is what makes it trusted."""
+    def starts(self, expand: Callable[[Listed], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
+        """What the listed URLs lead to. Naming a host is what makes it trusted."""
         on_url = self.trust.name if self.is_users_own else self.trust.meet
-        for entry in self.urls():
-            if entry.kind == "other":
-                task = Task(Request(entry.text), found_on=entry.place)
-                yield Rejection(task, skipped("not_a_url", f"{entry.place} holds no URL"))
-            else:
-                on_url(entry.text.partition("#")[0])
-                yield from expand(entry)
+        for kind, entries in groupby(self.urls(), attrgetter("kind")):
+            while part := list(islice(entries, LISTED_AT_ONCE)):
+                texts, places = [entry[0] for entry in part], [entry[1] for entry in part]
+                if kind == "other":
+                    for text, place in zip(texts, places, strict=True):
+                        task = Task(Request(text), found_on=place)
+                        yield Rejection(task, skipped("not_a_url", f"{place} holds no URL"))
+                else:
+                    for root in set(roots_of(texts)):
+                        on_url(root.partition("#")[0])
+                    yield from expand(Listed(PageList(texts, places, [None] * len(part)), kind))
 
 
 class Source(Protocol):

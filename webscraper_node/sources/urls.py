@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from webscraper_node.config.sections.source import UrlsSource
 from webscraper_node.model.values import Request, SourceEvent
-from webscraper_node.sources.source import Source, SourceContext
+from webscraper_node.sources.source import Listed, Source, SourceContext, ValueOfSince
 
 _SINCE = re.compile(r"\{since\}|%7Bsince%7D")  # in a path, parsing has encoded the braces
 
@@ -19,12 +19,17 @@ class ListedPages(Source):
         self._since = context.since
 
     def seeds(self) -> Iterator[SourceEvent]:
-        return self._starts(
-            lambda entry: self._scope.events([self._filled(entry.text)], found_on=entry.place)
-        )
+        return self._starts(self._start_at)
 
-    def _filled(self, url: str) -> str:
-        def request_with(since: Any) -> Request:
-            return Request(_SINCE.sub(quote(str(since), safe=""), url))
+    def _start_at(self, listed: Listed) -> Iterator[SourceEvent]:
+        if not self._since:
+            return self._scope.listed(listed.pages, were_read=listed.were_read)
+        urls = [_filled(url, self._since) for url in listed.pages.urls]
+        return self._scope.listed(listed.pages._replace(urls=urls))
 
-        return request_with(self._since(request_with)).url if self._since else url
+
+def _filled(url: str, value_of_since: ValueOfSince) -> str:
+    def request_with(since: Any) -> Request:
+        return Request(_SINCE.sub(quote(str(since), safe=""), url))
+
+    return request_with(value_of_since(request_with)).url

@@ -4,10 +4,19 @@ The exception is a route, such as `#/brew`, which names a view of a page that is
 """
 
 import re
+from collections.abc import Iterable
 
 from ada_url import join_url, normalize_url
 
 WEB_SCHEMES = ("http://", "https://")
+
+# Most URLs are like this, and so are in their WHATWG form without being parsed.
+PLAIN_URL = re.compile(
+    r"https?://(?:(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+|(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}"
+    r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d))(?::(?!80/|443/)(?:[1-5]\d{4}|[1-9]\d{0,3}))?"
+    r"(?:/(?!\.|%2[eE])[\w.~%+=&@:!$*-]*+)++(?:\?[\w.~%+=&@:!$*/?-]*+)?",
+    re.ASCII,
+)
 
 _WITHOUT_SCHEME = re.compile(
     r"(?:localhost|(?:[\w-]{1,63}\.)+(?:[^\W\d_]{2,24}|xn--[\w-]+)|[\w.-]+(?=:\d)"
@@ -70,6 +79,11 @@ def read_typed(text: str) -> str | None:
 def host_of(url: str) -> str:
     """Host and port, the port only when it is not the scheme's default. Empty if not a web URL."""
     return url.split("/", 3)[2].rpartition("@")[2] if url.startswith(WEB_SCHEMES) else ""
+
+
+def roots_of(urls: Iterable[str]) -> list[str]:
+    """Each web URL up to its path, and any other whole. What depends on the host is then done once for many."""
+    return [url[: url.find("/", 8) + 1] if url[0] == "h" else url for url in urls]
 
 
 def hostname_of(host: str) -> str:

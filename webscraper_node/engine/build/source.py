@@ -33,7 +33,7 @@ def build_source(
         plan.inputs.are_the_users_own,
         trust,
         connections.secrets,
-        journal.seen,
+        lambda purpose: journal.seen(purpose).first_time,
         since,
     )
     source = plan.new_source(context)

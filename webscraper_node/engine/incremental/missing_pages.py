@@ -137,7 +137,7 @@ class Incremental:
         if known and self._source.follows_links:
             # An answer that was read and then withdrawn has itself taken the page's addresses.
             was_withdrawn = own is not None and own.reason in ("unexpected_answer", "column_collapsed")
-            is_first = lands_first(_read_in(known), self._journal.seen(KEPT_PAGES))
+            is_first = lands_first(_read_in(known), self._journal.seen(KEPT_PAGES).first_time)
             return known if is_first or was_withdrawn else None
         return known
 

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from webscraper_node.errors import ConfigError
@@ -11,7 +12,7 @@ from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
 from webscraper_node.sources.inputs.rtf import BadRtf, rtf_text
 from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.urls import WEB_SCHEMES, read_typed
+from webscraper_node.text.urls import PLAIN_URL, WEB_SCHEMES, read_typed
 from webscraper_node.text.user_files import RICH_TEXT, SPREADSHEET, WORD_DOCUMENT, document_kind
 
 MAX_LIST_BYTES = 1 << 30
@@ -22,6 +23,9 @@ _LIST_MARK = re.compile(r"^(?:[-*•·–]|\d{1,7}[.)])\s+")
 _URL = re.compile(
     r'(?:https?://|(?<![\w./@-])www\.)(?:(?![,;|](?:https?://|www\.)|\]\()[^\s<>"“”„«»])+', re.IGNORECASE
 )
+_LINE = re.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r\r?\n|.|\Z)", re.DOTALL)
+_PLAIN_LINES = re.compile(rf"(?:{PLAIN_URL.pattern}\r?\n){{1,1000}}+", re.ASCII)
+_ONE_ADDRESS = re.compile(r"https?://[\w.~%+=&@:/?-]+|\w[\w.-]*+(?:/[\w./-]*)?")
 _DOCUMENT = r"\.(?:txt|rtf|xml|csv|pdf|html?|php|aspx?|docx?|xlsx?|json)"
 _URL_WITH_SPACES = re.compile(
     rf"https?://[^\s/]+/(?:(?!\.\w{{2,5}} | www\.)[^\t#,;:\"])*{_DOCUMENT}", re.IGNORECASE
@@ -71,13 +75,26 @@ def read_list(data: bytes, name: str) -> Iterator[Entry]:
 
 def _text_entries(text: str, name: str) -> Iterator[Entry]:
     separator = _separator_of_cells(text) if name.lower().endswith((".csv", ".tsv")) else None
-    for number, typed in enumerate(re.split(r"\r\r?\n|[\r\n\v\f\x85\u2028\u2029]", text), 1):
-        line = (typed if typed.isascii() else typed.translate(_INVISIBLE)).strip()
-        if separator:
-            line = separator.sub(lambda match: match[1] or "\t", line)
-        if not line.strip(",;\t\x1a" + _QUOTES) or line.lstrip(_QUOTES).startswith("#"):
-            continue
-        yield from _entries(_urls_in_line(line), line, f"{name}:{number}")
+    start, number = 0, 1
+    while found := (plain := _PLAIN_LINES.match(text, start)) or (
+        start < len(text) and _LINE.match(text, start)
+    ):
+        if plain:  # these need no reading
+            urls = plain[0].split()
+            places = [f"{name}:{each}" for each in range(number, number + len(urls))]
+            yield from map(tuple.__new__, repeat(Entry), zip(urls, places, repeat("url")))
+        else:
+            yield from _line_entries(found[1], f"{name}:{number}", separator)
+        start, number = found.end(), number + (len(urls) if plain else 1)
+
+
+def _line_entries(typed: str, place: str, separator: re.Pattern[str] | None) -> list[Entry]:
+    line = (typed if typed.isascii() else typed.translate(_INVISIBLE)).strip()
+    if separator:
+        line = separator.sub(lambda match: match[1] or "\t", line)
+    if not line.strip(",;\t\x1a" + _QUOTES) or line.lstrip(_QUOTES).startswith("#"):
+        return []
+    return _entries(_urls_in_line(line), line, place)
 
 
 def _separator_of_cells(text: str) -> re.Pattern[str] | None:
@@ -89,6 +106,8 @@ def _separator_of_cells(text: str) -> re.Pattern[str] | None:
 
 
 def _urls_in_line(line: str) -> list[str]:
+    if _ONE_ADDRESS.fullmatch(line):
+        return _web_urls([line])
     line = _LIST_MARK.sub("", re.split(r"\s#", line, maxsplit=1)[0]).strip()
     bare = line.rstrip(",;").strip(_QUOTES).strip()
     if " " in bare and _URL_WITH_SPACES.fullmatch(bare):

@@ -1,0 +1,91 @@
+"""Long lists are read and queued in bulk. That must give what reading each URL by itself gives."""
+
+import random
+import re
+
+import pytest
+
+from webscraper_node.sources import scope, source
+from webscraper_node.sources.inputs import url_list
+from webscraper_node.text.urls import PLAIN_URL, normalize
+
+STARTS = ["http://", "https://"] * 6 + ["", "", "", "HTTP://", "www.", "- ", " "]
+HOSTS = ["a.test", "www.b-c.test", "10.0.0.1", "a", "a.test:8080", "shop.example.com"] * 3 + [
+    *(
+        "xn--a.test",
+        "a.xn--",
+        "a.0x1f",
+        "a.1",
+        "1.2.3",
+        "01.2.3.4",
+        "256.1.1.1",
+        "A.test",
+        "a..test",
+        "a.test.",
+        "-.a-",
+    ),
+    *(
+        "a.test:80",
+        "a.test:443",
+        "a.test:080",
+        "a.test:65536",
+        "a.test:",
+        "u:p@a.test",
+        "é.test",
+        "urls.txt",
+        "a_b.test",
+    ),
+]
+PIECES = [
+    *"///////abcXY019",
+    *"._~%+=&@:!$*-?#,;'()|^ \t\\é",
+    "..",
+    "%2e",
+    "%2E",
+    "%20",
+    ".html",
+    "www.",
+    "http://",
+]
+
+
+def urls(count):
+    chance = random.Random(0)
+    for _ in range(count):
+        rest = "".join(chance.choices(PIECES, k=chance.randrange(6)))
+        yield chance.choice(STARTS) + chance.choice(HOSTS) + chance.choice(["/", "/", "/", ""]) + rest
+
+
+def test_a_plain_url_is_in_its_normal_form():
+    plain = list(filter(PLAIN_URL.fullmatch, urls(60_000)))
+    assert len(plain) > 5000
+    assert list(map(normalize, plain)) == plain
+
+
+@pytest.mark.parametrize("name", ["urls.txt", "urls.csv"])
+def test_plain_lines_are_read_as_any_other(monkeypatch, name):
+    chance = random.Random(1)
+    ends = ["\n"] * 9 + ["\r\n", "\r\r\n", "\r", "\n\n", "\u2028"]
+    data = "".join(url + chance.choice(ends) for url in urls(20_000)).encode()
+    entries = list(url_list.read_list(data, name))
+    monkeypatch.setattr(url_list, "_PLAIN_LINES", re.compile("(?!)"))
+    monkeypatch.setattr(url_list, "_ONE_ADDRESS", re.compile("(?!)"))
+    assert entries == list(url_list.read_list(data, name))
+
+
+@pytest.mark.parametrize("method", ["urls", "recursive"])
+def test_each_line_keeps_its_place_and_its_reason(project, site, monkeypatch, method):
+    for module in (scope, source):
+        monkeypatch.setattr(module, "LISTED_AT_ONCE", 3)
+    site.fallback = lambda request: f"page {request.path}"
+    paths = ["/a", "/b", "/a", "/no", None, "/c#top", "/" + "x" * 9000, "/d", "/c", "/e", "/f", "/no/2"]
+    (project.folder / "urls.txt").write_text(
+        "\n".join(site.url(path) if path else "and these" for path in paths)
+    )
+    result = project.run({"file": "urls.txt"}, method, source={"exclude_urls": ["*/no*"], "max_urls": 4})
+    assert result.paths == ["/a", "/b", "/c", "/d"]
+    reasons = {int(line["found_on"].removeprefix("urls.txt:")): line["reason"] for line in result.ledger}
+    assert list(reasons.items()) == [
+        *{1: None, 2: None, 4: "exclude_urls", 5: "not_a_url", 6: None, 7: "invalid_url", 8: None}.items(),
+        *{10: "max_urls", 11: "max_urls", 12: "exclude_urls"}.items(),
+    ]
