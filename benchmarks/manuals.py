@@ -1,6 +1,8 @@
 """Builds a site of any size from real HTML manuals."""
 
 import math
+import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,20 +12,33 @@ DEBIAN_MANUALS = (
 )
 START_PAGE = "start.html"
 
+_CANONICAL = re.compile(rb'<link rel="canonical"[^>]*>')
+
 
 def build_site(root: Path, manuals: Sequence[Path], min_pages: int) -> int:
     """Link copies of the manuals below `root`, under one start page, and return the number of copies."""
     copies = max(1, math.ceil(min_pages / sum(len(pages_of(manual)) for manual in manuals)))
     items = []
+    for number, manual in enumerate(manuals):
+        shutil.copytree(manual, root / f"copy0-manual{number}", copy_function=_copy_as_own_page)
     for copy in range(copies):
-        for number, manual in enumerate(manuals):
+        for number in range(len(manuals)):
             name = f"copy{copy}-manual{number}"
-            (root / name).symlink_to(manual.resolve())
+            if copy:
+                (root / name).symlink_to(f"copy0-manual{number}")
             items.append(f'<li><a href="{name}/index.html">{name}</a></li>')
     # Crawl4AI takes a page without a body tag, or with hardly any text, for a bot challenge.
     body = f"<p>Each link leads to a copy of a manual, with all of its pages.</p><ul>{''.join(items)}</ul>"
     (root / START_PAGE).write_text(f"<!doctype html><title>Manuals</title><body>{body}</body>")
     return copies
+
+
+def _copy_as_own_page(source: str, target: str) -> None:
+    """Copies that name one canonical URL are duplicates, which we would drop and the peers would keep."""
+    if source.endswith(".html"):
+        Path(target).write_bytes(_CANONICAL.sub(b"", Path(source).read_bytes()))
+    else:
+        Path(target).symlink_to(Path(source).resolve())
 
 
 def pages_of(manual: Path) -> list[Path]:
