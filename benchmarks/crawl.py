@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks import environment, nginx, options, report
 from benchmarks.manuals import DEBIAN_MANUALS, START_PAGE, build_site
@@ -61,6 +62,9 @@ def compare(names: Sequence[str], min_pages: int, arguments: argparse.Namespace)
         results = take_turns(contenders, arguments.repeat, once=SLOW)
     check_page_counts(results)
     print(report.table(results, baseline=US), end="\n\n")
+    if US in results:
+        share = median(run.timing.main_cpu_s / run.timing.cpu_s for run in results[US])
+        print(f"Our main process used {share:.0%} of our processor time, and the workers used the rest.")
     manuals = ", ".join(map(str, arguments.manuals))
     print(f"Site: {copies} x ({manuals}), concurrency {arguments.concurrency}", end="\n\n", flush=True)
 

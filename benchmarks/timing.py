@@ -2,6 +2,7 @@
 
 import compileall
 import ctypes
+import math
 import os
 import resource
 import shlex
@@ -26,9 +27,12 @@ STDOUT = "stdout.txt"
 class Timing:
     wall_s: float
     cpu_s: float
+    main_cpu_s: float = math.nan  # of the first process alone
 
     def __add__(self, other: "Timing") -> "Timing":
-        return Timing(self.wall_s + other.wall_s, self.cpu_s + other.cpu_s)
+        return Timing(
+            self.wall_s + other.wall_s, self.cpu_s + other.cpu_s, self.main_cpu_s + other.main_cpu_s
+        )
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ def time_command(command: Sequence[object], folder: Path) -> Timing:
             words, cwd=folder, env=variables, stdout=out, stderr=err, start_new_session=True
         )
         try:
+            main_cpu_s = _own_cpu_s_at_exit(process.pid)
             status = process.wait()
             wall_s = time.perf_counter() - started
         finally:
@@ -63,13 +68,22 @@ def time_command(command: Sequence[object], folder: Path) -> Timing:
     if status != 0:
         messages = stderr.read_text(errors="replace")[-4000:]
         raise SystemExit(f"{messages}\n`{shlex.join(words)}` exited with status {status}")
-    return Timing(wall_s, _children_cpu_s() - cpu_before)
+    return Timing(wall_s, _children_cpu_s() - cpu_before, main_cpu_s)
 
 
 @cache
 def _compile_package() -> None:
     """As pip has done for the peers, and does for users."""
     compileall.compile_dir(Path(webscraper_node.__file__).parent, quiet=1)
+
+
+def _own_cpu_s_at_exit(pid: int) -> float:
+    """Waits until the process has ended. Once it is reaped, its time is only known together with its workers'."""
+    if sys.platform != "linux":
+        return math.nan
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _children_cpu_s() -> float:
