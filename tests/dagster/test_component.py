@@ -75,7 +75,7 @@ def test_one_file_holds_several_documents_inline_or_naming_a_node_file(load):
         ("", "defs.yaml:7 attributes"),
         ("  node: bad.yaml\n", "bad.yaml:3 colour"),
         ("  node: missing.yaml\n", "missing.yaml: cannot be read"),
-        ("  node: bad.yaml\n  name: two\n", "defs.yaml:8 node: stands alone"),
+        ("  node: bad.yaml\n  name: two\n", "defs.yaml:8 node: takes a path"),
     ],
 )
 def test_a_mistake_is_reported_by_file_and_line(load, second, message):

@@ -32,7 +32,7 @@ def test_the_defaults_are_xskrapes_but_an_outage_raises():
         ('{url: "http://127.0.0.1/", method: "step_sequential"}', None, r"needs \{0\}"),
         ('{url: "http://127.0.0.1/{0}", arguments: [{}]}', None, "step_sequential"),
         ('{url: "a", "url": "b"}', None, "'url' is given twice"),
-        ('{url: "http://127.0.0.1/", username: "\\ud800"}', None, "half a character"),
+        ('{url: "http://127.0.0.1/", username: "\\ud800"}', None, "incomplete Unicode escape"),
         ("{}", None, "parseUrl.url: is missing"),
         (STEPS + 'stop_on: "all"}', None, "stop_on: 'all'"),
         (STEPS + "arguments: [{end: 3}]}", None, r"arguments\[0\].end"),

@@ -83,7 +83,7 @@ def test_excels_xml_gives_the_targets_of_its_cells():
     [
         ("n.yaml", r"{\rtf1\ansi name: a\par}", "is rich text, not YAML; save it as plain text"),
         ("n.yaml", "name:\xa0a\nsource:\xa0b\n  urls: c", "plain space after the colon"),
-        ("n.yaml.txt", "name: a", r"there is n\.yaml\.txt, so check the ending"),
+        ("n.yaml.txt", "name: a", r"there is n\.yaml\.txt, so check the file extension"),
     ],
 )
 def test_a_node_as_an_editor_may_save_it_is_explained(tmp_path, name, text, message):

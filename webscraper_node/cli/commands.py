@@ -43,7 +43,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Take pages from the web into a dataset. Exit codes: 0 done, 1 the run failed, 2 bad configuration."""
+    """Turn web pages, files and APIs into datasets. Exit codes: 0 done, 1 the run failed, 2 bad configuration."""
 
 
 @contextmanager
@@ -69,22 +69,25 @@ def _load(path: Path, assignments: list[str] | None) -> "Node":
 @app.command()
 def suggest(
     urls: Annotated[
-        list[str], typer.Argument(metavar="URL...", help="A page, an API or a file; or several of one kind.")
+        list[str],
+        typer.Argument(metavar="URL...", help="A page, an API or a file. You can give several of one kind."),
     ],
     examples: Annotated[
         list[str] | None,
         typer.Option(
             "--example",
             metavar="NAME=VALUE",
-            help="A column that you want, and a value of it that the page shows.",
+            help="A column name and one value from the page, as in price=9.80.",
         ),
     ] = None,
     write: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the node.")] = None,
-    take: Annotated[int, typer.Option(min=0, metavar="N", help="Take that one of the other readings.")] = 0,
+    take: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Use the other reading that has this number.")
+    ] = 0,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out a node from an address, and show it with a sample of its records."""
+    """Suggest a node for an address, and show a sample of its records."""
     with _exit_codes(as_json):
         from webscraper_node.cli import design
         from webscraper_node.config.files.env_file import load_env_file
@@ -126,16 +129,18 @@ def run(
     assignments: Assignments = None,
     as_json: AsJson = False,
     partition: Partition = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Drop the work that an earlier run left.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Start from the beginning, and do not resume.")
+    ] = False,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Take up a run even if `expect` stopped it.")
+        bool, typer.Option("--resume", help="Resume the last run, even if it is old or was refused.")
     ] = False,
     accept: Annotated[bool, typer.Option("--accept", help="Publish a result that was refused.")] = False,
 ) -> None:
-    """Scrape everything, and publish the dataset. A run that was cut short is carried on."""
+    """Scrape everything, and publish the dataset. An interrupted run is resumed."""
     with _exit_codes(as_json):
         if fresh and resume:
-            raise ConfigError("--fresh and --resume say the opposite; give one")
+            raise ConfigError("--fresh and --resume cannot be used together; give only one")
         node = _load(path, assignments).for_partition(partition)
         from webscraper_node.engine.run import run as run_node
 
@@ -185,7 +190,7 @@ def preview(
 
 @app.command()
 def validate(path: NodeFile, assignments: Assignments = None, as_json: AsJson = False) -> None:
-    """Check a node, its secrets, its connections, its URL lists and that Dagster loads it, without a request to the web."""
+    """Check a node's settings, secrets, connections and URL lists, and that Dagster loads it. Nothing is scraped."""
     with _exit_codes(as_json):
         node = _load(path, assignments)
         from webscraper_node.dagster.definitions import check_loadable
@@ -204,11 +209,15 @@ def validate(path: NodeFile, assignments: Assignments = None, as_json: AsJson = 
 @app.command()
 def tables(
     url: Annotated[str, typer.Argument(metavar="URL", help="A URL, a file, or a WebGetTable expression.")],
-    criteria: Annotated[str | None, typer.Option(help="Only the table that these pick.")] = None,
+    criteria: Annotated[
+        str | None, typer.Option(help="Show only the table that matches these criteria.")
+    ] = None,
     view: Annotated[
         str | None, typer.Option(metavar="NAME", help="Print a CREATE VIEW for the table instead.")
     ] = None,
-    config: Annotated[str | None, typer.Option(help="WebGetTable's, as in ConsiderFooters=true.")] = None,
+    config: Annotated[
+        str | None, typer.Option(help="The config of WebGetTable, as in ConsiderFooters=true.")
+    ] = None,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
@@ -240,9 +249,9 @@ def sql(
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(help="Where the project goes.")] = Path(),
-    url: Annotated[str | None, typer.Option(help="What the first node reads, as `suggest` finds it.")] = None,
+    url: Annotated[str | None, typer.Option(help="The address that the first node reads.")] = None,
 ) -> None:
-    """Write a project that runs: a node, and the definitions that load it into Dagster."""
+    """Create a project with one node and its Dagster definitions."""
     from webscraper_node.cli.project import write_project
 
     with _exit_codes():

@@ -49,7 +49,8 @@ def show_tables(
     )
     if not page.tables:
         raise RunError(
-            f"{page.url} has no table. If a script draws one, look for the file or the API that it reads"
+            f"{page.url} has no table. If a script adds one, try webscraper suggest, which looks for the "
+            "script's data"
         )
     if view:
         statement = create_view(view, page.tables[0], url, config)

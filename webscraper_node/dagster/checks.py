@@ -12,7 +12,9 @@ _DRIFT, _URLS = "schema_drift", "all_urls_scraped"
 
 def check_specs(key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
     return [
-        dg.AssetCheckSpec(_DRIFT, asset=key, description="The columns found are those pinned, if any are."),
+        dg.AssetCheckSpec(
+            _DRIFT, asset=key, description="The columns match the pinned columns, if the node has any."
+        ),
         dg.AssetCheckSpec(_URLS, asset=key, description="No URL failed, and no limit left any out."),
     ]
 

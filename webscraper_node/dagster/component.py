@@ -130,7 +130,8 @@ def _node_file(document: YamlDocument, folder: Path) -> Path | None:
         return None
     if len(document.data) > 1 or not isinstance(name := document.data["node"], str):
         raise ConfigError(
-            f"{document.place_of(('node',))} node: stands alone, with a path; put the settings in that file"
+            f"{document.place_of(('node',))} node: takes a path and no other attributes; put the settings "
+            "in that file"
         )
     return folder / name
 

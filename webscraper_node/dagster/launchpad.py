@@ -20,7 +20,7 @@ def config_schema(node: Node) -> dict[str, dg.Field]:
     prefilled: dict[str, Any] = node.shown() | {"extra": {}}
     switches = {ACCEPT: "Publish a result that was refused."}
     if node.dagster.io_manager_key:
-        switches[ACCEPT_COLUMNS] = "Hand over changed columns, as the IO manager's table is ready for them."
+        switches[ACCEPT_COLUMNS] = "Give changed columns to the IO manager. Alter or drop its table first."
     return {
         name: dg.Field(
             dg.Any, is_required=False, default_value=value, description=Node.model_fields[name].description

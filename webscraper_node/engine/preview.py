@@ -120,9 +120,11 @@ def _estimate(plan: Plan, reader: JournalReader, schedule: PreviewScheduler, pac
 def _caveat(plan: Plan, estimate: Estimate | None) -> str | None:
     is_small = estimate and estimate.is_complete and estimate.urls < MIN_PAGES
     if plan.output.drops_repeated and not is_small:
-        return "A run also drops the blocks that repeat across a site, which a sample is too small to tell."
+        return (
+            "A run also drops the blocks that repeat across a site, but a sample is too small to find them."
+        )
     if since := plan.source.since:
         return (
-            f"A preview asks for the rows since {since.start}. A run goes on from the last published value."
+            f"A preview asks for the rows since {since.start}. A run continues from the last published value."
         )
     return None

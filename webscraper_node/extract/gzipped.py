@@ -22,7 +22,7 @@ class WithGunzip:
             try:
                 response = response._replace(body=inflate(response.body, self.max_bytes))
             except TooLarge:
-                return failed("too_large", "the gzip file expands past http.max_response_mb")
+                return failed("too_large", "the unpacked gzip file is larger than http.max_response_mb")
             except zlib.error as error:
                 return failed("bad_encoding", f"the gzip file is damaged: {error}")
         return self.inner.extract(task, response)

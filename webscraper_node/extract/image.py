@@ -52,7 +52,7 @@ class ImageExtractor:
                 return _unwanted("svg")
             return failed(
                 "not_an_image",
-                f"not a whole image, though sent as {excerpt(response.media_type or 'one', 100)}",
+                f"not a complete image, although it was sent as {excerpt(response.media_type or 'one', 100)}",
             )
         name = f"images/{hashlib.sha256(response.body).hexdigest()}.{'jpg' if format_ == 'jpeg' else format_}"
         facts = {

@@ -88,7 +88,7 @@ class WithPaging:
         except ValueError as error:
             result = self.inner.extract(task, response)
             trouble = failed(
-                "bad_next_page", f"source.paging does not suit this answer: {excerpt(error, 200)}"
+                "bad_next_page", f"source.paging does not work on this answer: {excerpt(error, 200)}"
             )
             return result if isinstance(result, Problem) else trouble
         rows = _rows_in(document, self.whole_rows) if self.whole_rows else ""

@@ -58,7 +58,7 @@ class SitemapExtractor:
             text = decode_text(body, xml_charset(body))
             entries = _xml_entries(text, url) if is_xml_sitemap(text) else _text_entries(text, task, url)
         except TooLarge:
-            return failed("too_large", "the sitemap expands past http.max_response_mb")
+            return failed("too_large", "the unpacked sitemap is larger than http.max_response_mb")
         except (BadXml, zlib.error) as error:
             return failed("bad_sitemap", f"the sitemap is damaged: {error}")
         if task.role == "sitemap" and not text.strip():

@@ -45,11 +45,11 @@ class Redirecting:
                 )
             following = _next_hop(request, result.status, url)
             if following.body and leaves(request.url, url):
-                return _after(result, failed("bad_redirect", f"the request's body is not sent on to {url}"))
+                return _after(result, failed("bad_redirect", f"the request's body is not forwarded to {url}"))
             if problem := refusal(url):
                 return _after(result, problem._replace(detail=f"redirected to {url}: {problem.detail}"))
             if (wait_s := retry_after(result.headers) or 0) > MAX_WAIT_S:
-                detail = f"Retry-After asks for {wait_s:g} s before {url}, and the cap is {MAX_WAIT_S} s"
+                detail = f"Retry-After asks for {wait_s:g} s before {url}, and the limit is {MAX_WAIT_S} s"
                 return _after(result, failed("retry_after", detail))
             if wait_s > 0:
                 await asyncio.sleep(wait_s)

@@ -37,7 +37,8 @@ class State(Results):
         super().__init__(path, secrets)
         if self.db.execute("PRAGMA user_version").fetchone()[0] > STATE_VERSION:
             raise ConfigError(
-                "incremental: the saved state is of a later release of webscraper-node; upgrade"
+                "incremental: the saved state was written by a later release of webscraper-node; upgrade "
+                "the package"
             )
         self.db.executescript(f"{_SCHEMA} PRAGMA user_version = {STATE_VERSION};")
 

@@ -139,5 +139,5 @@ def _in_url(text: str, before: str, after: str) -> str:
 
 def _in_header(text: str, before: str, after: str) -> str:
     if _CONTROL.search(text):
-        raise ValueError("holds a line break or another control character, which a header cannot")
+        raise ValueError("holds a line break or another control character, which is not allowed in a header")
     return text

@@ -161,7 +161,7 @@ def _expression(parse_url: str) -> _Expression:
         why = (
             error.msg
             if isinstance(error, json.JSONDecodeError)
-            else "it is too large, or escapes half a character"
+            else "it is too large, or has an incomplete Unicode escape"
         )
         raise ConfigError(
             f'parseUrl: the expression is not JSON ({why}); write it like {{url: "https://example.com/"}}'

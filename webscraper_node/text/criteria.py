@@ -88,7 +88,7 @@ def _count(term: str, value: str, least: int) -> int:
 
 def _once(term: str, given: dict[str, list[str]]) -> str | None:
     if len(set(given[term])) > 1:
-        raise ValueError(f"{term} is not valid more than once; keep one")
+        raise ValueError(f"{term} is given more than once; keep one")
     return next(iter(given[term]), None)
 
 

@@ -39,7 +39,7 @@ def read_file(path: Path, label: str, max_bytes: int = 1 << 30) -> bytes:
         # Windows hides endings, so Notepad's urls.txt.txt looks like urls.txt.
         is_missing = isinstance(error, FileNotFoundError) and path.name
         longer = min(path.parent.glob(f"{escape(path.name)}.*"), default=None) if is_missing else None
-        way_out = f"there is {longer.name}, so check the ending" if longer else "check the path"
+        way_out = f"there is {longer.name}, so check the file extension" if longer else "check the path"
         raise ConfigError(f"{label} cannot be read ({error.strerror}); {way_out}") from None
 
 

@@ -153,5 +153,5 @@ def test_a_wait_past_the_cap_fails_and_the_host_is_soon_left_alone(project, site
     urls = site.serve(pages(6, Reply(status=429, headers={"Retry-After": 86400})))
     result = project.run(urls, http={"per_host_concurrency": 1})
     assert list(endings(result).values()) == [("http_429", 1)] * 3 + [("retry_after", 0)] * 3
-    assert "86400 s, and the cap is 120 s" in result.line(urls[0])["detail"]
+    assert "86400 s, and the limit is 120 s" in result.line(urls[0])["detail"]
     assert seen(site, "/3") == []

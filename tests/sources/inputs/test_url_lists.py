@@ -143,7 +143,7 @@ def test_xml_gives_the_urls_in_its_text_and_attributes(text):
         (f"<l><url>{A}</url>\n<url>{A[:-4]}", "damaged .line 2"),
         (f"<l><url>{A}</url></l>\n<l><url>{B}</url></l>", "damaged .line 2"),
         (f"<l><url>{A}</url></l>\n{B}", "damaged .line 2"),
-        (rf"{{\rtf1 {A}\par {A[:-4]}", "cut short"),
+        (rf"{{\rtf1 {A}\par {A[:-4]}", "incomplete"),
         (r"{\rtf1 \u99999999 }", "damaged"),
         (gzip.compress(A.encode(), mtime=0)[:-9], "damaged"),
         (b"PK\3\4\x14\0\0\0", "not a text file"),

@@ -102,7 +102,7 @@ def _message(details: ErrorDetails, place: _Location, root: type[BaseModel], is_
         )
         return f"{value} is too {excess}; use {allowed_range(place.field)}"
     if not is_private and isinstance(value, str) and (secret := SECRET.fullmatch(value)):
-        return f"{value} is a secret, and this setting is shown; use ${{plain:{secret[1]}}}"
+        return f"{value} is a secret, but this setting is not hidden; if it is not secret, use ${{plain:{secret[1]}}}"
     if kind == "literal_error":
         return _not_a_choice(value, re.findall("'(.*?)'", context["expected"]))
     expected = _EXPECTED.get(kind.partition("_")[0])

@@ -105,7 +105,7 @@ class AlchemyDatabase(Database):
     def _engine(self, address: sa.URL, options: dict[str, Any]) -> sa.Engine:
         try:
             if address.get_dialect().is_async:
-                raise self._mistake(f"{address.drivername} is an asyncio driver; name one that is not")
+                raise self._mistake(f"{address.drivername} is an asyncio driver; use a synchronous driver")
             return sa.create_engine(address, poolclass=sa.NullPool, connect_args=options)
         except (sa.exc.NoSuchModuleError, ImportError) as error:
             way_out = (

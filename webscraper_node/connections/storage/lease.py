@@ -74,8 +74,8 @@ class Lease:
 
     def _without_conditions(self) -> ConfigError:
         return ConfigError(
-            f"destination.path: the store of s3://{self._object['Bucket']} has no conditional writes, "
-            "which keep two runs apart; upgrade it, or publish to a folder and copy that"
+            f"destination.path: the store of s3://{self._object['Bucket']} has no conditional writes, so "
+            "two runs could publish at once; upgrade it, or publish to a folder and copy that"
         )
 
     def _read(self) -> tuple[str, bytes]:

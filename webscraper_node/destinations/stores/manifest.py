@@ -57,7 +57,7 @@ class Manifest(BaseModel, defer_build=True):
                 way_out = "drop that column or the table" if self.is_table else "use another path"
                 report.remarks.append(
                     f"{name} is pinned as {pins[name]}, but the destination holds it as {type_}; "
-                    f"to start afresh, {way_out}"
+                    f"to start again, {way_out}"
                 )
         self.untyped = [name for name in shared if name not in earlier and not pins.get(name)]
         self.columns = report.columns = {name: str(type_) for name, type_ in shared.items()}

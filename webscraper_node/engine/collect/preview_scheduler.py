@@ -17,7 +17,9 @@ _RANDOM_SITEMAPS = 20
 _LINKS_AT_ONCE = 1000
 _RANDOM_RESPONSES = 5  # that a random sample of rows is drawn from, at least
 _TRIES_PER_IMAGE = 10
-_OVER_THE_SIZE = skipped("max_image_kb", "a run takes it; see preview.max_image_kb")
+_OVER_THE_SIZE = skipped(
+    "max_image_kb", "too large for the preview, but a run downloads it; see preview.max_image_kb"
+)
 
 
 class PreviewScheduler:

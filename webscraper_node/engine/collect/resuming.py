@@ -5,7 +5,8 @@ from webscraper_node.journal.results import Results
 from webscraper_node.model.values import Task, TaskResult, failed
 
 _SCROLLED_ON = failed(
-    "paging_failed", "the site gives one cursor for all pages, so paging cannot be resumed; run afresh"
+    "paging_failed",
+    "the site gives one cursor for all pages, so paging cannot be resumed; run again with --fresh",
 )
 
 

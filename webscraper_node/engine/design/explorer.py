@@ -154,7 +154,9 @@ class Explorer:
                 break
             page, first = earlier, url
         if url:
-            self.notes.append("The list has earlier pages, which are not read. Put its first in source.urls.")
+            self.notes.append(
+                "The list has earlier pages, which are not read. Put its first page in source.urls."
+            )
         if url or not first:
             return found
         self.notes.append("The address is a later page of a list, so the node starts at the first page.")
@@ -302,7 +304,7 @@ def _for_all_urls(reading: Reading) -> Reading:
     kept = {key: source[key] for key in ("method", "paging") if key in source}
     if paging.get("method") != "step":
         return reading._replace(settings=reading.settings | {"source": kept})
-    note = "The answers seem to have further pages. Put {page} into each URL, and set source.paging."
+    note = "The answers seem to have more pages. Put {page} into each URL, and set source.paging."
     return reading._replace(settings={"output": reading.settings["output"]}, notes=[*reading.notes, note])
 
 

@@ -106,7 +106,7 @@ def _tried(explorer: Explorer, found: Found) -> tuple[Reading, Preview]:
         return reading._replace(notes=[*reading.notes, note]), unpaged
     if line.outcome != "failed" and not reading.is_paging_a_guess:  # the list ends after one page, for now
         return reading, replace(sample, records=sample.records[:10])
-    note = f"Only this page is read, since {line.url} gave no further rows. If there are more, set source.paging."
+    note = f"Only this page is read, since {line.url} gave no new rows. If there are more, set source.paging."
     reading = _without_paging(reading)._replace(notes=[*reading.notes, note])
     return reading, explorer.preview(found._replace(reading=reading))
 

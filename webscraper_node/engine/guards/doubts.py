@@ -112,7 +112,7 @@ class Doubts:
             if not usual or not usual.isdisjoint(map(squashed, names)):
                 continue
             is_small = len(names) <= _A_MESSAGES_KEYS and bool(earlier or len(names) < len(commonest))
-            problem = unexpected(f"it has none of the usual columns, but {excerpt(', '.join(names), 200)}")
+            problem = unexpected(f"it has none of the usual columns; it has {excerpt(', '.join(names), 200)}")
             is_beside_data = bool(data) and commonest != names
             may_be_message = is_beside_data and (is_message(names) or (is_one_api and is_small))
             for answer in self._answers.with_layout(names):

@@ -103,7 +103,7 @@ def _shrink(setting: str, limit: float, least: int, baseline: RunReport, report:
     """Distinct records are checked too: a login or maintenance page at every URL is not empty."""
     for label, before, now in (
         ("non-empty records", baseline.non_empty_records, report.non_empty_records),
-        ("records with a text of their own", baseline.distinct_records, report.distinct_records),
+        ("records with different text", baseline.distinct_records, report.distinct_records),
     ):
         if before >= least and (before - now) / before > limit:
             what = f"the {label} fell from {before:,} to {now:,}, and expect.{setting} is {limit:g}"

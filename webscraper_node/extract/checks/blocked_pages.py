@@ -25,7 +25,7 @@ from webscraper_node.text.urls import names_login
 if TYPE_CHECKING:  # a worker starts in half the time without Pydantic
     from webscraper_node.config.sections.browser import Render
 
-UNRENDERED = failed("unrendered", "the page is for the browser to render")
+UNRENDERED = failed("unrendered", "the page needs the browser")
 
 _EMPTY_LIST = Extraction(note=("empty_list", "the page shows an empty list"))
 _A_FEW_LINES, _A_NOTICE = 200, 800  # characters

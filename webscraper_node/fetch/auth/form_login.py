@@ -66,7 +66,7 @@ class FormLogin:
         if self._is_due and not request.url.endswith("/robots.txt"):  # whose answer is kept for the run
             return failed("login_wall", "the login has expired")  # its task is handled again
         if names_logout(request.url) or request.url in self._exits:
-            return skipped("logout", "it would end the login")
+            return skipped("logout", "this link would log out")
         result = await through.fetch(request)
         if result.status == 401 or self._leads_to_login(request, result):
             wall = failed("login_wall", "the site still asks for a login; check that the account may see it")

@@ -34,13 +34,13 @@ def problem_of(error: Exception, request: Request, settings: Http) -> Problem:
     if isinstance(error, TooLarge):
         return failed("too_large", f"over {settings.max_response_mb:g} MB; see http.max_response_mb")
     if cause(TimeoutError, httpx.TimeoutException):
-        detail = f"no whole answer within {settings.timeout_s:g} s; see http.timeout_s"
+        detail = f"no complete answer within {settings.timeout_s:g} s; see http.timeout_s"
         return failed("timeout", detail, transient=True)
     if refused := cause(ssl.SSLCertVerificationError):
         reason = getattr(refused, "verify_message", refused)
         return failed("tls", f"the certificate was refused: {reason}; a private CA goes in http.ca_bundle")
     if isinstance(error, httpx.ReadError | zlib.error):
-        return failed("truncated", "the body was cut short or damaged", transient=True)
+        return failed("truncated", "the body is incomplete or damaged", transient=True)
     if cause(ssl.SSLError):
         reason = getattr(causes[-1], "reason", causes[-1])
         return failed("tls", f"no secure connection (TLS 1.2 or newer is needed): {reason}")

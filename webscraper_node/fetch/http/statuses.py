@@ -26,7 +26,7 @@ def status_problem(status: int, headers: Mapping[str, str]) -> Problem:
     if not transient:
         return failed(f"http_{status}", detail)
     if wait_s and wait_s > MAX_WAIT_S:
-        detail += f"; {asker} asks for {wait_s:g} s, and the cap is {MAX_WAIT_S} s"
+        detail += f"; {asker} asks for {wait_s:g} s, and the limit is {MAX_WAIT_S} s"
     return failed(f"http_{status}", detail, transient=True)._replace(retry_after_s=wait_s)
 
 

@@ -48,7 +48,7 @@ class Breaker:
                         if not health.last_good or health.last_good == request:
                             return result
                 if health.failures >= FAILURES_IN_A_ROW:
-                    detail = f"not tried, as {FAILURES_IN_A_ROW} URLs in a row failed on this host: {health.last_failure}"
+                    detail = f"not tried, because {FAILURES_IN_A_ROW} URLs in a row failed on this host: {health.last_failure}"
                     return failed("host_down", detail, transient=True)
             return await self._try(request, health)
 

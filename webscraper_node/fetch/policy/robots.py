@@ -75,7 +75,7 @@ class Robots:
         parsed = Protego.parse(_with_our_groups_marked(_text_of(result.body), self._user_agent))
         delay_s = parsed.crawl_delay(_US) or 0
         if delay_s > MAX_WAIT_S:
-            detail = f"robots.txt asks for {delay_s:g} s between requests, and the cap is {MAX_WAIT_S} s"
+            detail = f"robots.txt asks for {delay_s:g} s between requests, and the limit is {MAX_WAIT_S} s"
             return _Rules(parsed, failed("crawl_delay", detail))
         self._pacer.slow_down(host_of(origin), delay_s)
         return _Rules(parsed)

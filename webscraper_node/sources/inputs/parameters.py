@@ -47,8 +47,8 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
     for aside in asides:  # a request cannot be taken back
         if aside.is_doubtful and (aside.role != "totals" or aside.text == shown(rows[-1])):
             raise ConfigError(
-                f"{name}: the row {quoted(aside.text)} may hold {name_of(aside)}; delete it, "
-                "or, if it holds parameters, move it in among the other rows"
+                f"{name}: the row {quoted(aside.text)} may hold {name_of(aside)}; delete it, or move it "
+                "between the other rows if it holds parameters"
             )
     accounts = accounts_of((aside for aside in asides if not aside.is_doubtful), names_settings=False)
     if picked.others:

@@ -25,7 +25,7 @@ def rtf_text(rtf: str) -> str:
 
     braces = re.sub(r"\\.", "", rtf)
     if "\\bin" not in rtf and braces.count("{") > braces.count("}"):
-        raise BadRtf("it is cut short")
+        raise BadRtf("it is incomplete")
     for pattern, replacement in _REWRITES.items():
         rtf = re.sub(pattern, replacement, rtf)
     try:

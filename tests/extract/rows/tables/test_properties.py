@@ -95,6 +95,6 @@ def test_any_criteria_are_refused_or_can_be_applied(terms):
     try:
         parse_criteria(criteria)
     except ValueError as error:
-        assert re.search(r"is not a|is not valid", str(error))
+        assert re.search(r"is not a|is not valid|more than once", str(error))
     else:
         assert isinstance(extract(SEVERAL, criteria), Extraction | Problem)

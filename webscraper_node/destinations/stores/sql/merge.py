@@ -151,8 +151,8 @@ class Merge:
                 self._remove(is_gone)
             else:
                 self._table.remarks.append(
-                    f"{counted(gone, 'row')} may be of items that were removed from their list. They stay, "
-                    "as destination.key does not have the id of the row that holds the list"
+                    f"{counted(gone, 'row')} may belong to items that were removed from their list. They "
+                    "stay, because destination.key does not have the id of the row that holds the list"
                 )
 
     def _settle_repeats(self, may_repeat: bool) -> None:
@@ -172,7 +172,7 @@ class Merge:
         if problem := self._bad_key():
             raise RunError(
                 f"destination.key: {problem}; "
-                "name columns that always have a value, and that together tell the records apart"
+                "name columns that always have a value, and that together identify a record"
             )
 
     def _keep_the_latest(self, key: Sequence[str]) -> None:

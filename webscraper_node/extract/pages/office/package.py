@@ -36,7 +36,7 @@ def main_part(body: bytes, max_bytes: int) -> Any:
             raise PackageTooLarge(f"the file has over {_MAX_MEMBERS:,} parts")
         texts = {member for member in members if member.filename.lower().endswith(_TEXT_PARTS)}
         if sum(member.file_size for member in texts) > max_bytes:
-            raise PackageTooLarge("the file's XML expands past http.max_response_mb")
+            raise PackageTooLarge("the file's unpacked XML is larger than http.max_response_mb")
         for member in {member.filename: member for member in members}.values():
             data = _expanded(source, member) if member in texts else b""
             if (elements := elements + data.count(b"<") - data.count(b"</")) > _MAX_ELEMENTS:

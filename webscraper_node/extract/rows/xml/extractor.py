@@ -70,7 +70,7 @@ class XmlExtractor:
         try:
             document = parse_xml(response, self.context.max_bytes)
         except TooLarge:
-            return failed("too_large", "the file expands past http.max_response_mb")
+            return failed("too_large", "the unpacked file is larger than http.max_response_mb")
         except UNREADABLE as error:
             return self._not_xml(task, response, str(error))
         root = document.root
