@@ -12,10 +12,12 @@ from webscraper_node.engine.build.extractors import build_extractors
 from webscraper_node.engine.build.http_context import HttpContext
 from webscraper_node.engine.build.plan import Plan
 from webscraper_node.engine.build.source import build_source
+from webscraper_node.engine.collect.lookahead import Lookahead
 from webscraper_node.engine.collect.loop import Handler, Scheduler, collect, run_in_background
 from webscraper_node.engine.collect.masking import masking
 from webscraper_node.engine.collect.pool import WorkerPool, extract_once
 from webscraper_node.engine.collect.response_cache import RedirectRefusal, ResponseCache
+from webscraper_node.engine.collect.scheduler import RunScheduler
 from webscraper_node.engine.incremental.since import ReadMarks, SinceMarks
 from webscraper_node.extract.rows.python.importing import ImportCheck
 from webscraper_node.fetch.exchanges import Exchange
@@ -59,7 +61,7 @@ class Pipeline:
         connections.secrets.hide_typed(plan.typed_secrets)
         self.http = HttpContext(plan, connections.secrets)
         self.marks = SinceMarks(since, plan, journal, read_marks) if (since := plan.source.since) else None
-        self.source, self._scope = build_source(
+        self.source, self._scope, self.new_scout = build_source(
             plan,
             journal,
             self.http.trust,
@@ -76,6 +78,15 @@ class Pipeline:
                 raise FunctionError(f"it cannot be called: {self.http.secrets.mask_message(result.detail)}")
         self._journal.add(map(self._with_password_hidden, self.source.seeds()))
         self.http.check_credentials_have_a_home()
+
+    def lookahead(self, queue: RunScheduler) -> Lookahead | None:
+        """None where no task waits for another site's: in a list without images, and with paging."""
+        source = self._plan.source
+        if source.paging or not (
+            source.finds_pages_by in ("links", "sitemap") or self._plan.context.with_images
+        ):
+            return None
+        return Lookahead(queue, self._journal, self._scope, self.new_scout, self._plan.http)
 
     def collect(
         self,

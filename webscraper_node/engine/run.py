@@ -192,7 +192,10 @@ class Run:
             is_paged=bool(self.plan.source.paging),
         )
         unreached = self._unreached if is_whole and self._incremental else None
-        self.pipeline.collect(schedule, (*middlewares, self._resuming.around), unreached=unreached)
+        middlewares.append(self._resuming.around)
+        if lookahead := self.pipeline.lookahead(schedule):
+            middlewares.append(lookahead.around)
+        self.pipeline.collect(lookahead or schedule, middlewares, unreached=unreached)
 
     def complete(self) -> RunReport:
         self.collect(is_whole=True)

@@ -86,6 +86,8 @@ def _most_at_once(http: Http) -> int:
 
 def _collect_share(step: Run, name: str, is_own: Callable[[Task], bool]) -> None:
     step.pipeline.source = _Share(step.pipeline.source, is_own)
+    new_scout = step.pipeline.new_scout
+    step.pipeline.new_scout = lambda: _Share(new_scout(), is_own)
     step.collect()
     _files(step).put(name, step.workspace.results_path)
 

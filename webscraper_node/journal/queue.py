@@ -3,10 +3,10 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from webscraper_node.journal.results import Results
 from webscraper_node.journal.rows import insert_columns
@@ -51,6 +51,9 @@ _BY_HOST = "CREATE INDEX queue ON tasks (host) WHERE host IS NOT NULL"
 NAME_SEPARATOR = "\x1f"
 _EMPTY_RECORD = ("empty_record", "the page has nothing that the output reads")
 TASK = "position, url, role, depth, found_on, lastmod, rest"
+_TO_FOLLOW = (
+    "tasks LEFT JOIN outcomes USING (position) WHERE position > ? AND +host IS NOT NULL AND role != 'image'"
+)
 _MAX_UNFOLLOWED, _MAX_UNFOLLOWED_LINKS = 2000, 100_000
 
 
@@ -67,6 +70,7 @@ class Journal:
         self._claimed_up_to: dict[str, int] = {}
         self.last_position = 0
         self.waiting: Counter[str] = Counter()  # unclaimed tasks by host
+        self.hosts_with_news: dict[str, None] = {}  # given tasks since the scheduler last looked
         self.queued = 0
         self.visited = 0
         self.failures = 0
@@ -133,6 +137,8 @@ class Journal:
 
     def commit(self, done: TaskResult) -> None:
         task, result, response, stored = done
+        if not task.order:  # it was fetched ahead of its turn
+            return
         stored = self.results.put(done) if stored is None else stored
         self.visited += 1
         if isinstance(result, Extraction) and task.role != "image":
@@ -202,14 +208,27 @@ class Journal:
         """The next results in queue order, up to the first that has not ended, and the position that they reach."""
         ended: list[TaskResult] = []
         for *task, stored in self.db.execute(
-            f"SELECT {TASK}, result FROM tasks LEFT JOIN outcomes USING (position) "
-            "WHERE position > ? AND host IS NOT NULL AND role != 'image' ORDER BY position",
+            f"SELECT {TASK}, result FROM {_TO_FOLLOW} ORDER BY position",
             (after,),
         ):
             if stored is None or len(ended) == limit:
                 return ended, task[0] - 1
             ended.append(self._without_records(task_of(*task), stored))
         return ended, self.last_position
+
+    def first_to_follow(self, after: int) -> str:
+        """Its URL. Empty if there is none."""
+        row = self.db.execute(f"SELECT url FROM {_TO_FOLLOW} ORDER BY position LIMIT 1", (after,)).fetchone()
+        return row[0] if row else ""
+
+    def results_of_host(self, host: str, after: int) -> Iterator[TaskResult]:
+        """As `results_in_order`, but they are still to be followed afterwards."""
+        query = f"SELECT {TASK}, result FROM {_TO_FOLLOW} AND host = ? ORDER BY position"
+        for *row, stored in self.db.execute(query, (after, host)):
+            if stored is None:
+                return
+            held = self._unfollowed.get((task := task_of(*row)).order)
+            yield TaskResult(task, held) if held else self.results.result_without_records(task, stored)
 
     def positions_with_records(self) -> list[int]:
         return [position for (position,) in self.db.execute("SELECT position FROM kept ORDER BY position")]
@@ -242,6 +261,7 @@ class Journal:
         host = host_of(task.request.url)
         self._insert(task, host)
         self.waiting[host] += 1
+        self.hosts_with_news[host] = None
         self.queued += 1
 
     def _add_pages(self, pages: PageList) -> None:
@@ -255,8 +275,10 @@ class Journal:
             columns["lastmod"] = pages.lastmods
         if not pages.problem:
             roots = roots_of(pages.urls)
-            columns["host"] = hosts = list(map({root: host_of(root) for root in set(roots)}.get, roots))
-            self.waiting.update(cast(list[str], hosts))
+            host_at = {root: host_of(root) for root in dict.fromkeys(roots)}
+            columns["host"] = hosts = list(map(host_at.__getitem__, roots))
+            self.waiting.update(hosts)
+            self.hosts_with_news |= dict.fromkeys(host_at.values())
             self.queued += count
         insert = f"INSERT INTO tasks (role, depth, {', '.join(columns)})"
         insert_columns(self.db, insert, f"('page', 0{', ?' * len(columns)})", *columns.values())

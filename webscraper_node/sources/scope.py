@@ -1,9 +1,11 @@
 """The one place that decides whether a URL belongs to the job."""
 
+import copy
 import fnmatch
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
 from itertools import groupby
 from typing import Protocol
 from urllib.parse import unquote
@@ -27,6 +29,8 @@ LISTED_AT_ONCE = 50_000
 
 
 class SeenNames(Protocol):
+    def __contains__(self, name: str) -> bool: ...
+
     def first_time(self, name: str) -> bool: ...
 
     def first_times(self, names: Sequence[str]) -> list[bool]: ...
@@ -48,17 +52,21 @@ class Globs:
         return None
 
 
+def _prefix_of(role: Role) -> str:
+    return "" if role == "page" else f"{role} "
+
+
 class Scope:
     def __init__(self, seen: SeenNames, source: SourceTraits, has_routes: bool) -> None:
         self.seen = seen
-        self.first_time = seen.first_time
+        self.first_time: Callable[[str], bool] = seen.first_time
         self._include = Globs(source.include_urls)
         self._exclude = Globs(source.exclude_urls)
         self._max_urls = source.max_urls
         self._max_depth = MAX_DEPTH if source.max_depth is None else source.max_depth
         self._same_site = source.stays_on_site
         self._has_routes = has_routes
-        self._sites: set[str] = set()
+        self._sites: MutableMapping[str, None] = {}
         self._pages = 0
 
     @property
@@ -66,8 +74,18 @@ class Scope:
         """How many more pages `max_urls` allows."""
         return sys.maxsize if self._max_urls is None else self._max_urls - self._pages
 
+    def for_scout(self, seen: SeenNames) -> "Scope":
+        """One with the same rules, in which nothing changes this one."""
+        scope = copy.copy(self)
+        scope.seen, scope._sites = seen, ChainMap({}, self._sites)
+        scope.first_time = lambda name: seen.first_time(name) and name not in self.seen
+        return scope
+
+    def has_met(self, task: Task) -> bool:
+        return _prefix_of(task.role) + task.request.url in self.seen
+
     def add_site(self, url: str) -> None:
-        self._sites.add(site_of(url))
+        self._sites[site_of(url)] = None
 
     def page_of(self, url: str) -> str:
         """Without a browser, all the routes of a URL give the same page."""
@@ -81,7 +99,7 @@ class Scope:
         found_on: str | None = None,
     ) -> Iterator[SourceEvent]:
         """A task or a refusal for each URL that has not been met before."""
-        prefix = "" if role == "page" else f"{role} "
+        prefix = _prefix_of(role)
         for url in map(self.page_of, urls):
             if self.first_time(prefix + url):
                 yield self.admit(Task(Request(url), role, depth, found_on))

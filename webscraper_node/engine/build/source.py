@@ -1,5 +1,6 @@
 """A plan's source, with its paging and its images."""
 
+from collections.abc import Callable
 from functools import partial
 
 from webscraper_node.connections.catalog import Connections
@@ -21,8 +22,8 @@ def build_source(
     connections: Connections,
     baseline: Baseline,
     since: ValueOfSince | None,
-) -> tuple[Source, Scope]:
-    """Its own inputs are not read until the source is asked for its seeds."""
+) -> tuple[Source, Scope, Callable[[], Source]]:
+    """Its own inputs are not read until the source is asked for its seeds. The function makes its scout."""
     scope = Scope(journal.seen("urls"), plan.source, has_routes=plan.browser.render != "never")
     for origin in plan.inputs.named_upstream(connections):
         trust.inherit(origin)
@@ -40,4 +41,14 @@ def build_source(
     if paging := plan.source.paging:
         pager = pager_for(paging, getattr(source, "request_for_page", None))
         source = Paged(source, context, pager, paging, baseline, is_trusting=not plan.context.doubts_answers)
-    return WithImages(source, scope) if plan.context.with_images else source, scope
+    return _with_images(plan, source, scope), scope, partial(_scout, plan, journal, context)
+
+
+def _scout(plan: Plan, journal: Journal, context: SourceContext) -> Source:
+    scope = context.scope.for_scout(journal.seen("scouted_urls"))
+    own = context._replace(scope=scope, seen=lambda purpose: journal.seen(f"scouted_{purpose}").first_time)
+    return _with_images(plan, plan.new_source(own), scope)
+
+
+def _with_images(plan: Plan, source: Source, scope: Scope) -> Source:
+    return WithImages(source, scope) if plan.context.with_images else source

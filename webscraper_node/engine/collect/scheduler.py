@@ -1,8 +1,7 @@
 """A run's schedule: every task, each host at its own pace."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from webscraper_node.journal.queue import Journal
 from webscraper_node.model.values import Task, TaskResult
@@ -25,7 +24,16 @@ class RunScheduler:
         self._stop_at_failure = stop_at_failure
         self._open: Counter[str] = Counter()
         self._open_total = 0
-        self._followed = 0
+        self._to_fill: OrderedDict[str, None] = OrderedDict()  # hosts that may have both room and tasks
+        self.followed = 0  # a position
+
+    @property
+    def busy_hosts(self) -> int:
+        return len(self._open)
+
+    def first_unended_url(self) -> str:
+        """What following waits for."""
+        return self._journal.first_to_follow(self.followed)
 
     @property
     def is_stopped(self) -> bool:
@@ -33,11 +41,14 @@ class RunScheduler:
 
     def ready(self) -> Iterator[Task]:
         """Each host gets an equal share of the open tasks, so slow ones cannot crowd out the rest."""
-        waiting = self._journal.waiting
+        waiting, to_fill = self._journal.waiting, self._to_fill
+        to_fill.update(self._journal.hosts_with_news)
+        self._journal.hosts_with_news.clear()
         share = max(1, min(self._window, _MAX_OPEN // max(1, len(waiting))))
-        for host in list(islice(waiting, _MAX_OPEN)):
-            room = min(share - self._open[host], 2 * _MAX_OPEN - self._open_total)
-            if room > 0:
+        while to_fill and len(self._open) < _MAX_OPEN and self._open_total < 2 * _MAX_OPEN:
+            host, _ = to_fill.popitem(last=False)
+            room = share - self._open[host]
+            if host in waiting and room > share // 10:  # a few at a time, as each claim is a query
                 tasks = self._journal.claim(host, room)
                 self._open[host] += len(tasks)
                 self._open_total += len(tasks)
@@ -51,6 +62,8 @@ class RunScheduler:
         self._open[host] -= 1
         if not self._open[host]:
             del self._open[host]
+        self._to_fill[host] = None
+        self._to_fill.move_to_end(host, last=False)  # it goes on while its connections are open
 
     def settled(self) -> Iterable[TaskResult]:
         ended, self._ended = self._ended, []
@@ -58,7 +71,7 @@ class RunScheduler:
 
     def _in_queue_order(self) -> Iterator[TaskResult]:
         while True:
-            results, self._followed = self._journal.results_in_order(self._followed, _FOLLOWED_AT_ONCE)
+            results, self.followed = self._journal.results_in_order(self.followed, _FOLLOWED_AT_ONCE)
             yield from results
             if len(results) < _FOLLOWED_AT_ONCE:
                 return

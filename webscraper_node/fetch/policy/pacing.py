@@ -162,7 +162,11 @@ class Pacer:
                 await asyncio.sleep(max(wait_s, 0.001))
                 continue
             await self._slots.take(host.share)
-            await self.has_room.wait()
+            try:
+                await self.has_room.wait()
+            except asyncio.CancelledError:
+                self._slots.give_back(host.share)
+                raise
             if monotonic() >= host.pace.paused_until:
                 return None
             self._slots.give_back(host.share)  # the host asked for a pause while this request waited
