@@ -59,6 +59,31 @@ def test_records_keep_the_order_of_list_then_page_then_row(project, site):
     ]
 
 
+def serve_by_offset(site, rows, size):
+    """A row of None takes a place, and is not shown."""
+
+    def answer(request):
+        start = int(parse_qs(urlsplit(request.path).query)["from"][0])
+        return json_reply({"items": [{"n": n} for n in rows[start : start + size] if n is not None]})
+
+    site["/"] = answer
+
+
+@pytest.mark.parametrize(("count", "size", "step"), [(10, 2, 5), (70, 10, 100), (120, 10, 11), (22, 10, 20)])
+def test_a_server_whose_pages_are_smaller_than_the_step_fails_the_chain(project, site, count, size, step):
+    serve_by_offset(site, range(count), size)
+    result = stepped(project, site, ["/?from={page}"], JSON, start=0, step=step)
+    assert result.records == []
+    assert f"set source.paging.step to {size}" in result.ledger[0]["detail"]
+
+
+@pytest.mark.parametrize("rows", [range(5), [n if n % 6 else None for n in range(30)], [*range(5), None, 6]])
+def test_short_pages_that_leave_no_gap_pass(project, site, rows):
+    serve_by_offset(site, rows, 6)
+    result = stepped(project, site, ["/?from={page}"], JSON, start=0, step=6)
+    assert (result.column("n"), result.report.warnings()) == ([n for n in rows if n is not None], [])
+
+
 def test_pages_whose_columns_differ_are_aligned_by_name(project, site):
     site.serve(
         {"/list/1": table("<th>a<th>b", "<td>a1<td>b1"), "/list/2": table("<th>c<th>a", "<td>c2<td>a2")}

@@ -53,6 +53,7 @@ class PagePosition(NamedTuple):
     names: Sequence[str] = ()  # their columns
     last_hash: int | None = None  # of the rows of the page before
     last_row: str | None = None  # set on a request past the end, which checks that it is the end
+    is_between: bool = False  # it asks for the rows between the first two pages, which should not exist
 
 
 class Task(NamedTuple):

@@ -25,6 +25,10 @@ class Pager(ABC):
     def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         """The request for the page after this one, or None if this one says that it is the last."""
 
+    def after_rows(self, task: Task, page: PagePosition, rows: int) -> Request | None:
+        """The request that starts after this many rows, if the second page may start later than that."""
+        return None
+
     def advice_on_total(self, page: PagePosition) -> str:
         """What may be the cause of a wrong number of rows."""
         return f"; page {page.number} names no further page"
@@ -43,6 +47,10 @@ class Stepping(Pager):
 
     def next(self, task: Task, page: PagePosition, result: Extraction) -> Request | None:
         return self._request(task, page.pattern, self.start + page.number * self.step)
+
+    def after_rows(self, task: Task, page: PagePosition, rows: int) -> Request | None:
+        is_short_of_an_offset = self.start in (0, 1) and 1 < rows < self.step
+        return self._request(task, page.pattern, self.start + rows) if is_short_of_an_offset else None
 
     def advice_on_total(self, page: PagePosition) -> str:
         return (

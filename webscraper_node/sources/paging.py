@@ -3,7 +3,8 @@
 A chain gives all its pages or none. It ends only where the site says so.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Protocol
 
 from webscraper_node.config.sections.paging import Paging
@@ -26,6 +27,8 @@ from webscraper_node.sources.pagers import Pager
 from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.plurals import counted
+
+_ROUND = 5
 
 
 class EarlierPaging(Protocol):
@@ -60,6 +63,8 @@ class Paged:
             context.seen("paged_requests"),
             context.seen("paged_answers"),
         )
+        self._is_new_row = context.seen("paged_rows")
+        self._with_gaps: dict[int, BrokenChain] = {}
         self._pager = pager
         self._rules = rules
         self._earlier = earlier
@@ -79,8 +84,15 @@ class Paged:
         if task.page is None:
             return iter(())
         page = task.page._replace(chain=task.page.chain or task.order)
+        if page.chain in self._with_gaps:  # this page was on its way when that was found
+            return iter([self._with_gaps[page.chain]])
+        if page.is_between:
+            return self._between_pages(task, page, result)
         if page.last_row is not None:
             return self._after_the_end(task, page, result)
+        return chain(self._judge(task, page, result), self._check_page_size(task, page, result))
+
+    def _judge(self, task: Task, page: PagePosition, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if isinstance(result, Problem):
             return self._without_rows(task, page, result)
         if result.total is not None:
@@ -135,7 +147,7 @@ class Paged:
         if not is_empty:
             names = page.names or result.names
             page = page._replace(
-                rows=page.rows + (result.parents or len(result.records)),
+                rows=page.rows + _count(result),
                 names=names,
                 last_hash=result.rows_hash,
             )
@@ -235,6 +247,40 @@ class Paged:
         else:
             yield Rejection(task, skipped("last_page", f"page {page.number} is past the end"))
 
+    def _check_page_size(
+        self, task: Task, page: PagePosition, result: Extraction | Problem
+    ) -> Iterator[SourceEvent]:
+        """A server may give fewer rows on a page than were asked for, and then each step skips some."""
+        if page.number > 2 or self._rules.total or self._is_trusting:
+            return
+        size = page.rows if page.number == 2 else _count(result)
+        if not (request := self._pager.after_rows(task, page, size)):
+            return
+        self._count_new_rows(page, result)
+        # Such a limit is a round number, and every page but the last reaches it.
+        if page.number == 2 and page.names and (_count(result) == size or size % _ROUND == 0):
+            following = _following(task, page._replace(number=1, is_between=True), request)
+            if not self._scope.malformed(following, request.url):
+                yield following
+
+    def _between_pages(
+        self, task: Task, page: PagePosition, result: Extraction | Problem
+    ) -> Iterator[SourceEvent]:
+        if _count(result) and self._count_new_rows(page, result):
+            detail = (
+                f"the site gives {page.rows:,} rows on a page, so the step skips rows; "
+                f"set source.paging.step to {page.rows}"
+            )
+            yield self._with_gaps.setdefault(
+                page.chain, BrokenChain(page.chain, failed("paging_failed", detail))
+            )
+        else:
+            yield Rejection(task, skipped("last_page", "no rows are missing between the first two pages"))
+
+    def _count_new_rows(self, page: PagePosition, result: Extraction | Problem) -> int:
+        rows = _values(result, sorted(page.names or result.names)) if isinstance(result, Extraction) else ()
+        return sum(self._is_new_row(f"{page.chain} {row}") for row in rows)
+
     def _check_total(self, page: PagePosition) -> Iterator[SourceEvent]:
         """A list may grow or shrink while it is read, so any count between its totals is right."""
         if not self._rules.total or (page.totals and page.totals[0] <= page.rows <= page.totals[1]):
@@ -264,8 +310,15 @@ def _other_columns(page: PagePosition, result: Extraction) -> Problem | None:
     return None
 
 
-def _values(result: Extraction) -> list[str]:
-    return [repr([record.get(name) for name in result.names]) for record in result.records]
+def _count(result: Extraction | Problem) -> int:
+    """The rows as the site counts them."""
+    if isinstance(result, Problem) or result.text_hash is None:
+        return 0
+    return result.parents or len(result.records)
+
+
+def _values(result: Extraction, names: Sequence[str] = ()) -> list[str]:
+    return [repr([record.get(name) for name in names or result.names]) for record in result.records]
 
 
 def _last_row(result: Extraction) -> str:
