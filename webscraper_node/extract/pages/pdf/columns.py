@@ -81,5 +81,8 @@ def _stacks(lines: list[Line]) -> list[list[Line]]:
 def _set_margins(lines: list[Line]) -> None:
     """Only near lines count, as a summary or a quotation is narrower than the rest."""
     for at, line in enumerate(lines):
-        near = (each for each in lines[max(0, at - 2) : at + 3] if each.style.size == line.style.size)
-        line.margin = max(each.right for each in near if abs(each.y - line.y) <= 3 * line.style.size)
+        size, margin = line.style.size, line.right
+        for near in lines[max(0, at - 2) : at + 3]:
+            if near.right > margin and near.style.size == size and abs(near.y - line.y) <= 3 * size:
+                margin = near.right
+        line.margin = margin

@@ -14,6 +14,7 @@ from unicodedata import combining
 
 from pypdfium2 import raw
 
+from webscraper_node.extract.pages.pdf.characters import Characters
 from webscraper_node.extract.pages.pdf.printed import (
     CELL_GAP,
     JOINING_HYPHENS,
@@ -21,7 +22,7 @@ from webscraper_node.extract.pages.pdf.printed import (
     Line,
     Style,
     common_style,
-    style_at,
+    styles_at,
 )
 from webscraper_node.extract.pages.pdf.reading_order import (
     RIGHT_TO_LEFT,
@@ -160,6 +161,7 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
     """Each with PDFium's text for it, and whether it is upright. PDFium's own spaces and breaks have no glyph."""
     page, box, x, y = text_page.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     runs: dict[bytes, _TextRun] = {}
+    looked_up = Characters(text_page)
 
     def characters() -> Iterator[tuple[object, _TextRun | None, Glyph]]:
         for index in range(text_page.count_chars()):
@@ -168,7 +170,7 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
                 yield index, None, Glyph(chr(code), 0, 0, 0, 0)
                 continue
             owner = raw.FPDFText_GetTextObject(page, index)
-            run = runs.get(key := bytes(owner)) or runs.setdefault(key, _run_of(page, index, owner))
+            run = runs.get(key := bytes(owner)) or runs.setdefault(key, _run_of(looked_up, index, owner))
             raw.FPDFText_GetLooseCharBox(page, index, box)
             raw.FPDFText_GetCharOrigin(page, index, x, y)
             size = run.style.size
@@ -194,11 +196,10 @@ def _glyphs(text_page: Any) -> Iterator[tuple[Glyph | None, str, bool]]:
         yield glyph, text, run.is_upright
 
 
-def _run_of(page: Any, index: int, owner: Any) -> _TextRun:
-    raw.FPDFText_GetMatrix(page, index, matrix := raw.FS_MATRIX())
-    return _TextRun(
-        _actual_text(owner) if owner else None, style_at(page, index), matrix.a > 10 * abs(matrix.b)
-    )
+def _run_of(characters: Characters, index: int, owner: Any) -> _TextRun:
+    [matrix] = characters.matrices([index])
+    [style] = styles_at(characters, [index], [matrix])
+    return _TextRun(_actual_text(owner) if owner else None, style, matrix[0] > 10 * abs(matrix[1]))
 
 
 def _actual_text(owner: Any) -> str | None:

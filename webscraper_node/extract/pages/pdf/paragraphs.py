@@ -15,7 +15,7 @@ from webscraper_node.text.decoding import join_surrogates
 _BULLET = re.compile("[•◦▪▫■‣●○∙\uf0a7\uf0b7\uf0d8]\\s*(?=\\S)")
 _ITEM = re.compile(r"(?:[-–*]|\(?(?:\d{1,3}|[a-z])[.)]|\[\w{1,8}\]) ")
 _SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]*\d{0,2}$")
-_LEADER = re.compile(r"(?:\. ?){5}")
+_LEADER = re.compile(r"\. ?(?:\. ?){4}")  # a pattern that starts with a plain character is found sooner
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*\.? ")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
 _COMPOUND = re.compile(r"\b\w+-\w+")
@@ -39,7 +39,7 @@ def html_of(pages: list[list[Line]]) -> str:
     for number, page in enumerate(pages, 1):
         page[:] = in_columns(page)
         for line in page:
-            line.page, line.text = number, join_surrogates(line.text)
+            line.page, line.text = number, line.text if line.text.isascii() else join_surrogates(line.text)
             if line.text.endswith(JOINING_HYPHENS):
                 line.text = line.text[:-1] + "-"
             styles[line.style] += len(line.text)

@@ -1,23 +1,25 @@
 """The printed lines of a PDF page, each with its place and its type."""
 
-import ctypes
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate
+from operator import sub
 from typing import Any, NamedTuple
 
-from pypdfium2 import raw
+from webscraper_node.extract.pages.pdf.characters import Characters, Matrix
 
 JOINING_HYPHENS = ("\x02", "\ufffe")  # PDFium's marks for a hyphen that ends a line
 _LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+_SPACES = re.compile(r"(\s+)")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|^(?:\w+\+)?(?:cm|sf|ec)\w?\w?(?:bx|b\d)", re.I)
 _FIXED = re.compile(
     rb"mono(?!type)|courier|consol|menlo|nimbusmon|^(?:\w+\+)?(?:cm|sf|ec|tx|t1x)\w{0,2}tt", re.I
 )
 # TeX's bitmap fonts do not say what their glyphs mean, and have their ligatures at these codes.
-_TEX_LIGATURE = re.compile("(?<=[a-z])[\x1b-\x1f]|[\x1b-\x1f](?=[a-z])")
+_TEX_LIGATURE = re.compile("[\x1b-\x1f](?:(?<=[a-z].)|(?=[a-z]))")
 _LIGATURES = {0xFB00 + at: letters for at, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))}
 WORD_GAP = 0.15  # of the font's size
 CELL_GAP = 1.3  # of the font's size; justified text seldom has such spaces
@@ -46,41 +48,45 @@ class Line:
     is_running: bool = False  # a header or a footer
 
 
-def style_at(page: Any, index: int) -> Style:
-    raw.FPDFText_GetMatrix(page, index, matrix := raw.FS_MATRIX())
-    size = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
-    raw.FPDFText_GetFontInfo(page, index, name := ctypes.create_string_buffer(128), 128, None)
-    return _style(round(max(1, size), 1), name.value)
+def styles_at(characters: Characters, indexes: Sequence[int], matrices: Sequence[Matrix]) -> list[Style]:
+    return list(map(_style, characters.font_sizes(indexes), matrices, characters.font_names(indexes)))
 
 
-@lru_cache(maxsize=256)
-def _style(size: float, font: bytes) -> Style:
-    return Style(size, bool(_BOLD.search(font)), bool(_FIXED.search(font)))
+@lru_cache(maxsize=1024)
+def _style(font_size: float, matrix: Matrix, font: bytes) -> Style:
+    size = abs(font_size) * math.hypot(*matrix[2:])
+    return Style(round(max(1, size), 1), bool(_BOLD.search(font)), bool(_FIXED.search(font)))
 
 
 def common_style(samples: list[Style]) -> Style:
+    if samples.count(samples[0]) == len(samples):
+        return samples[0]
     sizes, bold, fixed = zip(*samples, strict=True)
     return Style(sorted(sizes)[len(sizes) // 2], all(bold), all(fixed))
 
 
 def printed_lines(text_page: Any, text: str, checks_spaces: bool) -> list[Line]:
     """Only a few characters of each line are looked at, as each look is a call into PDFium."""
-    page, count = text_page.raw, text_page.count_chars()
+    characters, count = Characters(text_page), text_page.count_chars()
     if len(text) != count:  # it leaves some out, and counts an emoji as two
-        text = "".join(chr(min(raw.FPDFText_GetUnicode(page, at), 0x10FFFF)) for at in range(count))
+        text = "".join(
+            [chr(code if code < 0x10FFFF else 0x10FFFF) for code in characters.codes(range(count))]
+        )
     text = _TEX_LIGATURE.sub(lambda code: chr(0xFB00 + ord(code[0]) - 0x1B), text)
+    spans = [match.span() for match in _LINE.finditer(text) if not match[0].isspace()]
+    whole = _lines(characters, text, spans)
+    all_gaps = _gaps(characters, text, spans, whole)
+    cuts = [
+        (start, gaps[0], end) for (start, end), gaps in zip(spans, all_gaps, strict=True) if len(gaps) == 1
+    ]
+    halves = iter(_lines(characters, text, [half for cut in cuts for half in (cut[:2], cut[1:])]))
     lines: list[Line] = []
-    for match in _LINE.finditer(text):
-        start, end = match.span()
-        if not (line := _line(page, text, start, end)):
-            continue
-        gaps = _gaps(page, text, start, end, line.style.size)
+    for line, (start, end), gaps in zip(whole, spans, all_gaps, strict=True):
         line.is_row = bool(gaps)
         if len(gaps) == 1:
-            first, second = _line(page, text, start, gaps[0]), _line(page, text, gaps[0], end)
-            line.halves = (first, second) if first and second else None
+            line.halves = next(halves), next(halves)
         if checks_spaces:
-            line.text = _spaced(page, text, start, end, line.style.size)
+            line.text = _spaced(characters, text, start, end, line.style.size)
         if not (lines and _extend(lines[-1], line)):
             lines.append(line)
     return lines
@@ -101,44 +107,51 @@ def _extend(line: Line, rest: Line) -> bool:
     return True
 
 
-def _spaced(page: Any, text: str, start: int, end: int, size: float) -> str:
+def _spaced(characters: Characters, text: str, start: int, end: int, size: float) -> str:
     """PDFium misses a space that is made by widening the letters' spacing."""
-    box, right, letters = raw.FS_RECTF(), math.inf, []
-    for index in range(start, end):
-        raw.FPDFText_GetLooseCharBox(page, index, box)
-        letters.append(f" {text[index]}" if box.left - right > WORD_GAP * size else text[index])
-        right = box.right
-    return " ".join("".join(letters).split()).translate(_LIGATURES)
+    lefts, rights = characters.edges(range(start, end))
+    gaps = zip(text[start:end], map(sub, lefts, [math.inf, *rights]), strict=True)
+    letters = [f" {letter}" if gap > WORD_GAP * size else letter for letter, gap in gaps]
+    return _without_ligatures(" ".join("".join(letters).split()))
 
 
-def _line(page: Any, text: str, start: int, end: int) -> Line | None:
-    if not (words := text[start:end].strip()):
-        return None
-    first = text.index(words[0], start)
-    last = first + len(words) - 1
-    middle = first + len(words[: len(words) // 2 + 1].rstrip()) - 1
-    raw.FPDFText_GetMatrix(page, middle, matrix := raw.FS_MATRIX())
-    length = math.hypot(matrix.a, matrix.b) or 1
-    turn = complex(matrix.a, -matrix.b) / length
-    places = [_origin(page, index) * turn for index in (first, middle, last)]
-    style = common_style([style_at(page, index) for index in (first, middle, last)])
-    y = sorted(place.imag for place in places)[1]
-    return Line(words.translate(_LIGATURES), places[0].real, places[2].real + style.size / 2, y, style)
+def _without_ligatures(text: str) -> str:
+    return text if text.isascii() else text.translate(_LIGATURES)
 
 
-def _origin(page: Any, index: int) -> complex:
-    raw.FPDFText_GetCharOrigin(page, index, x := ctypes.c_double(), y := ctypes.c_double())
-    return complex(x.value, y.value)
+def _lines(characters: Characters, text: str, spans: list[tuple[int, int]]) -> list[Line]:
+    """Each is judged by its first, middle and last character."""
+    wordings: list[str] = []
+    indexes: list[int] = []
+    for start, end in spans:
+        wordings.append(words := text[start:end].strip())
+        first = text.index(words[0], start)
+        indexes += first, first + len(words[: len(words) // 2 + 1].rstrip()) - 1, first + len(words) - 1
+    matrices, origins = characters.matrices(indexes), characters.origins(indexes)
+    styles, lines = styles_at(characters, indexes, matrices), []
+    for at, words in zip(range(0, len(indexes), 3), wordings, strict=True):
+        a, b, _, _ = matrices[at + 1]
+        turn = complex(a, -b) / (math.hypot(a, b) or 1)
+        left, middle, right = origins[at] * turn, origins[at + 1] * turn, origins[at + 2] * turn
+        style, y = common_style(styles[at : at + 3]), sorted((left.imag, middle.imag, right.imag))[1]
+        lines.append(Line(_without_ligatures(words), left.real, right.real + style.size / 2, y, style))
+    return lines
 
 
-def _gaps(page: Any, text: str, start: int, end: int, size: float) -> list[int]:
-    """Where the words after wide gaps begin."""
-    words = list(re.finditer(r"\S+", text[start:end]))
-    box, gaps = raw.FS_RECTF(), []
-    for before, after in pairwise(words):
-        raw.FPDFText_GetLooseCharBox(page, start + before.end() - 1, box)
-        right = box.right
-        raw.FPDFText_GetLooseCharBox(page, start + after.start(), box)
-        if box.left - right > CELL_GAP * size:
-            gaps.append(start + after.start())
-    return gaps
+def _gaps(
+    characters: Characters, text: str, spans: list[tuple[int, int]], lines: list[Line]
+) -> list[list[int]]:
+    """For each line, where the words after wide gaps begin."""
+    word_starts: list[list[int]] = []
+    word_ends: list[int] = []
+    for start, end in spans:
+        words = text[start:end].strip()
+        edges = list(accumulate(map(len, _SPACES.split(words)), initial=text.index(words[0], start)))
+        word_starts.append(edges[2::2])
+        word_ends += edges[1:-1:2]
+    lefts = characters.edges([start for starts in word_starts for start in starts])[0]
+    widths = map(sub, lefts, characters.edges([end - 1 for end in word_ends])[1])
+    return [
+        [start for start, width in zip(starts, widths, strict=False) if width > CELL_GAP * line.style.size]
+        for starts, line in zip(word_starts, lines, strict=True)
+    ]

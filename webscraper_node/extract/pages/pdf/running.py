@@ -33,7 +33,8 @@ def without_running_lines(pages: list[list[Line]], body_size: float) -> list[Lin
             numbered[id(line)] = re.sub(rf"\b0*{numbers[0]}\b", "", line.text, count=1) if numbers else ""
         line.is_running = id(line) in numbered or counts[_place_and_text(line)] >= least
     lines = [line for page in pages for line in page]
-    known = set(_WORD.findall(" ".join(line.text for line in lines if not line.is_running).casefold()))
+    distinct = set(" ".join(line.text for line in lines if not line.is_running).casefold().split())
+    known = set(_WORD.findall(" ".join(distinct)))
     known |= {"page", "of", "chapter", "appendix", str(len(pages))}
     said: set[str] = set()
 
