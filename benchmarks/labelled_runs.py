@@ -49,7 +49,7 @@ def of_page(html: str, main_content: str) -> Example | None:
 def of_manual(body: bytes, generator: Generator) -> Example | None:
     if not (evidence := evidence_of(body.decode(errors="replace"))):
         return None
-    owners = [evidence.layout.boxes[box].element for box in evidence.owners]
+    owners = [evidence.layout.elements[box] for box in evidence.owners]
     labels = np.array(
         [bool(own.closest(generator.content)) > bool(own.closest(generator.not_content)) for own in owners],
         float,
@@ -67,14 +67,14 @@ def thinned(example: Example, random: np.random.Generator) -> Example | None:
     page, layout = example.evidence, example.evidence.layout
     has_content = page.in_boxes(example.labels > 0.5) > 0
     is_boilerplate = ~has_content & has_content[page.parents]
-    is_line = (page.ends - page.starts == 1) & (page.starts != page.title)
+    is_line = (page.spans == 1) & (page.starts != page.title)
     cut = is_boilerplate & (random.random(len(has_content)) > random.uniform(0.05, 0.6))
     cut |= is_line & (random.random(len(has_content)) > random.uniform(0.4, 1))
-    known = {run.nodes[0]: index for index, run in enumerate(layout.runs)}
+    known = {nodes[0]: index for index, nodes in enumerate(layout.nodes)}
     for index in np.flatnonzero(cut[1:]) + 1:
-        cut_out(layout.boxes[index].element)
-    left = Layout(layout.boxes[0].element)
-    places = [known.get(run.nodes[0]) for run in left.runs]
+        cut_out(layout.elements[index])
+    left = Layout(layout.document)
+    places = [known.get(nodes[0]) for nodes in left.nodes]
     if None in places or not (wanted := example.words[places] @ example.labels[places]):
         return None
     subject = page.subject if random.random() < 0.5 else Subject(page.subject.title, "", "other")
@@ -86,8 +86,8 @@ def evidence_of(html: str) -> LayoutArrays | None:
     document = turbohtml.parse(html, positions=False)
     subject = subject_of(document)
     apply_filters(document, (), ())
-    layout = Layout(document.root)
-    return LayoutArrays(layout, subject) if layout.runs else None
+    layout = Layout(document)
+    return LayoutArrays(layout, subject) if layout.texts else None
 
 
 def labels_of(runs: list[list[str]], main_content: str) -> Values:

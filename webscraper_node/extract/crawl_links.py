@@ -21,7 +21,8 @@ class WithLinks:
         if is_html(response):  # first, since the output changes the page as it reads
             response = response._replace(document=(document := parse_html(response)))
             resolver = Resolver(document, response.final_url)
-            links, likeness = Links(document, resolver).followable(), likeness_of(document, resolver)
+            found = Links(document, resolver)
+            links, likeness = found.followable(), likeness_of(document, resolver, found)
             text = document.to_text()
         result = self.inner.extract(task, response)
         if isinstance(result, Problem):

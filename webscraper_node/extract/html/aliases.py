@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from turbohtml import Document
 
-from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.links import Links, Resolver
 from webscraper_node.extract.link_header import find_link
 from webscraper_node.model.values import Response
 from webscraper_node.text.tracking import without_possible_tracking
@@ -33,13 +33,12 @@ def canonical_of(document: Document, resolver: Resolver) -> str | None:
     return resolver[reference] if reference else None
 
 
-def likeness_of(document: Document, resolver: Resolver) -> Likeness:
-    targets = [element.attr("href") or "" for element in document.select("a[href]")]
-    targets += [element.attr("data-src") or element.attr("src") or "" for element in document.select("img")]
-    plain = (
+def likeness_of(document: Document, resolver: Resolver, links: Links) -> Likeness:
+    sources = [image.attr("data-src") or image.attr("src") or "" for image in document.select("img")]
+    plain = [
         _ADDRESS_AS_VALUE.sub("", without_possible_tracking(target)) if "=" in target else target
-        for target in targets
-    )
+        for target in links.references + sources
+    ]
     title = document.select_one("title")
     return Likeness(canonical_of(document, resolver), "\n".join([title.text if title else "", *plain]))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from itertools import takewhile
+from operator import itemgetter
 
 from turbohtml import Document, Element
 
@@ -33,9 +34,23 @@ def choose_sources(document: Document, resolver: Resolver, wanted: Collection[st
         if not candidates:
             image.extract()
             continue
-        if len(candidates) > 1:
-            candidates.sort(key=lambda c: (c[0].startswith("data:"), not _may_be(c, wanted), -c[1]))
-        image.attrs["src"] = resolver[candidates[0][0]]
+        image.attrs["src"] = resolver[_best(candidates, wanted) if len(candidates) > 1 else candidates[0][0]]
+
+
+def _best(candidates: list[tuple[str, float, str | None]], wanted: Collection[str]) -> str:
+    files = [each for each in candidates if not each[0].startswith("data:")] or candidates
+    files.sort(key=itemgetter(1), reverse=True)
+    return next((each for each in files if _may_be(each, wanted)), files[0])[0]
+
+
+def drop_images_without_source(document: Document) -> None:
+    """All that is left of `choose_sources` where no address is shown."""
+    for image in [image for image in document.select("img") if not _has_source(image)]:
+        image.extract()
+
+
+def _has_source(image: Element) -> bool:
+    return bool(_plain_source(image) or next(_candidates(image, has_sources=True), None))
 
 
 def source_of(image: Element) -> str:
@@ -60,8 +75,9 @@ def _candidates(image: Element, has_sources: bool) -> Iterator[tuple[str, float,
     earlier = (node for node in (image.previous_siblings if has_sources else ()) if type(node) is Element)
     sources = [e for e in takewhile(lambda e: e.tag != "img", earlier) if e.tag == "source"]
     for holder in (image, *reversed(sources)):
+        stated = holder.attr("type")
         for url, size, unit in _CANDIDATE.findall(next(filter(None, map(holder.attr, _SOURCE_SETS)), "")):
-            yield url, float(size or 1) * (1 if unit == "w" else _NOMINAL_WIDTH), holder.attr("type")
+            yield url, float(size or 1) * (1 if unit == "w" else _NOMINAL_WIDTH), stated
 
 
 def _may_be(candidate: tuple[str, float, str | None], wanted: Collection[str]) -> bool:

@@ -19,9 +19,15 @@ _MAX_BASE_LENGTH = 2048  # a longer one, copied into every link, would multiply 
 _DEPENDS_ON = re.compile(
     r"(?P<site>https?://|/)|(?P<page>[?\x00- ]|https?:)|(?P<folder>)", re.IGNORECASE
 ).match
+# Most references end in a path and a query that the URL standard leaves as they are. Only their start is resolved.
+_PLAIN = r"\w~@,+=!$&()*;\-"
+_START_AND_PLAIN_REST = re.compile(
+    rf"(https?://[\w.:-]++/|/|(?:\.\./)*+)((?:[{_PLAIN}][{_PLAIN}.%]*+/?+)++(?:\?[{_PLAIN}.%:/]*+)?)",
+    re.ASCII,
+).fullmatch
 _NEEDS_ENCODING = re.compile(r"[^!#-;=?-_a-~]").search  # all but printable ASCII, and " < > `
 _HOME_ROUTES = ("/", "!/")
-_FRAGMENT = itemgetter(2)
+_TARGET, _FRAGMENT = itemgetter(0), itemgetter(2)
 _SENT_AS_UTF_8 = (None, "UTF-8", "UTF-16LE", "UTF-16BE", "replacement")
 
 _resolve_cached = lru_cache(maxsize=20_000)(resolve)
@@ -41,6 +47,9 @@ class Resolver(dict[str, str]):
         self._encoding = None if document.encoding in _SENT_AS_UTF_8 else document.encoding
 
     def __missing__(self, reference: str) -> str:
+        if plain := _START_AND_PLAIN_REST(reference):
+            self[reference] = joined = self[plain[1] or "./"] + plain[2]
+            return joined
         target, mark, fragment = reference.partition("#")
         if self._encoding and not target.isascii() and (sent := _as_sent(target, self._encoding)) != target:
             url: str | None = self[sent + mark + fragment]
@@ -67,6 +76,10 @@ def _as_sent(target: str, encoding: str) -> str:
     return path + mark + re.sub(r"[^\0-\x7f]+", escaped, query)
 
 
+def _with_route(parts: tuple[str, str, str]) -> str:
+    return "".join(parts) if is_route(parts[2]) else parts[0]
+
+
 class Links:
     """A page's links as it was served, hidden menus included."""
 
@@ -74,7 +87,8 @@ class Links:
         self._document = document
         self._resolver = resolver
         self._anchors = document.select("a[href]")
-        self._parts = [(anchor.attr("href") or "").partition("#") for anchor in self._anchors]
+        self.references = [anchor.attr("href") or "" for anchor in self._anchors]
+        self._parts = [reference.partition("#") for reference in self.references]
 
     def followable(self) -> list[str]:
         """Their distinct targets, in page order, without anchors and tracking parameters."""
@@ -83,14 +97,18 @@ class Links:
             references.append(element.attr("href" if element.tag == "area" else "src") or "")
         if document.select_one('meta[http-equiv="refresh" i]') and (refresh := document.meta_refresh()):
             references.append(refresh[1])
-        targets = dict.fromkeys(
-            f"{target}#{fragment}" if fragment and is_route(fragment) else target
-            for target, _, fragment in self._parts + [each.partition("#") for each in references]
-        )
-        if not any(fragment in _HOME_ROUTES for _, _, fragment in self._parts):
+        parts = self._parts + [each.partition("#") for each in references]
+        fragments = "#".join(["", *map(_FRAGMENT, parts)])
+        has_routes = "#/" in fragments or "#!" in fragments
+        targets = dict.fromkeys(map(_with_route if has_routes else _TARGET, parts))
+        if not (has_routes and any(fragment in _HOME_ROUTES for _, _, fragment in self._parts)):
             targets.pop("", None)
-        urls = (url for url in map(self._resolver.__getitem__, targets) if not url.startswith(_NOT_REQUESTS))
-        return list(dict.fromkeys(without_tracking(url) if "=" in url else url for url in urls))
+        urls = [
+            without_tracking(url) if "=" in url else url
+            for url in map(self._resolver.__getitem__, targets)
+            if not url.startswith(_NOT_REQUESTS)
+        ]
+        return list(dict.fromkeys(urls))
 
     def make_absolute(self) -> None:
         """An empty link stays empty. Most fragments need no encoding, and so no look of their own."""

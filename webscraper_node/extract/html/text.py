@@ -31,6 +31,12 @@ class Block(NamedTuple):
     text: str
 
 
+def one_line(text: str) -> str:
+    """With one space between its words. No white space but the plain one is printable."""
+    text = text.strip()
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
+
+
 def blocks_of(root: Element, apart: frozenset[Element] = frozenset()) -> list[Block]:
     """All the text below `root`, once, in page order. That of the elements in `apart` is left out."""
     blocks: list[Block] = []
@@ -44,7 +50,7 @@ def blocks_of(root: Element, apart: frozenset[Element] = frozenset()) -> list[Bl
         elif _LINE_BREAK in text:
             text = "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_LINE_BREAK))))
         else:
-            text = " ".join(text.split())
+            text = one_line(text)
         if text:
             blocks.append(Block(owner, text))
 

@@ -10,9 +10,8 @@ import turbohtml
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.aliases import Likeness, aliases_of, likeness_of
 from webscraper_node.extract.html.grid import TableTooLarge
-from webscraper_node.extract.html.images import choose_sources, images_in
+from webscraper_node.extract.html.images import choose_sources, drop_images_without_source, images_in
 from webscraper_node.extract.html.links import Links, Resolver
-from webscraper_node.extract.html.lookup import root_of
 from webscraper_node.extract.html.media import is_html, parse_html, read_text, reject_page_early
 from webscraper_node.extract.html.metadata.reading import METADATA_COLUMNS, Metadata, language_of, metadata_of
 from webscraper_node.extract.html.text import HEADINGS, spell_out_inline, text_of
@@ -190,7 +189,7 @@ class PageExtractor:
         resolver = Resolver(document, response.final_url)
         links = Links(document, resolver) if self.with_links or self.renderer.shows_links else None
         followable = links.followable() if links and self.with_links else ()
-        likeness = likeness_of(document, resolver) if self.with_links else None
+        likeness = likeness_of(document, resolver, links) if links and self.with_links else None
         title = document.select_one("title:not(svg *)")
         title_text = " ".join(title.text.split()) if title else None
         metadata = metadata_of(document, resolver) if self.with_metadata else None
@@ -199,8 +198,11 @@ class PageExtractor:
         if subject:
             from webscraper_node.extract.pages.main_content.pruning import keep_main_content
 
-            keep_main_content(root_of(document), subject, lambda: parse_html(response).html)
-        choose_sources(document, resolver, self.image_formats)
+            keep_main_content(document, subject)
+        if self.with_images or self.renderer.shows_links:
+            choose_sources(document, resolver, self.image_formats)
+        else:
+            drop_images_without_source(document)
         fix_number_seams(document)
         spell_out_inline(document)
         if links and self.renderer.shows_links:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from webscraper_node.extract.html.text import HEADINGS
-from webscraper_node.extract.pages.main_content.cues import BOILERPLATE
+from webscraper_node.extract.pages.main_content.cues import BOILERPLATE, cues_called
 from webscraper_node.extract.pages.main_content.evidence import Flags, LayoutArrays, Values
 from webscraper_node.extract.pages.main_content.prices import offers
 
@@ -14,12 +14,12 @@ _MAX_SHARE_LINKED, _MAX_SENTENCE_LINKED = 0.5, 0.8
 _TEXT_TAGS = ("p", "li", "dt", "dd", "blockquote")
 _ALWAYS_TAGS = (*HEADINGS, "pre", "table")
 # Inside the content, an `aside` is as often a footnote or a tip, and a `header` a summary.
-_FENCES = BOILERPLATE - {"<aside>", "<header>"}
+_FENCES = BOILERPLATE & ~cues_called(("<aside>", "<header>"))
 
 
 def protected(page: LayoutArrays, chosen: Flags, chances: Values) -> Flags:
     """The body is the part that the page marks as main, the box that best fits what was chosen, and footnotes."""
-    in_boxes, totals = page.in_boxes(page.sizes * chosen), page.in_boxes(page.sizes)
+    in_boxes, totals = page.in_boxes(page.sizes * chosen), page.sizes_in_boxes
     shares = in_boxes / in_boxes[0]
     best = int(np.argmax(in_boxes / (totals + in_boxes[0])))
     marked = _marked(page, shares)
@@ -49,9 +49,9 @@ def _is_like_a_manual(page: LayoutArrays) -> bool:
 
 def _marked(page: LayoutArrays, shares: Values) -> Flags:
     """An `article` may also be a teaser or a comment, so it must hold most of what was chosen."""
-    boxes = page.layout.boxes
+    tags, names = page.layout.tags, page.layout.names
     holding_most: list[int] = np.flatnonzero(shares > _MOST).tolist()
-    articles = [i for i in holding_most if boxes[i].tag == "article" or "articleBody" in boxes[i].names]
+    articles = [i for i in holding_most if tags[i] == "article" or "articleBody" in names[i]]
     if articles and page.subject.kind == "article":  # the rest of its `main` leads to other articles
         return page.inside(articles[-1:])
     return np.asarray(page.in_main | page.inside(articles))

@@ -13,18 +13,22 @@ from webscraper_node.extract.pages.main_content.measures import Measures, measur
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/fit_main_content.py
 
+# For a product of more rows numpy would start threads, which cost more than they save.
+_ROWS_AT_ONCE = 12
+
 Array = Any  # numpy's here, and PyTorch's while the weights are fitted
 
 
 def scores_of(page: LayoutArrays) -> Values:
     """In log-odds."""
     measures = measures_of(page)
-    names, networks = _fitted()
-    # A row at a time. For a whole matrix numpy would start threads, which cost more than they save.
-    inputs = inputs_of({name: measures[name] for name in names}, len(page.sizes))[:, None]
-    averagers = [_averager(groups, page.sizes) for groups in groupings_of(page)]
-    scores = [forward(inputs, weights, averagers)[1] for weights in networks]
-    return np.asarray(np.mean(scores, axis=0, dtype=np.float64).ravel())
+    names, weights = _fitted()
+    runs = len(page.sizes)
+    inputs = inputs_of({name: measures[name] for name in names}, runs)
+    # The last rows are filled up with copies of the last run.
+    rows = np.arange(runs + -runs % _ROWS_AT_ONCE).clip(0, runs - 1).reshape(-1, _ROWS_AT_ONCE)
+    averagers = [_averager(groups, page.sizes, rows) for groups in groupings_of(page)]
+    return np.asarray(forward(inputs.take(rows, 0), weights, averagers)[1].ravel()[:runs], np.float64)
 
 
 def inputs_of(measures: Measures, runs: int) -> NDArray[np.float32]:
@@ -58,18 +62,39 @@ def logistic(scores: Values) -> Values:
     return np.asarray(1 / (1 + np.exp(-scores.clip(-30, 30))))
 
 
-def _averager(groups: Indexes, sizes: Values) -> Callable[[Array], Array]:
+def _averager(groups: Indexes, sizes: Values, rows: Indexes) -> Callable[[Array], Array]:
     """Gives each run the average over its group, in which a longer run counts for more."""
     order = groups.argsort(kind="stable")
     counts = np.bincount(groups)
-    starts, group_of = (counts.cumsum() - counts)[counts > 0], (counts > 0).cumsum()[groups] - 1
-    shares = (sizes / np.bincount(groups, sizes)[groups])[order, None, None].astype(np.float32)
-    return lambda values: np.add.reduceat(values[order] * shares, starts)[group_of]
+    starts, group_of = (counts.cumsum() - counts)[counts > 0], (counts > 0).cumsum()[groups[rows]] - 1
+    shares = (sizes / np.bincount(groups, sizes)[groups])[order, None].astype(np.float32)
+
+    def average(values: Array) -> Array:
+        in_order = values.reshape(rows.size, -1).take(order, 0)
+        return np.add.reduceat(in_order * shares, starts).take(group_of, 0)
+
+    return average
 
 
 @cache
-def _fitted() -> tuple[list[str], list[dict[str, Array]]]:
+def _fitted() -> tuple[list[str], dict[str, Array]]:
+    """The networks side by side, as one whose score is their average."""
     with np.load(WEIGHTS_FILE) as stored:
-        layers = {name: stored[name] for name in stored.files if name not in ("measures", "credit")}
-        networks = [dict(zip(layers, own, strict=True)) for own in zip(*layers.values(), strict=True)]
-        return stored["measures"].tolist(), networks
+        names, layers = stored["measures"].tolist(), dict(stored)
+    count = len(layers["own"])
+    first = np.vstack(layers["told"][:, :, :1]) / count  # a unit of its own, which no group hears
+    heard = np.stack([_side_by_side(own) for own in layers["heard"].swapaxes(0, 1)])
+    return names, {
+        **{name: np.hstack(layers[name]) for name in ("own", "own_bias", "mixed_bias")},
+        "told": np.hstack([first, _side_by_side(layers["told"])]),
+        "mixed": _side_by_side(layers["mixed"]),
+        "heard": np.pad(heard, ((0, 0), (1, 0), (0, 0))),
+        "score": np.vstack(layers["score"]) / count,
+    }
+
+
+def _side_by_side(layers: Array) -> Array:
+    """One layer in which each network's units feed only its own."""
+    return np.block(
+        [[own * (row == column) for column in range(len(layers))] for row, own in enumerate(layers)]
+    )

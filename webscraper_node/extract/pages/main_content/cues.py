@@ -1,7 +1,12 @@
 """Words that hint at what a part of a page is. How much each kind counts is fitted; the words are not."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
+from operator import or_
+
+import numpy as np
+from numpy.typing import NDArray
 
 _IN_NAMES = {
     "menu": "nav navigation menu navbar megamenu submenu dropdown breadcrumb breadcrumbs pagination pager "
@@ -106,7 +111,19 @@ def _by_word(prefix: str, kinds: dict[str, str]) -> dict[str, str]:
 
 NAMED, SAYS, UNDER = _by_word("named", _IN_NAMES), _by_word("says", _IN_TEXT), _by_word("under", _IN_HEADINGS)
 OF_BOXES = (*(f"<{tag}>" for tag in sorted(_TAGS)), *dict.fromkeys(NAMED.values()))
-BOILERPLATE = frozenset(
+_BITS = {cue: 1 << place for place, cue in enumerate(OF_BOXES)}
+_BYTES = (len(OF_BOXES) + 7) // 8
+
+Cues = int  # a set of those in OF_BOXES, with a bit for each
+
+
+def cues_called(names: Iterable[str]) -> Cues:
+    return reduce(or_, map(_BITS.__getitem__, names), 0)
+
+
+OF_TAGS = {tag: _BITS[f"<{tag}>"] for tag in _TAGS}
+_OF_PARTS = {part: _BITS[cue] for word, cue in NAMED.items() for part in (word, word.capitalize())}
+BOILERPLATE = cues_called(
     (
         *("<nav>", "<aside>", "<header>", "<footer>", "<form>", "<button>"),
         *("named menu", "named footer", "named header", "named sidebar", "named popup", "named cookies"),
@@ -118,10 +135,20 @@ BOILERPLATE = frozenset(
 
 
 def parts_of(names: str) -> list[str]:
-    return [part.lower() for part in _NAME_PART.findall(_SUBJECT_CLASS.sub("", names))]
+    own = _SUBJECT_CLASS.sub("", names) if "tag-" in names or "category-" in names else names
+    return _NAME_PART.findall(own)
 
 
-@lru_cache(maxsize=20_000)
-def cues_of(tag: str, names: str) -> frozenset[str]:
-    named = frozenset(filter(None, map(NAMED.get, parts_of(names))))
-    return named | {f"<{tag}>"} if tag in _TAGS else named
+@lru_cache(maxsize=5000)
+def cues_in(names: str) -> Cues:
+    cues = 0
+    for part in parts_of(names):
+        if part in _OF_PARTS:
+            cues |= _OF_PARTS[part]
+    return cues
+
+
+def as_flags(cues: Sequence[Cues]) -> NDArray[np.bool_]:
+    """A row for each set, and a column for each cue."""
+    packed = np.frombuffer(b"".join([own.to_bytes(_BYTES, "little") for own in cues]), np.uint8)
+    return np.unpackbits(packed.reshape(-1, _BYTES), 1, len(OF_BOXES), "little").view(np.bool_)

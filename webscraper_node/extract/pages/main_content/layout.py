@@ -1,15 +1,13 @@
 """A page as runs of text, and the boxes that hold them. A box holds a range of runs."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import NamedTuple
+from operator import attrgetter
 
-from turbohtml import Element, Node, Text
+from turbohtml import Document, Element, Node, Text
 
-from webscraper_node.extract.html.text import BLOCK_TAGS
+from webscraper_node.extract.html.lookup import root_of
+from webscraper_node.extract.html.text import BLOCK_TAGS, one_line
 
-_BLOCKS = ", ".join(sorted(BLOCK_TAGS))
-_BLOCK_IN_INLINE = f":not({_BLOCKS}) > :is({_BLOCKS})"
 _MAY_BE_WHOLE = frozenset(("pre", "table", "nav", "footer"))
 _MAX_NAMES_LENGTH = 300
 _NAMING = (
@@ -34,67 +32,71 @@ _PAGE_TURNS = (
     "a:is([accesskey=n i], [accesskey=p i], [rel~=next i], [rel~=prev i], [rel~=up i], [rel=index i])"
 )
 _MAX_PAGER_ROWS, _MAX_PAGER_LENGTH = 2, 400
-
-
-@dataclass(slots=True)
-class Box:
-    element: Element
-    tag: str  # or that of the landmark whose role it has
-    parent: int  # the root is its own
-    names: str  # its class, and what other attributes call it
-    id: str  # and its label. Both may name its subject, and not its kind
-    start: int
-    end: int = 0
-    next_box: int = 0  # the first that is not inside it
-
-
-class TextSpan(NamedTuple):
-    box: int
-    nodes: list[Node]
-    text: str
-    linked: int  # how many of its characters are in links
+_TEXT, _PARENT = attrgetter("text"), attrgetter("parent")
 
 
 class Layout:
-    """Code, data tables, menus and footers are one run each, so that they stay or go whole."""
+    """Code, data tables, menus and footers are one run each, so that they stay or go whole.
 
-    def __init__(self, root: Element) -> None:
-        self.boxes: list[Box] = []  # each before those in it
-        self.runs: list[TextSpan] = []
-        self._holders: set[Node] = set()  # inline elements round blocks, such as a card's link
-        for block in root.select(_BLOCK_IN_INLINE):
-            for holder in block.ancestors:
-                if type(holder) is not Element or holder.tag in BLOCK_TAGS or holder in self._holders:
-                    break
-                self._holders.add(holder)
-        self._described = set(root.select(_DESCRIBED))
-        self._landmarks = dict.fromkeys(_pagers_in(root), "nav") | {
-            element: tag for element in self._described if (tag := _LANDMARKS.get(element.attr("role") or ""))
-        }
-        self._landmarks |= dict.fromkeys(root.select("blockquote footer"), "p")  # names who is quoted
-        self._add_box(root, root.tag, 0, False)
-        self._indexes: dict[Node, int] = {box.element: index for index, box in enumerate(self.boxes)}
+    Boxes and runs are lists of their properties, as a page has hundreds of each.
+    """
 
-    def index_of(self, element: Element) -> int:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.elements: list[Element] = []  # of the boxes, each before those in it
+        self.tags: list[str] = []  # or that of the landmark whose role it has
+        self.parents: list[int] = []  # the root is its own
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.next_boxes: list[int] = []  # the first that is not inside it
+
+        self.owners: list[int] = []  # of the runs
+        self.nodes: list[list[Node]] = []
+        self.texts: list[str] = []
+        self.linked: list[int] = []  # how many of its characters are in links
+
+        described = document.select(_DESCRIBED)
+        holders = _holders_of(blocks := set(document.iter_elements(BLOCK_TAGS)))
+        self._boxes, self._landmarks = blocks | holders, _landmarks_in(document, described)
+        self._add_box(root_of(document), 0, False)
+        self._indexes: dict[Node | None, int] = dict(zip(self.elements, range(len(self.tags)), strict=True))
+
+        # A box's class, and what other attributes call it
+        self.names = [element.attr("class", "")[:_MAX_NAMES_LENGTH] for element in self.elements]  # type: ignore[index]
+        # Its id and its label. Both may name its subject, and not its kind
+        self.ids = [element.attr("id", "")[:_MAX_NAMES_LENGTH] for element in self.elements]  # type: ignore[index]
+        for element in self._indexes.keys() & described:
+            self._describe(self._indexes[element])
+        for element in holders:
+            if "-" in element.tag and element in self._indexes:
+                self.names[self._indexes[element]] += f" {element.tag}"
+
+    def index_of(self, node: Node | None) -> int:
         """Of the element's box, or of the nearest one around it."""
-        if element in self._indexes:
-            return self._indexes[element]
-        return next((self._indexes[holder] for holder in element.ancestors if holder in self._indexes), 0)
+        while node is not None and node not in self._indexes:
+            node = node.parent
+        return self._indexes.get(node, 0)
 
-    def _add_box(self, element: Element, tag: str, parent: int, is_link: bool) -> None:
-        index, attr = len(self.boxes), element.attr
-        names, id_ = (attr("class") or "")[:_MAX_NAMES_LENGTH], attr("id") or ""
-        if element in self._described:
-            names = " ".join([names, *_descriptions_of(element)])[: 2 * _MAX_NAMES_LENGTH]
-            id_ = f"{id_} {attr('aria-label') or ''}".strip()
-        if "-" in tag:
-            names = f"{names} {tag}"
-        box = Box(
-            element, self._landmarks.get(element, tag), parent, names, id_[:_MAX_NAMES_LENGTH], len(self.runs)
-        )
-        self.boxes.append(box)
-        if box.tag in _MAY_BE_WHOLE and _is_whole(box):
-            self._add_run(index, [element], is_link, " ".join(element.strings))
+    def _describe(self, box: int) -> None:
+        element = self.elements[box]
+        self.names[box] = " ".join([self.names[box], *_descriptions_of(element)])[: 2 * _MAX_NAMES_LENGTH]
+        label = f"{element.attr('id', '')} {element.attr('aria-label', '')}"
+        self.ids[box] = label.strip()[:_MAX_NAMES_LENGTH]
+
+    def _add_box(self, element: Element, parent: int, is_link: bool) -> None:
+        index, tag, boxes = len(self.tags), element.tag, self._boxes
+        if tag == "a" and "href" in element.attrs:
+            is_link = True
+        if element in self._landmarks:
+            tag = self._landmarks[element]
+        self.elements.append(element)
+        self.tags.append(tag)
+        self.parents.append(parent)
+        self.starts.append(len(self.texts))
+        self.ends.append(0)
+        self.next_boxes.append(0)
+        if tag in _MAY_BE_WHOLE and _is_whole(element, tag):
+            self._add_run(index, [element], " ".join(element.strings), is_link)
         else:
             nodes: list[Node] = []
             for child in element:
@@ -102,29 +104,48 @@ class Layout:
                     if nodes or not child.data.isspace():
                         nodes.append(child)
                 elif type(child) is Element:
-                    if (inner := child.tag) in BLOCK_TAGS or child in self._holders:
-                        if nodes:
-                            self._add_run(index, nodes, is_link)
-                            nodes = []
-                        self._add_box(
-                            child, inner, index, is_link or (inner == "a" and "href" in child.attrs)
-                        )
-                    else:
+                    if child not in boxes:
                         nodes.append(child)
+                        continue
+                    if nodes:
+                        self._add_run(index, nodes, "".join(map(_TEXT, nodes)), is_link)
+                        nodes = []
+                    self._add_box(child, index, is_link)
             if nodes:
-                self._add_run(index, nodes, is_link)
-        box.end, box.next_box = len(self.runs), len(self.boxes)
+                text = nodes[0].text if len(nodes) == 1 else "".join(map(_TEXT, nodes))
+                self._add_run(index, nodes, text, is_link)
+        self.ends[index], self.next_boxes[index] = len(self.texts), len(self.tags)
 
-    def _add_run(self, box: int, nodes: list[Node], is_link: bool, text: str = "") -> None:
-        if not (text := " ".join((text or "".join([node.text for node in nodes])).split())):
+    def _add_run(self, box: int, nodes: list[Node], text: str, is_link: bool) -> None:
+        if not (text := one_line(text)):
             return
         linked = len(text) if is_link else 0
         for node in () if is_link else nodes:
             if type(node) is Element:
-                for link in (node,) if node.tag == "a" else node.iter_elements("a"):
-                    if "href" in link.attrs:  # or else it is an anchor
-                        linked += len(" ".join(link.text.split()))
-        self.runs.append(TextSpan(box, nodes, text, min(linked, len(text))))
+                for link in (node,) if node.tag == "a" else node.select("a"):
+                    if link.attr("href") is not None:  # or else it is an anchor
+                        linked += len(one_line(link.text))
+        self.owners.append(box)
+        self.nodes.append(nodes)
+        self.texts.append(text)
+        self.linked.append(linked)
+
+
+def _holders_of(blocks: set[Element]) -> set[Element]:
+    """The inline elements around blocks, such as a card's link."""
+    holders: set[Element] = set()
+    outer = blocks
+    while outer := {each for each in set(map(_PARENT, outer)) - blocks - holders if type(each) is Element}:
+        holders |= outer
+    return holders
+
+
+def _landmarks_in(document: Document, described: list[Element]) -> dict[Element, str]:
+    return (
+        dict.fromkeys(_pagers_in(document), "nav")
+        | {element: tag for element in described if (tag := _LANDMARKS.get(element.attr("role") or ""))}
+        | dict.fromkeys(document.select("blockquote footer"), "p")  # names who is quoted
+    )
 
 
 def _descriptions_of(element: Element) -> list[str]:
@@ -132,11 +153,11 @@ def _descriptions_of(element: Element) -> list[str]:
     return [*filter(None, map(element.attr, _NAMING)), *states]
 
 
-def _is_whole(box: Box) -> bool:
-    if box.tag == "table":
-        return _holds_data(box.element)
+def _is_whole(element: Element, tag: str) -> bool:
+    if tag == "table":
+        return _holds_data(element)
     # A menu or footer that is never closed holds the content too.
-    return box.tag == "pre" or not box.element.select_one("main, article, h1, pre")
+    return tag == "pre" or not next(element.iter_elements(("main", "article", "h1", "pre")), None)
 
 
 def _holds_data(table: Element) -> bool:
@@ -145,9 +166,9 @@ def _holds_data(table: Element) -> bool:
     return bool(table.select_one("th")) or not table.select_one("div, ul, form, h1, h2, h3, br + br")
 
 
-def _pagers_in(root: Element) -> list[Element]:
+def _pagers_in(document: Document) -> list[Element]:
     """Older generators lay out "Prev, Up, Next" as a small table or a paragraph, with no landmark."""
-    counts = Counter(link.closest("table, p") for link in root.select(_PAGE_TURNS))
+    counts = Counter(link.closest("table, p") for link in document.select(_PAGE_TURNS))
     pagers = [
         holder
         for holder, links in counts.items()
@@ -156,5 +177,5 @@ def _pagers_in(root: Element) -> list[Element]:
     ]
     # The copy at the foot of the page may have plain links.
     if texts := {pager.text for pager in pagers if pager.tag == "p"}:
-        pagers += [paragraph for paragraph in root.iter_elements("p") if paragraph.text in texts]
+        pagers += [paragraph for paragraph in document.select("p") if paragraph.text in texts]
     return pagers

@@ -1,21 +1,26 @@
 """What speaks for or against each run of text. A measure has a value for each run, or one for the whole page."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import repeat
 
 import numpy as np
 from turbohtml import Element
 
-from webscraper_node.extract.pages.main_content.cues import BOILERPLATE, SAYS, UNDER, cues_of
+from webscraper_node.extract.html.lookup import every, root_of
+from webscraper_node.extract.pages.main_content.cues import BOILERPLATE, SAYS, UNDER, cues_called, cues_in
 from webscraper_node.extract.pages.main_content.evidence import (
     Flags,
     Indexes,
     LayoutArrays,
     Values,
+    flags_of,
+    indexes_of,
     numbered,
     sums,
     values_of,
-    words_of,
 )
+from webscraper_node.extract.pages.main_content.words import Keys, Words
 
 Measures = dict[str, Values | Indexes | Flags | float]
 
@@ -33,6 +38,9 @@ _OPENINGS = {
     "span": "span",
 }
 _NEARBY = 5  # runs
+_OPENING_KINDS = (*dict.fromkeys(_OPENINGS.values()), "boilerplate", "jump", "price")
+_OF_WORDS = tuple(dict.fromkeys((*SAYS.values(), *UNDER.values())))
+_PRICE = cues_called(["named price"])
 
 
 def measures_of(page: LayoutArrays) -> Measures:
@@ -43,76 +51,87 @@ def measures_of(page: LayoutArrays) -> Measures:
 def _of_the_text(page: LayoutArrays) -> Measures:
     texts, firsts = page.texts, numbered([text[:_SAME_START] for text in page.texts])
     heads = np.array(texts, "U60").view(np.uint32).reshape(len(texts), -1)
-    lengths = np.minimum(values_of(map(len, texts)), 60)
+    lengths = np.minimum(page.lengths, 60)
+    lookalikes = np.bincount(page.looks)[page.looks]
     return {
         "length": page.sizes,
         "linked": page.link_share,
         "heading": page.heading_levels,
         "ends_sentence": page.ends_sentence,
-        "is_cut_short": values_of(["..." in text[-16:] or "…" in text[-16:] for text in texts]),
-        "commas": values_of([text.count(",") for text in texts]),
+        "is_cut_short": flags_of(["..." in (end := text[-16:]) or "…" in end for text in texts]),
+        "commas": values_of(map(str.count, texts, repeat(","))),
         "capitals": ((heads >= 65) & (heads <= 90)).sum(1) / lengths,
         "digits": ((heads >= 48) & (heads <= 57)).sum(1) / lengths,
         "copies": np.bincount(firsts)[firsts],
         "is_copy": firsts != np.arange(len(texts)),
-        "lookalikes": np.bincount(page.looks)[page.looks],
+        "lookalikes": lookalikes,
         "lookalikes_share": np.bincount(page.looks, page.prose)[page.looks] / (page.prose.sum() + 1),
-        "lookalikes_length": (np.bincount(page.looks, page.sizes)[page.looks])
-        / np.bincount(page.looks)[page.looks],
-        "has_class": values_of([bool(page.layout.boxes[box].names) for box in page.owners.tolist()]),
+        "lookalikes_length": np.bincount(page.looks, page.sizes)[page.looks] / lookalikes,
+        "has_class": flags_of([page.layout.names[box] != "" for box in page.layout.owners]),
     }
 
 
 def _of_the_openings(page: LayoutArrays) -> Measures:
     """The share of each run that is in the inline element which opens it, by that element's tag and class."""
-    found = {
-        kind: np.zeros(len(page.texts)) for kind in (*_OPENINGS.values(), "boilerplate", "jump", "price")
-    }
-    for index, run in enumerate(page.layout.runs):
-        if type(first := run.nodes[0]) is Element:
-            share = 1.0 if len(run.nodes) == 1 else min(len(first.text) / len(run.text), 1)
+    found = dict(zip(_OPENING_KINDS, np.zeros((len(_OPENING_KINDS), len(page.texts))), strict=True))
+    for index, nodes in enumerate(page.layout.nodes):
+        if type(first := nodes[0]) is Element:
+            share = 1.0 if len(nodes) == 1 else min(len(first.text) / len(page.texts[index]), 1)
             if kind := _OPENINGS.get(first.tag):
                 found[kind][index] = share
             elif (first.attr("href") or "").startswith("#"):
                 found["jump"][index] = share
-            if (names := first.attr("class")) and (cues := cues_of("", names)):
-                found["boilerplate"][index] = share * (not cues.isdisjoint(BOILERPLATE))
-                found["price"][index] = share * ("named price" in cues)
+            if (names := first.attr("class")) and (cues := cues_in(names)):
+                if cues & BOILERPLATE:
+                    found["boilerplate"][index] = share
+                if cues & _PRICE:
+                    found["price"][index] = share
     return {f"opens with {kind}": shares for kind, shares in found.items()}
 
 
 def _of_the_words(page: LayoutArrays) -> Measures:
-    count = len(page.texts)
-    found = {cue: np.zeros(count) for cue in (*SAYS.values(), *UNDER.values())}
-    in_title, in_description = (
-        {word for word in words_of(text) if len(word) > _SHORT}
-        for text in (page.subject.title, page.subject.description)
-    )
-    titled, described, telling = [], [], SAYS.keys()
-    for index, words in enumerate(page.words):
-        for word in telling & words[:_FIRST_WORDS]:
-            found[SAYS[word]][index] = 1
-        titled.append(len(in_title.intersection(words)))
-        described.append(len(in_description.intersection(words)))
+    words, runs = page.words, len(page.texts)
+    telling, kinds = _telling_words()
+    table = np.zeros((len(_OF_WORDS), len(words.counts)))
+    said, which = words.find(telling)
+    is_early = words.places[said] < _FIRST_WORDS
+    table[kinds[which[is_early]], words.texts[said[is_early]]] = 1
+    found = dict(zip(_OF_WORDS, table[:, :runs], strict=True))
     for start, end in _sections(page):
-        if len(words := page.words[start]) <= _LABEL_WORDS:
-            for word in UNDER.keys() & words:
+        if words.counts[start] <= _LABEL_WORDS:
+            for word in UNDER.keys() & words.of(start):
                 found[UNDER[word]][start:end] = 1
-    counts = values_of(map(len, page.words)) + 1
+    titled, described = _shared_with(words, runs), _shared_with(words, runs + 1)
+    counts = words.counts[:runs] + 1
     return {
         **found,
         "words": counts,
-        "in_title": np.array(titled) / counts,
-        "of_title": np.array(titled) / (len(in_title) + 1),
-        "in_description": np.array(described) / counts,
-        "of_description": np.array(described) / min(len(in_description) + 1, 20),
+        "in_title": titled[:runs] / counts,
+        "of_title": titled[:runs] / (titled[runs] + 1),
+        "in_description": described[:runs] / counts,
+        "of_description": described[:runs] / min(described[runs + 1] + 1, 20),
     }
+
+
+@cache
+def _telling_words() -> tuple[Keys, Indexes]:
+    """With the place of each one's cue."""
+    keys = Words(list(SAYS)).keys
+    return np.sort(keys), indexes_of(map(_OF_WORDS.index, SAYS.values()))[keys.argsort()]
+
+
+def _shared_with(words: Words, text: int) -> Indexes:
+    """For each text, how many different words it has in common with that one."""
+    stated = np.sort(words.keys[(words.texts == text) & (words.lengths > _SHORT)])
+    found, which = words.find(stated)
+    pairs = set((which * len(words.counts) + words.texts[found]).tolist())
+    return np.bincount(indexes_of(pairs) % len(words.counts), minlength=len(words.counts))
 
 
 def _sections(page: LayoutArrays) -> Iterator[tuple[int, int]]:
     """Each heading but an `h1`, and the next heading of its level or above."""
     following = [len(page.texts)] * 7
-    for index in reversed(np.flatnonzero(page.heading_levels).tolist()):
+    for index in reversed(page.headings):
         if (level := int(page.heading_levels[index])) > 1:
             yield index, following[level]
         following[level:] = [index] * (7 - level)
@@ -123,8 +142,8 @@ def _of_the_place(page: LayoutArrays) -> Measures:
     places, offsets, prose_before = np.arange(len(sizes)), sizes.cumsum(), prose.cumsum() - prose
     heading = np.maximum.accumulate(places * (page.heading_levels > 0))
     with_title = np.ones(len(sizes))
-    for box in np.flatnonzero((page.starts <= title) & (title < page.ends)).tolist():
-        with_title[page.starts[box] : page.ends[box]] = page.prose_shares[box]
+    for box in ((page.starts <= title) & (title < page.ends)).nonzero()[0].tolist():
+        with_title[page.layout.starts[box] : page.layout.ends[box]] = page.prose_shares[box]
     found: Measures = {
         "place": offsets / offsets[-1],
         "text_after": offsets[-1] - offsets,
@@ -138,8 +157,8 @@ def _of_the_place(page: LayoutArrays) -> Measures:
         "runs_from_heading": places - heading,
     }
     for name, step in (("previous", -1), ("next", 1)):
-        beside = np.clip(places + step, 0, len(sizes) - 1)
-        found |= {f"{name}_length": sizes[beside], f"{name}_linked": page.link_share[beside]}
+        found[f"{name}_length"] = sizes.take(places + step, mode="clip")
+        found[f"{name}_linked"] = page.link_share.take(places + step, mode="clip")
     start, end = np.maximum(places - _NEARBY, 0), np.minimum(places + _NEARBY + 1, len(sizes))
     found["nearby_prose"] = sums(prose, start, end)
     found["nearby_linked"] = sums(page.link_share, start, end) / (end - start)
@@ -147,31 +166,32 @@ def _of_the_place(page: LayoutArrays) -> Measures:
 
 
 def _of_the_boxes(page: LayoutArrays, of_text: Measures) -> Measures:
-    total, spans = page.in_boxes(page.sizes) + 1, page.ends - page.starts
+    total, spans = page.sizes_in_boxes + 1, page.spans
+    document = page.layout.document
+    controls = every(document, ("input:not([type=hidden])", "button"))
     prices = page.in_boxes(np.asarray(of_text["says price"]))
     of_boxes = {
         "linked": page.in_boxes(page.sizes * page.link_share) / total,
-        "prose": page.in_boxes(page.prose) / total,
+        "prose": page.prose_in_boxes / total,
         "share": page.prose_shares,
         "runs": spans,
-        "pictures": _count_in_boxes(page, "img") / (spans + 1),
-        "controls": _count_in_boxes(page, "input:not([type=hidden]), button") / (spans + 1),
+        "pictures": _count_in_boxes(page, document.select("img")) / (spans + 1),
+        "controls": _count_in_boxes(page, controls) / (spans + 1),
         "headings": page.in_boxes(page.heading_levels > 0) / (spans + 1),
         "prices": prices / (spans + 1),
     }
     decks = page.parents[page.cards]
     around = {"box1": page.levels[0], "box2": page.levels[1], "box3": page.levels[2], "deck": decks}
     is_card = page.cards > 0
-    found: Measures = {
-        f"{place}_{name}": np.where(is_card, values[boxes], -1) if place == "deck" else values[boxes]
-        for place, boxes in around.items()
-        for name, values in of_boxes.items()
-    }
+    table = np.array(list(of_boxes.values()))
+    found: Measures = {}
+    for place, boxes in around.items():
+        values = np.where(is_card, table.take(boxes, 1), -1) if place == "deck" else table.take(boxes, 1)
+        found.update(zip([f"{place}_{name}" for name in of_boxes], values, strict=True))
     places = np.arange(len(page.sizes))
     first_card = page.starts[decks]
     found["text_before_in_deck"] = sums(page.sizes, first_card, places) * is_card
-    best = page.layout.boxes[0].element.main_content()
-    index = page.layout.index_of(best) if best else 0
+    index = page.layout.index_of(root_of(document).main_content())
     return found | {
         "cards": page.decks[page.cards],
         "card_runs": spans[page.cards] * is_card,
@@ -182,13 +202,9 @@ def _of_the_boxes(page: LayoutArrays, of_text: Measures) -> Measures:
     }
 
 
-def _count_in_boxes(page: LayoutArrays, selector: str) -> Values:
-    layout = page.layout
-    holders = [layout.index_of(match) for match in layout.boxes[0].element.select(selector)]
-    counts = np.bincount(np.array(holders, np.intp), minlength=len(layout.boxes))
-    return sums(
-        counts.astype(float), np.arange(len(counts)), np.array([box.next_box for box in layout.boxes])
-    )
+def _count_in_boxes(page: LayoutArrays, elements: list[Element]) -> Values:
+    counts = np.bincount(indexes_of(map(page.layout.index_of, elements)), minlength=len(page.spans))
+    return sums(counts, np.arange(len(counts)), indexes_of(page.layout.next_boxes))
 
 
 def _of_the_page(page: LayoutArrays) -> Measures:
