@@ -244,6 +244,8 @@ def _is_wall(asked: str, landed: str, summary: PageSummary) -> bool:
     if names_login(asked):  # the site's own login page, and no wall before another
         return False
     passwords = [e for e in summary.elements if e.tag == "input" and e.matches("[type=password i]")]
+    if not passwords and summary.size > _A_FEW_LINES and not names_login(landed):
+        return False
     # A login box has a heading too, but the page's own is the higher one.
     top = sorted((b for b in summary.blocks if b.element.tag in TOP_HEADINGS), key=lambda b: b.element.tag)[
         :1
@@ -255,7 +257,7 @@ def _is_wall(asked: str, landed: str, summary: PageSummary) -> bool:
         return False
     demands = any(_DEMANDS_LOGIN.search(block.text) for block in summary.blocks)
     if not passwords:
-        return demands and summary.size <= _A_FEW_LINES
+        return demands
     if len(passwords) > 1 and len({e.closest("form") for e in passwords}) == 1:  # to choose a password
         return False
     form = passwords[0].closest("form")

@@ -1,6 +1,7 @@
 """A glance at a page that has little text: what it says itself, apart from the site's menus."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 
 from turbohtml import Document, Element, Text
@@ -18,7 +19,7 @@ _MENU_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary")
 _INLINE = frozenset(("a", "b", "i", "em", "strong", "span", "code", "q", "small", "u", "font", "mark"))
 
 
-@dataclass
+@dataclass(slots=True)
 class TextRun:
     """A run of text, and the element that holds it."""
 
@@ -37,11 +38,11 @@ class PageSummary:
     def has(self, *tags: str) -> bool:
         return any(element.tag in tags for element in self.elements)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(len(block.text) for block in self.blocks)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(block.text for block in self.blocks)
 
@@ -82,10 +83,9 @@ def summarize_start(document: Document) -> PageSummary:
     return summary
 
 
-def _is_menu(element: Element) -> bool:
-    """One that was left unclosed holds the whole page."""
-    is_marked = element.tag in _MENUS or element.attr("role") in _MENU_ROLES
-    return is_marked and not element.select_one("main, article, [role=main]")
+def _holds_the_page(menu: Element) -> bool:
+    """As one does that was left unclosed."""
+    return bool(menu.select_one("main, article, [role=main]"))
 
 
 def _read(root: Element, summary: PageSummary) -> bool:
@@ -94,23 +94,24 @@ def _read(root: Element, summary: PageSummary) -> bool:
     open_elements = [(iter(root), first)]
     while open_elements:
         children, block = open_elements[-1]
-        node = next(children, None)
-        if node is None:
+        for node in children:
+            if type(node) is Text:
+                if text := " ".join(node.data.split()):
+                    block.text = f"{block.text} {text}" if block.text else text
+                    if (size := size + len(text) + 1) > _MUCH_TEXT:
+                        return False
+            elif type(node) is Element:
+                if (tag := node.tag) == "template" and node.attr("shadowrootmode"):
+                    open_elements.append((iter(node[0]), block))
+                    break
+                if (tag in _MENUS or node.attr("role") in _MENU_ROLES) and not _holds_the_page(node):
+                    summary.has_menus = summary.has_menus or bool(node.text.strip())
+                elif tag not in _UNSEEN and not is_hidden(node):
+                    summary.elements.append(node)
+                    if tag not in _INLINE:
+                        summary.blocks.append(block := TextRun(node))
+                    open_elements.append((iter(node), block))
+                    break
+        else:
             open_elements.pop()
-        elif isinstance(node, Text):
-            if words := node.text.split():
-                block.text = " ".join([block.text, *words]).lstrip()
-                size += sum(map(len, words)) + len(words)
-                if size > _MUCH_TEXT:
-                    return False
-        elif isinstance(node, Element):
-            if node.tag == "template" and node.attr("shadowrootmode"):
-                open_elements.append((iter(node[0]), block))
-            elif _is_menu(node):
-                summary.has_menus = summary.has_menus or bool(node.text.strip())
-            elif node.tag not in _UNSEEN and not is_hidden(node):
-                summary.elements.append(node)
-                if node.tag not in _INLINE:
-                    summary.blocks.append(block := TextRun(node))
-                open_elements.append((iter(node), block))
     return True

@@ -1,6 +1,7 @@
 """Finding elements without walking the page."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from turbohtml import Document, Element, Node
 
@@ -15,4 +16,4 @@ def every(root: Node, selectors: Iterable[str]) -> list[Element]:
     A `Document` answers a lone selector that ends in an HTML tag name from an index, but walks the tree for a
     list of them. Moving or renaming an element costs it the index: look up first, and change afterwards.
     """
-    return [element for selector in selectors for element in root.select(selector)]
+    return list(chain.from_iterable(map(root.select, selectors)))

@@ -12,6 +12,7 @@ _WIDGETS = ("select", "textarea", "iframe", "video", "audio", "canvas")
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "title", "datalist", "rp", *_WIDGETS)
 _NOTES_ON_DRAWINGS = "title, desc, metadata, annotation, annotation-xml"
 _MAY_BE_HIDDEN = "[hidden], [style*=display i][style*=none i], [style*=visibility i]"
+_HIDDEN_UNTIL_READY = ("html", "body")  # a script then shows them
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")  # React sends the slow parts of a page hidden, and then shows them
 _FOLDED = re.compile(
@@ -33,7 +34,7 @@ def remove_invisible(document: Document, wanted: Collection[str] = (), unfold: b
     """
     spared = _asked_for(document, wanted)
     veiled = [*filter(is_hidden, document.select(_MAY_BE_HIDDEN)), *document.select("noscript")]
-    if unfold:
+    if unfold and veiled:
         opened = cache(lambda: _opened_ids(document))
         veiled = [element for element in veiled if not _unfolds(element, opened)]
     veiled += document.select("dialog:not([open])")
@@ -63,11 +64,12 @@ def _asked_for(document: Document, selectors: Collection[str]) -> set[Element]:
 
 
 def is_hidden(element: Element) -> bool:
-    if element.tag in ("html", "body"):  # hidden only until a script has run
+    hidden, style = element.attr("hidden"), element.attr("style")
+    if (hidden is None and style is None) or element.tag in _HIDDEN_UNTIL_READY:
         return False
-    if "hidden" in element.attrs and (element.attr("hidden") or "").lower() != "until-found":
+    if hidden is not None and hidden.lower() != "until-found":
         return not _STREAMED_ID.fullmatch(element.attr("id") or "")
-    return bool(_HIDING_STYLE.search(element.attr("style") or ""))
+    return bool(_HIDING_STYLE.search(style or ""))
 
 
 def _unfolds(element: Element, opened: Callable[[], set[str]]) -> bool:

@@ -66,7 +66,8 @@ def fix_number_seams(document: Document) -> None:
 
 def _places(document: Document) -> Iterator[tuple[int, bool, bool]]:
     """The position of each text that starts with a number, whether it touches another, and if it may be cents."""
-    joined = str(document.xpath("string-join(//text(), $seam)", seam=_SEAM))  # makes no object for each text
+    # This makes no object for each text. `//text()` would take half as long again.
+    joined = str(document.xpath("string-join(/descendant::text(), $seam)", seam=_SEAM))
     index = counted = 0
     for seam in _MAY_MATTER.finditer(joined):
         at = seam.start() + 1

@@ -34,7 +34,11 @@ _BEFORE_TEXT = ":has(+ :is(p, pre, ul, ol, dl, table))"
 
 def permalinks(document: Document) -> list[Element]:
     """The marks beside headings that link to them."""
-    marks = [link for link in document.select("a[href*='#']") if len(link.text) < 5 and _is_mark(link)]
+    marks = [
+        link
+        for link in document.select("a[href*='#']")
+        if len(text := link.text) < 5 and not text.isalnum() and _is_mark(link)
+    ]
     # Others say so in words that only a screen reader is meant to show.
     for link in document.select("a[href^='#']:is([class*=anchor i], [class*=link i])"):
         if _PERMALINK_LABEL.match(link.text) and _PERMALINK_NAME.search(link.attr("class") or ""):
@@ -130,6 +134,11 @@ def without_content(elements: list[Element]) -> list[Element]:
     """Those with neither text nor a picture."""
     short = [element for element in elements if len(element.text.strip()) < 3]
     return [each for each in short if is_blank(each.text) and not next(each.iter_elements("img"), None)]
+
+
+def blocks_without_content(blocks: list[Element]) -> list[Element]:
+    """A block's first text is much quicker to read than all of it."""
+    return without_content([block for block in blocks if len(next(block.stripped_strings, "").strip()) < 3])
 
 
 def is_blank(text: str) -> bool:

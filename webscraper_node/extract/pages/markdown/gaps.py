@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect
-from functools import cache
 
 from webscraper_node.extract.pages.cleaning.litter import ZERO_WIDTH
 from webscraper_node.extract.pages.outline import FENCE
@@ -22,11 +21,14 @@ _BACKTICKS = re.compile("```.*")
 def without_gaps(markdown: str) -> str:
     padded = f"\n{markdown}\n"
     first_tick, last_tick = padded.find("`"), padded.rfind("`")
-    fences = cache(lambda: _fences(padded))
+    fences: list[int] | None = None
 
     def closed(gap: re.Match[str]) -> str:
-        if first_tick < gap.start() < last_tick and bisect(fences(), gap.start()) % 2:
-            return gap[0]
+        nonlocal fences
+        if first_tick < gap.start() < last_tick:
+            fences = _fences(padded) if fences is None else fences
+            if bisect(fences, gap.start()) % 2:
+                return gap[0]
         return "" if gap["filler"] else "\n" + (gap["bullet"] or "")
 
     return _GAP.sub(closed, padded).strip("\n")

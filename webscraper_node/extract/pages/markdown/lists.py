@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable
 from turbohtml import Document, Element, Text
 
 from webscraper_node.extract.html.lookup import every
-from webscraper_node.extract.pages.cleaning.litter import is_blank, without_content
+from webscraper_node.extract.pages.cleaning.litter import blocks_without_content, is_blank
 
 _NUMBER = re.compile(r"\s*-?[0-9]{1,8}\s*")
 
 
 def bare_items(document: Document) -> dict[Element, None]:
     """Those with nothing to put after their bullet: they are empty, or start with another list."""
-    items = without_content(document.select("li"))
+    items = blocks_without_content(document.select("li"))
     holders = dict.fromkeys(inner.closest("li") for inner in every(document, ("li ul", "li ol")))
     items += [item for item in holders if item and _starts_with_list(item)]
     return dict.fromkeys(items)

@@ -7,7 +7,12 @@ from turbohtml import Document, Element, Text
 
 from webscraper_node.extract.html.lookup import every
 from webscraper_node.extract.html.text import BLOCK_TAGS, HEADINGS, follows_link
-from webscraper_node.extract.pages.cleaning.litter import callout_titles, is_blank, without_content
+from webscraper_node.extract.pages.cleaning.litter import (
+    blocks_without_content,
+    callout_titles,
+    is_blank,
+    without_content,
+)
 from webscraper_node.extract.pages.markdown.lists import bare_items, irregular_lists, renumber, unmark
 from webscraper_node.extract.pages.markdown.tables import square_tables
 
@@ -31,7 +36,7 @@ _BLOCKS_TAKEN_FOR_INLINE = (
 _BLOCKS_IN_LINKS = [f"a[href] {tag}" for tag in (*HEADINGS, "p", "ul", "ol", "table", "pre", "blockquote")]
 _CODE_STYLE = re.compile(r"white-space:\s*pre(?!-)|monospace", re.IGNORECASE)
 _SOURCE_LINE_END = re.compile(r"\n\s*")
-_NEED_CONTENT = ("a", "blockquote", "pre", "table")
+_NEED_CONTENT = ("blockquote", "pre", "table")
 _LEADS_NOWHERE = re.compile(r"\s*(?:javascript:|$)", re.IGNORECASE).match
 
 
@@ -53,8 +58,9 @@ def note_code_languages(document: Document) -> None:
 
 
 def _language_on(element: Element) -> str | None:
-    stated = element.attr("data-language") or element.attr("data-lang")
-    return _language_in((stated or "")[:_LONGEST_CLASS], (element.attr("class") or "")[:_LONGEST_CLASS])
+    stated = element.attr("data-language") or element.attr("data-lang") or ""
+    classes = element.attr("class") or ""
+    return _language_in(stated[:_LONGEST_CLASS], classes[:_LONGEST_CLASS]) if stated or classes else None
 
 
 @lru_cache(1024)
@@ -78,7 +84,7 @@ def tidy_for_markdown(document: Document, with_targets: bool) -> None:
     # Base64 is no use to a reader, and can outweigh all the text.
     for image in document.select('img[src^="data:"]'):
         image.extract()
-    empty = without_content(every(document, _NEED_CONTENT))
+    empty = without_content(document.select("a")) + blocks_without_content(every(document, _NEED_CONTENT))
     untitled = [
         heading for heading in headings if is_blank(heading.text) and not _has_described_image(heading)
     ]

@@ -20,13 +20,17 @@ _SPACES, _UNQUOTED_SPACES = re.compile(_SPACE), re.compile(f"{_QUOTED}|{_SPACE}"
 def to_markdown(document: Document, text: str) -> str:
     markdown = document.to_markdown(_WITH_FORMULAS if "$" in text else None)
     if "&" in markdown and "&#" in markdown:  # one character is found many times as fast as two
-        spaces = _UNQUOTED_SPACES if "&#" in text else _SPACES
-        markdown = spaces.sub(
-            lambda found: chr(int(found["space"])) if found["space"] else found[0], markdown
-        )
+        markdown = _with_spaces(markdown, is_quoted="&#" in text)
     if (first := markdown.find("<")) >= 0 and _ADDED_HTML.search(markdown, first):
         markdown = _without_tags(markdown, _UNQUOTED_TAGS if _TAGS.search(text) else _TAGS)
     return markdown
+
+
+def _with_spaces(markdown: str, is_quoted: bool) -> str:
+    if not is_quoted:
+        markdown = markdown.replace("&#160;", "\xa0")  # nearly all are this one
+    spaces = _UNQUOTED_SPACES if is_quoted else _SPACES
+    return spaces.sub(lambda found: chr(int(found["space"])) if found["space"] else found[0], markdown)
 
 
 def _without_tags(markdown: str, tags: re.Pattern[str]) -> str:
