@@ -141,12 +141,27 @@ def _sequence_splices(text: str, node: Any, old: list[Any], new: list[Any]) -> I
     end = _line_start(text, node.value[0].start_mark.index)
     matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
     for change, first, last, new_first, new_last in matcher.get_opcodes():
-        for item in node.value[first:last]:
-            if change != "equal":
+        added = new[new_first:new_last] if change != "equal" else []
+        for item, before in zip(node.value[first:last], old[first:last], strict=True):
+            if added:
+                yield from _item_splices(text, item, before, added.pop(0), indent)
+            elif change != "equal":
                 yield _replacing(text, item.start_mark.index, [item], "", indent)
             end = _line_end(text, _end(text, item))
-        if change != "equal":
-            yield end, end, _block(new[new_first:new_last], indent)
+        yield end, end, _block(added, indent)
+
+
+def _item_splices(text: str, node: Any, old: Any, new: Any, indent: str) -> list[Splice]:
+    at = node.start_mark.index
+    if within := _flow_splices(text, node, old, new):
+        return within
+    if _is_block(node, MappingNode) and isinstance(new, dict) and (key := node.value[0][0].value) in new:
+        (start, end, entry), *rest = _mapping_splices(text, node, old, new)
+        if start > at:
+            return [(start, end, entry), *rest]
+        if entry.lstrip().startswith(key):  # that line begins with the item's dash
+            return [(at, end, entry.lstrip()), *rest]
+    return [_replacing(text, at, [node], _block([new], indent), indent)]
 
 
 def _replacing(text: str, at: int, nodes: list[Any], entry: str, indent: str) -> Splice:
