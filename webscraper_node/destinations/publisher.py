@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, nullcontext, suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from itertools import filterfalse, islice
@@ -237,12 +237,36 @@ class Publisher:
                 self._write_run(report, ledger)
             self._remove_old_runs(self.last_published())
 
-    def dataset(self, report: RunReport, partitions: Collection[date] | None = None) -> Dataset:
+    def dataset(
+        self, report: RunReport, partitions: Collection[date] | None = None, newest_first: bool = False
+    ) -> Dataset:
         """As that run stored it, whatever the node says now."""
-        store = self._store_for(
-            Destination.model_validate(report.node["destination"]), bool(report.partition)
-        )
-        return store.dataset(report, partitions if report.partition else None)
+        return self._store_of(report).dataset(report, partitions if report.partition else None, newest_first)
+
+    def rename(self, name: str, location: str) -> None:
+        """Give all that this node has stored to the node `name`, whose folder this is about to be, at `location`.
+
+        The reports change first. If the process dies, they refuse the old node's runs, and renaming can be repeated.
+        """
+        files = [
+            *self._run_files(),
+            *self.folder.names("partitions"),
+            *[_REPORT] * self.folder.exists(_REPORT),
+        ]
+        if not (files := [each for each in files if each.endswith(_REPORT)]):
+            return
+        with self.folder.lock(), ExitStack() as undo:
+            reports = {each: self._own_report(each, or_of=name) for each in files}
+            published = [report for report in reports.values() if report.status != "failed"]
+            last = max(published, key=lambda report: report.run_id, default=None)
+            with self._store_of(last).renaming(name) if last else nullcontext():
+                for file, report in reports.items():
+                    undo.callback(self._write_report, file, report)
+                    self._write_report(file, _renamed(report, name, location))
+            undo.pop_all()
+
+    def _store_of(self, report: RunReport) -> Store:
+        return self._store_for(Destination.model_validate(report.node["destination"]), bool(report.partition))
 
     def _store_for(self, settings: Destination, is_partitioned: bool) -> Store:
         if settings.table:
@@ -258,7 +282,7 @@ class Publisher:
     def _report_at(self, name: str) -> RunReport | None:
         return self._own_report(name) if self.folder.exists(name) else None
 
-    def _own_report(self, name: str) -> RunReport:
+    def _own_report(self, name: str, or_of: str | None = None) -> RunReport:
         with self.folder.open(name) as file:
             try:
                 report = RunReport.model_validate_json(file.read())
@@ -266,7 +290,7 @@ class Publisher:
                 raise taken(self.folder, f"a {name} that this release cannot read") from None
         if report.format_version > FORMAT_VERSION:
             raise taken(self.folder, "a dataset of a later release of webscraper-node")
-        if report.name != self._name:
+        if report.name not in (self._name, or_of):
             raise taken(self.folder, f"the dataset of the node {report.name}")
         return report
 
@@ -323,6 +347,11 @@ class Publisher:
 
     def _run_files(self) -> list[str]:
         return [name for name in self.folder.names("runs") if _RUN_FILE.fullmatch(name)]
+
+
+def _renamed(report: RunReport, name: str, location: str) -> RunReport:
+    names = {"name": name, "owner": report.owner and name, "node": report.node | {"name": name}}
+    return report.model_copy(update=names | {"location": location})
 
 
 def _baselines(report: RunReport, last: RunReport | None) -> dict[str, str]:

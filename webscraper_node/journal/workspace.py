@@ -22,7 +22,7 @@ MAX_IDLE = timedelta(hours=24)
 
 Start = Literal["auto", "fresh", "resume"]
 
-_IN_USE, _RESULTS = "in-use.lock", "results.sqlite"
+_STARTING, _IN_USE, _RESULTS = "starting.lock", "in-use.lock", "results.sqlite"
 
 
 class ResumeTerms(NamedTuple):
@@ -71,7 +71,7 @@ def open_workspace(
     with ExitStack() as stack:
         with disk_errors(home):
             home.mkdir(parents=True, exist_ok=True)
-            with FileLock(home / "starting.lock"):
+            with FileLock(home / _STARTING):
                 saved = _take_up(home, terms, secrets)
                 folder = saved or home / (run_id or new_run_id())
                 folder.mkdir(mode=0o700, exist_ok=True)  # queued URLs may hold secrets
@@ -96,14 +96,32 @@ def open_workspace(
     shutil.rmtree(folder, ignore_errors=True)
 
 
+def has_living_run(home: Path) -> bool:
+    """Of any partition or shard."""
+    with disk_errors(home):
+        return any(map(_is_held, home.rglob(_IN_USE)))
+
+
+def discard_saved_work(home: Path) -> None:
+    """So that the next run starts afresh."""
+    if home.exists():
+        with disk_errors(home), FileLock(home / _STARTING):
+            _take_up(home, ResumeTerms("", None, "fresh"), Secrets())
+
+
+def _is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 def _take_up(home: Path, terms: ResumeTerms, secrets: Secrets) -> Path | None:
     """The latest folder that no living run holds and that suits the terms. The other abandoned ones go."""
     chosen = None
     for lock in sorted(home.glob(f"*/{_IN_USE}"), reverse=True):
-        try:
-            with FileLock(lock, blocking=False):
-                pass
-        except Timeout:
+        if _is_held(lock):
             continue
         if chosen is None and terms.start != "fresh" and _suits(lock.parent / _RESULTS, terms, secrets):
             chosen = lock.parent

@@ -37,7 +37,7 @@ class OneFile(Store):
             return [MANIFEST]
         return [data_file(previous.format)] if previous.format != self._format else []
 
-    def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset:
+    def dataset(self, report: RunReport, partitions: Collection[date] | None, newest_first: bool) -> Dataset:
         columns = {name: parse_type(type_) for name, type_ in report.columns.items()}
         read = partial(read_files, self._folder, [self._name], self._format, columns)
         return Dataset(self._folder, self._folder.location(self._name), columns, read)

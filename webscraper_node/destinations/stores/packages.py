@@ -74,8 +74,8 @@ class Packages(Store):
             manifest.write(self._folder)
         self._end_rewriting(manifest)
 
-    def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset:
-        files = self._files()
+    def dataset(self, report: RunReport, partitions: Collection[date] | None, newest_first: bool) -> Dataset:
+        files = self._files()[:: -1 if newest_first else 1]
         if partitions is not None:
             wanted = {f"data/{day}.{self._format}" for day in partitions}
             files = [name for name in files if name in wanted]

@@ -1,7 +1,7 @@
 """What holds a destination's records: one file, a file for each package, or a SQL table."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -71,11 +71,16 @@ class Store(Protocol):
     ) -> AbstractContextManager[None]:
         """The block's end is the commit point. The report gets the columns as stored. Hold the folder's lock."""
 
+    def renaming(self, name: str) -> AbstractContextManager[None]:
+        """The records become those of the node `name` when the block ends. Files do not name their node."""
+        return nullcontext()
+
     def leftovers(self, previous: RunReport) -> list[str]:
         """The files of an earlier store, which this one has replaced."""
         return []
 
-    def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset: ...
+    def dataset(self, report: RunReport, partitions: Collection[date] | None, newest_first: bool) -> Dataset:
+        """`newest_first` puts the records of later runs before those of earlier ones."""
 
 
 @runtime_checkable

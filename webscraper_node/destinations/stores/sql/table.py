@@ -177,10 +177,25 @@ class SqlTable:
                 conditions.append(f"{quoted(stamp)} >= {literal(time.isoformat())}")
             return bool(existing) and table.has_rows(" AND ".join(conditions))
 
+    @contextmanager
+    def renaming(self, name: str) -> Iterator[None]:
+        """The node's rows get the new name when the block ends."""
+        with self._transaction() as table:
+            if OWNER in table.declared():
+                if table.has_rows(matching({OWNER: name})):
+                    raise ConfigError(
+                        f"{self._table} has rows of another node called {name}; choose another name"
+                    )
+                table.execute(
+                    f"UPDATE {table.name} SET {OWNER} = {literal(name)} WHERE {matching({OWNER: self._node})}"
+                )
+            yield
+            table.execute("COMMIT")
+
     def leftovers(self, previous: RunReport) -> list[str]:
         return [] if previous.table else [data_file(previous.format)]
 
-    def dataset(self, report: RunReport, partitions: Collection[date] | None) -> Dataset:
+    def dataset(self, report: RunReport, partitions: Collection[date] | None, newest_first: bool) -> Dataset:
         manifest = self._manifest()
         columns, names = manifest.types, _known_names(manifest)
 
@@ -196,6 +211,9 @@ class SqlTable:
                 days = ", ".join([*(f"'{day}'" for day in partitions or ()), "NULL"])
                 where = rows_of(self._node, existing, self._has_unmarked_rows(manifest, report))
                 where += "" if partitions is None else f" AND _partition IN ({days})"
+                stamps = ("_package_id", VALID_FROM, _column_for(manifest, report, "fetched_at"))
+                if newest_first and (stamp := next((each for each in stamps if each in existing), None)):
+                    where += f" ORDER BY {quoted(stamp)} DESC NULLS LAST"
                 rows = _select(table, {names[name]: type_ for name, type_ in present.items()}, where)
                 while part := list(islice(rows, _READ_ROWS)):
                     yield typed_batch([dict(zip(present, row, strict=True)) for row in part], columns)
