@@ -1,57 +1,46 @@
-"""One designer with its Dagster, and one browser, for all the tests that use them."""
+"""One designer and one browser for all the tests here that use them."""
 
-import subprocess
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import closing
+from functools import cache
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import OFFLINE
-from tests.support.programs import SCRIPTS, require, running
+from tests.support.designer import Designer
+from tests.support.site import Site
 
 
-@dataclass
-class Designer:
-    folder: Path
-    process: subprocess.Popen
-    address: str  # with the token
-    dagster: str
-
-    @property
-    def origin(self):
-        return self.address.partition("/?")[0]
-
-
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def designer(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project")
-    command = [SCRIPTS / "webscraper", "ui", folder, "--port", 0]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SITE_TOKEN", "from-the-environment")
-        patch.delenv("DAGSTER_HOME", raising=False)
-        with running(command, stdout=subprocess.PIPE, text=True) as process, process.stdout:
-            _, address, dagster = (process.stdout.readline().split()[-1] for _ in range(3))
-            yield Designer(folder, process, address, dagster)
+    """Without a Dagster, which would take seconds to reload after each save. The tests of runs have their own."""
+    with (
+        closing(Site()) as no_dagster,
+        Designer(tmp_path_factory.mktemp("project"), "--dagster-url", no_dagster.origin) as designer,
+    ):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SITE_TOKEN", "from-the-environment")
+            designer.start()
+        yield designer
 
 
-@pytest.fixture(scope="module")
-def browser(designer):
-    chromium = require("chromium", "chromium-browser", "google-chrome", package="chromium")
+@pytest.fixture(scope="package")
+def window_on(chromium):
+    """Gives a browser window for a designer's origin. It keeps its cache from test to test."""
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        context = launched.new_context(base_url=designer.origin, viewport={"width": 1280, "height": 800})
-        context.set_default_timeout(30_000)
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
         expect.set_options(timeout=30_000)
-        yield context
-        launched.close()
+        yield cache(
+            lambda origin: browser.new_context(base_url=origin, viewport={"width": 1280, "height": 800})
+        )
+        browser.close()
 
 
 @pytest.fixture
-def page(browser, designer):
+def page(window_on, designer):
     """It fails its test if a script throws, or if anything is asked of another server."""
-    page, trouble = browser.new_page(), []
+    page, trouble = window_on(designer.origin).new_page(), []
     page.on("pageerror", trouble.append)
     page.on("dialog", lambda dialog: dialog.accept())
     page.on(

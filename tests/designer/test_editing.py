@@ -77,6 +77,13 @@ def test_only_the_lines_that_changed_are_touched(tmp_path, newline):
     assert file.path.read_bytes().decode() == expected.replace("\n", newline)
 
 
+@pytest.mark.parametrize("word", ["one", "two", "three", "four", "five"])
+def test_an_edit_in_a_list_changes_only_its_own_line(word):
+    text = "a:\n  - one  # 1\n  # 2\n  - x: two  # 3\n    # 4\n    y: three  # 5\n  - {x: four, y: 'z'}  # 6\n  - five\n"
+    wanted = text.replace(word, "edited")
+    assert rewritten(text, parse_yaml(wanted, "").data) == wanted
+
+
 def test_settings_in_braces_stay_in_braces(tmp_path):
     file = opened(tmp_path)
     file.draft.set("output.main_only", as_typed(True))
@@ -251,8 +258,8 @@ def test_the_readers_of_a_node_are_known_by_its_name_and_by_its_file(tmp_path):
     file = opened(tmp_path)
     for name, read in (("by_file", "shop.yaml"), ("by_name", "shop"), ("other", "by_name")):
         (tmp_path / f"{name}.yaml").write_text(f"name: {name}\nsource: {{urls: {{node: {read}}}}}")
-    assert readers_of(file.project, file.path, "shop", is_deleted=True) == ["by_file", "by_name"]
-    assert readers_of(file.project, file.path, "shop", is_deleted=False) == ["by_name"]
+    assert readers_of(file.project, file.path, "shop", loses_file=True) == ["by_file", "by_name"]
+    assert readers_of(file.project, file.path, "shop", loses_file=False) == ["by_name"]
 
 
 def test_another_table_keeps_the_tidying_terms_and_drops_the_pins_that_it_lacks(tmp_path):

@@ -1,16 +1,12 @@
-"""Starting a node and picking its data, in Chromium. No test here runs one in Dagster, so none is started."""
+"""Starting a node and picking its data, in Chromium."""
 
 import re
-import subprocess
-from contextlib import closing
 from decimal import Decimal
 
 import boto3
-import pytest
 from playwright.sync_api import expect
 
-from tests.designer.conftest import Designer
-from tests.designer.test_in_browser import (
+from tests.support.designer import (
     add_chip,
     button,
     choose,
@@ -23,19 +19,8 @@ from tests.designer.test_in_browser import (
     setting,
     tab,
 )
-from tests.support.programs import SCRIPTS, running
-from tests.support.site import Reply, Site, links
+from tests.support.site import Reply, links
 from webscraper_node import load_node, run
-
-
-@pytest.fixture(scope="module")
-def designer(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project")
-    (folder / "definitions.py").touch()
-    with closing(Site()) as no_dagster:
-        command = [SCRIPTS / "webscraper", "ui", folder, "--port", 0, "--dagster-url", no_dagster.origin]
-        with running(command, stdout=subprocess.PIPE, text=True) as process, process.stdout:
-            yield Designer(folder, process, process.stdout.readline().split()[-1], no_dagster.origin)
 
 
 def saved_records(page, designer):

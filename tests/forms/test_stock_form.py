@@ -47,7 +47,7 @@ FILLED = {
             ("choose", "source", "URL template"),
             ("type", "source_url", "https://a.test/{page}"),
             ("choose", "source_paging", "Count pages"),
-            ("choose", "output", "JSON"),
+            ("choose", "output", "JSON, for APIs"),
             ("choose", "http_auth", "Bearer token"),
             ("type", "http_auth_token", "${TOKEN}"),
             ("choose", "schedule", "Text"),

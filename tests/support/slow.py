@@ -1,10 +1,13 @@
 """Which tests are slow. `make test-fast` leaves them out, and `make test` starts with them."""
 
+from fnmatch import fnmatch
+
 import pytest
 
 # The longest first, so that neither of two workers is left with a long file at the end.
 _SLOW_PATHS = (
-    "tests/designer/test_in_browser.py",
+    "tests/designer/test_runs_in_browser.py",
+    "tests/designer/test_*_in_browser.py",
     "tests/fetch/browser/",
     "tests/test_docs.py",
     "tests/dagster/",
@@ -38,5 +41,5 @@ def pytest_collection_modifyitems(items):
 
 
 def _place(item):
-    places = (place for place, path in enumerate(_SLOW_PATHS) if item.nodeid.startswith(path))
+    places = (place for place, path in enumerate(_SLOW_PATHS) if fnmatch(item.nodeid, f"{path}*"))
     return next(places, len(_SLOW_PATHS))

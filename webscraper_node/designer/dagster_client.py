@@ -44,7 +44,7 @@ _LATEST = """query($key: AssetKeyInput!) {
   assetsLatestInfo(assetKeys: [$key]) { inProgressRunIds unstartedRunIds latestRun { id status endTime } }
 }"""
 _ORPHANS = """query($before: Float!) {
-  runsOrError(filter: {statuses: [NOT_STARTED, STARTING, STARTED, CANCELING], createdBefore: $before}) {
+  runsOrError(filter: {statuses: [NOT_STARTED, STARTING, STARTED, CANCELING], updatedBefore: $before}) {
     ... on Runs { results { id } }
   }
 }"""
@@ -89,9 +89,13 @@ class EndedRun(NamedTuple):
 
 class Dagster:
     def __init__(
-        self, url: str, why_stopped: Callable[[], str | None] | None = None, alone_since: float | None = None
+        self,
+        url: str,
+        why_stopped: Callable[[], str | None] | None = None,
+        alone_since: float | None = None,
+        version: object = None,
     ) -> None:
-        """`why_stopped` is given for a Dagster of our own, which may still be starting.
+        """`why_stopped` is given for a Dagster of our own, which may still be starting, at this `version` of the files.
 
         With `alone_since`, no other Dagster shares its history, so a run from before that time has no process.
         """
@@ -99,6 +103,7 @@ class Dagster:
         self.url = url.rstrip("/")
         self._why_stopped = why_stopped
         self._loaded: dict[tuple[str, ...], object] = {}
+        self._first_version = version
         self._reloading = asyncio.Lock()
 
     def run_url(self, run_id: str) -> str:
@@ -139,21 +144,29 @@ class Dagster:
         raise RunError(f"Dagster did not start the run: {'; '.join(reasons)}")
 
     async def end_orphaned_runs(self) -> None:
-        """A run that was cut off by a quit would count as running for ever, and every tick would be skipped."""
+        """A run that was cut off by a quit would count as running for ever, and every tick would be skipped.
+
+        One that was only waiting in the queue starts now, and is left alone.
+        """
         if before := self._alone_since:
             for run in (await self._ask(_ORPHANS, before=before))["runsOrError"].get("results", ()):
                 await self._ask(_MARK_STOPPED, id=run["id"])
             self._alone_since = None
 
-    async def follow_files(self, node: Node, version: Callable[[], object]) -> None:
+    async def follow_files(
+        self, node: Node, version: Callable[[], object], ends_schedule: bool = False
+    ) -> None:
         """After the node's file was saved or deleted. A Dagster that is not ours reloads only what holds it."""
-        await asyncio.sleep(_SETTLE_S)
         with suppress(RunError):  # Run says what is wrong
+            if ends_schedule:
+                await self.retire_schedule(node)
+            await asyncio.sleep(_SETTLE_S)
             if self._why_stopped or _asset(await self._ask(_WORKSPACE), node):
                 await self._reload(node, version(), is_needed=False)
 
     async def last_unsuccessful_run(self, node: Node) -> EndedRun | None:
         """The node's latest run, if it failed or was stopped."""
+        await self.end_orphaned_runs()
         infos = (await self._ask(_LATEST, key={"path": node.asset_path}))["assetsLatestInfo"]
         run = infos[0]["latestRun"] if infos else None
         if not run or run["status"] not in ("FAILURE", "CANCELED"):
@@ -204,6 +217,20 @@ class Dagster:
         await self._reloaded(node, version)
         if (state := await self._schedule_state(node)) is None:
             raise RunError(f"Dagster at {self.url} has no schedule for {node.name}. {_LOAD_THIS_FOLDER}")
+        await self._switch(state, is_on)
+
+    async def retire_schedule(self, node: Node) -> bool:
+        """Before it goes. Dagster would remember it as on, and start the next schedule of that name by itself.
+
+        True if it was on. The schedule of a shared job is not the node's, and stays as it is.
+        """
+        state = await self._schedule_state(node) if node.schedule and not node.dagster.job else None
+        if state is None or state["status"] != "RUNNING":
+            return False
+        await self._switch(state, is_on=False)
+        return True
+
+    async def _switch(self, state: dict[str, Any], is_on: bool) -> None:
         if is_on == (state["status"] == "RUNNING"):
             return
         selector = {key: state[key] for key in ("repositoryName", "repositoryLocationName")}
@@ -234,7 +261,7 @@ class Dagster:
             workspace = await self._ask(_WORKSPACE)
             asset = _asset(workspace, node)
             names = (asset["repository"]["location"]["name"],) if asset else tuple(_locations(workspace))
-            if (asset is None and is_needed) or self._loaded.get(names) != version:
+            if (asset is None and is_needed) or self._loaded.get(names, self._first_version) != version:
                 for name in names:
                     await self._ask(_RELOAD, name=name)
                 workspace = await self._ask(_WORKSPACE)
@@ -268,7 +295,7 @@ class Dagster:
                     why = (
                         self._why_stopped()
                         if self._why_stopped
-                        else "Check --dagster-url, and that it is running."
+                        else "Check that it is running at that address."
                     )
                     if why or not isinstance(error, httpx.ConnectError) or time.monotonic() > deadline:
                         raise RunError(f"Dagster at {self.url} does not answer. {why or error}") from None

@@ -18,10 +18,11 @@ from webscraper_node.designer.dagster_client import Dagster
 from webscraper_node.designer.dagster_process import dagster_for, log_of
 from webscraper_node.designer.guard import Guard
 from webscraper_node.designer.model.project import Project
+from webscraper_node.designer.views.download import add_download
 from webscraper_node.designer.views.pages import add_pages
 from webscraper_node.errors import ConfigError, RunError
 
-_PORT, _DAGSTER_PORT = 8080, 3000
+_PORT = 8080
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#4f46e5"/>'
     '<path d="M8 11h16M8 16h16M8 21h9" stroke="#fff" stroke-width="2.5" stroke-linecap="round"/></svg>'
@@ -39,10 +40,11 @@ def serve(
     for name in ("SIGTERM", "SIGHUP") if sys.platform != "win32" else ():
         signal.signal(signal.Signals[name], signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        listener = stack.enter_context(_listener(port, _PORT))
+        listener = stack.enter_context(_listener(port))
         port = listener.getsockname()[1]
         dagster = Dagster(dagster_url) if dagster_url else _own_dagster(project, stack)
         add_pages(project, dagster)
+        add_download(project)
         app.add_static_files("/static", Path(__file__).with_name("static"), max_cache_age=0)
         app.on_startup(lambda: on_ready(f"http://127.0.0.1:{port}/?token={token}", dagster.url))
         app.on_startup(lambda: background_tasks.create(_tidy(dagster)))
@@ -63,14 +65,11 @@ def serve(
 
 
 def _own_dagster(project: Project, stack: ExitStack) -> Dagster:
-    with _listener(None, _DAGSTER_PORT) as probe:
-        port = probe.getsockname()[1]
-    process = stack.enter_context(dagster_for(project.folder, port))
+    version = project.version()
+    process, url = stack.enter_context(dagster_for(project.folder))
     advice = f"It has stopped; see {project.label(log_of(project.folder))}, and start the designer again."
     alone_since = None if "DAGSTER_HOME" in os.environ else time.time()
-    return Dagster(
-        f"http://127.0.0.1:{port}", lambda: None if process.poll() is None else advice, alone_since
-    )
+    return Dagster(url, lambda: None if process.poll() is None else advice, alone_since, version)
 
 
 async def _tidy(dagster: Dagster) -> None:
@@ -78,9 +77,9 @@ async def _tidy(dagster: Dagster) -> None:
         await dagster.end_orphaned_runs()
 
 
-def _listener(asked: int | None, usual: int) -> socket.socket:
+def _listener(asked: int | None) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", usual if asked is None else asked))
+        return socket.create_server(("127.0.0.1", _PORT if asked is None else asked))
     except OSError as error:
         if asked is not None:
             raise ConfigError(f"--port: {asked} cannot be used ({error.strerror}); choose another") from None

@@ -38,7 +38,7 @@ _SECTIONS = {
     "Preview and columns": ["preview", "columns"],
     "Data source": ["name", "extends", "source", "http.auth"],
     "Tags": ["output.include_tags", "output.exclude_tags", "output.main_only"],
-    "Images": ["images"],
+    "Images": ["images", "preview.max_image_kb", "preview.image_count"],
     "Output": ["output"],
     "Overrides": ["extra"],
     _CATCH_ALL: ["http", "browser"],

@@ -10,10 +10,18 @@ from webscraper_node.config.files.yaml_file import read_text
 _loaded: set[str] = set()
 
 
+def env_file_for(folder: Path) -> Path:
+    """The one that a node in this folder reads. It may not exist."""
+    return folder / ".env" if os.path.isfile(folder / ".env") else project_folder(folder) / ".env"  # noqa: PTH113
+
+
+def is_from_env_file(name: str) -> bool:
+    return name in _loaded
+
+
 def load_env_file(folder: Path) -> None:
     """The environment wins over the file. Called again, it takes up the file's edits."""
-    paths = (each / ".env" for each in (folder, project_folder(folder)))
-    if path := next(filter(os.path.isfile, paths), None):
+    if os.path.isfile(path := env_file_for(folder)):  # noqa: PTH113, as Path's raises if it may not look
         from dotenv import dotenv_values
 
         for name, value in dotenv_values(stream=StringIO(read_text(path))).items():

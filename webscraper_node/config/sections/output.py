@@ -106,7 +106,7 @@ class TextOutput(ProseOutput, title="Text"):
     format: Annotated[Literal["text"], FORMAT]
 
 
-class TagsJsonOutput(PageOutput, title="Tags as JSON"):
+class TagsJsonOutput(PageOutput, title="Tags as JSON, for pages"):
     format: Annotated[Literal["tags_json"], FORMAT]
 
 

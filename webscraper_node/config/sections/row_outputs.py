@@ -145,7 +145,7 @@ class ProductOutput(Settings, title="Product"):
         return OutputTraits("extract.rows.product.extractor:build", "row", whole_rows=_WHOLE_PAGE)
 
 
-class JsonOutput(Settings, title="JSON"):
+class JsonOutput(Settings, title="JSON, for APIs"):
     format: Annotated[Literal["json"], FORMAT]
     rows: JsonPath | None = Field(
         None,

@@ -12,7 +12,7 @@ from webscraper_node.text.secrets.rules import masked_settings
 
 Settings = dict[str, Any]
 
-_ONE_STEP_S = 0.8  # keys that follow each other this closely are undone together
+_ONE_STEP_S = 0.8  # keys that follow each other this closely, in one setting, are undone together
 
 
 class Draft:
@@ -32,6 +32,7 @@ class Draft:
         self._follow = follow
         self._earlier: list[Settings] = []
         self._last_edit: float | None = None
+        self._last_place: SettingPath = ()
 
     @property
     def can_undo(self) -> bool:
@@ -41,9 +42,10 @@ class Draft:
         """By a control of the form."""
         followed, now = self._follow(self.settings, settings), time.monotonic()
         if followed != self.settings:
-            if self._last_edit is None or now - self._last_edit > _ONE_STEP_S:
+            place = _place_of_change(self.settings, settings)
+            if self._last_edit is None or now - self._last_edit > _ONE_STEP_S or place != self._last_place:
                 self._earlier.append(self.settings)
-            self._last_edit = now
+            self._last_edit, self._last_place = now, place
         self._show(followed, shown=settings)
 
     def end_step(self) -> None:
@@ -200,6 +202,15 @@ class Place:
         if shape.kind in ("group", "union"):
             return value == {} and not shape.is_nullable
         return bool(value == as_typed(shape.default)) or (value in ([], {}) and shape.default is None)
+
+
+def _place_of_change(old: Any, new: Any) -> SettingPath:
+    old, new = old or {}, new or {}
+    if isinstance(old, dict) and isinstance(new, dict):
+        changed = [key for key in old | new if old.get(key) != new.get(key)]
+        if len(changed) == 1:
+            return (changed[0], *_place_of_change(old.get(changed[0]), new.get(changed[0])))
+    return ()
 
 
 def _variant_name(variant: Shape) -> str:

@@ -11,8 +11,9 @@ from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.storage.folder import Folder
 from webscraper_node.destinations.ledger import read_ledger
+from webscraper_node.destinations.publisher import Publisher
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.engine.published import open_dataset
+from webscraper_node.engine.published import target_of
 from webscraper_node.model.records import Record
 
 
@@ -38,8 +39,13 @@ class LastRun:
         return [report for _, report in sorted(last.items()) if report.status == "failed"]
 
     def records(self, limit: int) -> list[Record]:
-        days = [self.report.partition] if self.report and self.report.partition else None
-        batches = open_dataset(self._node, partitions=days, connections=self._connections).iter_batches()
+        """The last run's come first."""
+        destination = Publisher(target_of(self._node), self._connections)
+        if not (self.report and (published := destination.last_published())):
+            return []
+        days = [self.report.partition] if self.report.partition else None
+        adds_rows = self._node.destination.mode not in ("replace", "merge")
+        batches = destination.dataset(published, days, newest_first=adds_rows).iter_batches()
         rows = (row for batch in batches for row in batch.slice(0, limit).to_pylist(maps_as_pydicts="strict"))
         return self._connections.secrets.mask(list(islice(rows, limit)))
 

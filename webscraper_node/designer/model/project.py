@@ -1,14 +1,13 @@
 """The files of the project. Whatever is read or written here is inside its folder."""
 
 import re
+from codecs import BOM_UTF8
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 from webscraper_node.config.data_folder import data_path
 from webscraper_node.config.files.connections import CONNECTIONS_FILES
 from webscraper_node.config.files.env_file import load_env_file
 from webscraper_node.config.files.loading import (
-    find_connections_file,
     find_node_files,
     project_files,
     survey_project,
@@ -17,6 +16,7 @@ from webscraper_node.config.files.yaml_file import parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
 from webscraper_node.connections.storage.local import disk_errors
+from webscraper_node.designer.model.advice import for_the_designer
 from webscraper_node.designer.model.naming import first_free
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.user_files import replace_file
@@ -57,7 +57,8 @@ class Project:
         return path.relative_to(self.folder).as_posix()
 
     def shortened(self, text: str) -> str:
-        return text.replace(str(self.folder / "_")[:-1], "")
+        """A message as the designer shows it: paths start at the project, and no advice is for a terminal."""
+        return for_the_designer(text.replace(str(self.folder / "_")[:-1], ""))
 
     def node_file(self, label: str) -> Path:
         for path in find_node_files(self.folder):
@@ -93,7 +94,10 @@ class Project:
     def write(self, path: Path, content: str | bytes) -> None:
         with disk_errors(self.inside(path)):
             path.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(path, content.encode() if isinstance(content, str) else content)
+            if isinstance(content, str):
+                has_mark = path.is_file() and path.read_bytes().startswith(BOM_UTF8)
+                content = content.encode("utf-8-sig" if has_mark else "utf-8")
+            replace_file(path, content)
 
     def upload(self, name: str, content: bytes, beside: Path) -> str:
         """Gives the path that a node in the folder `beside` knows the file by. No file is overwritten."""
@@ -122,14 +126,3 @@ class Project:
     def delete(self, path: Path) -> None:
         with disk_errors(path):
             path.unlink(missing_ok=True)
-
-    def add_connection(self, name: str, settings: dict[str, Any], beside: Path) -> None:
-        """To the file that nodes in the folder `beside` read."""
-        path = self.inside(find_connections_file(beside) or self.folder / CONNECTIONS_FILES[0])
-        text = read_text(path) if path.exists() else ""
-        known = parse_yaml(text, path.name).data or {}
-        if not name:
-            raise ConfigError("Give the connection a name, such as warehouse")
-        if name in known:
-            raise ConfigError(f"there is a connection named {name} already; choose another name")
-        self.write(path, rewritten(text, known | {name: settings}))

@@ -1,18 +1,17 @@
 """One node: the form on the left, and what it gives on the right."""
 
+import asyncio
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from nicegui import background_tasks, run, ui
 
-from webscraper_node.config.node import Node
 from webscraper_node.designer.dagster_client import Dagster
-from webscraper_node.designer.model.dependants import readers_of, warning_about
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
+from webscraper_node.designer.model.renaming import before_renaming
 from webscraper_node.designer.model.suggesting import link_column, row_pages_node
 from webscraper_node.designer.views.columns import ColumnEditor
 from webscraper_node.designer.views.parts import (
@@ -27,6 +26,7 @@ from webscraper_node.designer.views.parts import (
 from webscraper_node.designer.views.picking import Picking
 from webscraper_node.designer.views.previewing import Previewing
 from webscraper_node.designer.views.readings import Readings
+from webscraper_node.designer.views.renaming import rename
 from webscraper_node.designer.views.running import Running
 from webscraper_node.designer.views.sections import Sections
 from webscraper_node.designer.views.top_bar import top_bar
@@ -47,6 +47,7 @@ class Editor:
         self._file = file
         self._dagster = dagster
         self._open_new = open_new
+        self._saving = asyncio.Lock()
         with top_bar(dagster, file.project):
             self._title = heading("", 1).classes("clip")
             self._state = ui.label().props("role=status")
@@ -165,6 +166,10 @@ class Editor:
                 button("Reload", ui.navigate.reload, look="quiet")
 
     async def _save(self) -> bool:
+        async with self._saving:  # a rename takes seconds, and must not start twice
+            return await self._save_now()
+
+    async def _save_now(self) -> bool:
         file, overwrite = self._file, False
         if file.node is None:
             self._point_at_mistake()
@@ -181,31 +186,24 @@ class Editor:
             if not (overwrite := answer == "Keep mine"):
                 return False
         try:
-            if not await self._may_rename(file.node):
-                return False
-            if overwrite or not file.is_saved:
-                known = file.saved_node or file.node
+            known, is_changed = file.saved_node or file.node, overwrite or not file.is_saved
+            if old := before_renaming(file):
+                if not await rename(file, old, self._dagster, overwrite):
+                    return False
+            elif is_changed:
                 file.save(overwrite)
-                background_tasks.create(self._dagster.follow_files(known, file.project.version))
+            if is_changed:
+                ends_schedule = not (file.saved_node and file.saved_node.schedule)
+                background_tasks.create(
+                    self._dagster.follow_files(known, file.project.version, ends_schedule)
+                )
         except WebScraperError as error:
-            ui.notify(file.project.shortened(str(error)), type="negative")
+            ui.notify(file.readable(str(error)), type="negative")
             return False
         self._disk_banner.clear()
         self._update()
         ui.run_javascript(f"history.replaceState(null, '', {json.dumps(address_of(file.label))})")
         return True
-
-    async def _may_rename(self, new: Node) -> bool:
-        file, old = self._file, self._file.saved_node
-        if not (old and file.path) or old.name == new.name:
-            return True
-        advice = warning_about(readers_of(file.project, file.path, old.name, is_deleted=False))
-        if old.destination_path != new.destination_path and Path(old.destination_path).exists():
-            place = file.project.shortened(old.destination_path)
-            advice += f" Its data stays in {place}, and the next run starts a new dataset."
-        if old.schedule:
-            advice += " Its schedule starts off under the new name; switch it on in the Run tab."
-        return not advice or bool(await ask(f"Rename {old.name}?", advice.strip(), {"Rename": "danger"}))
 
     async def _add_row_pages(self) -> None:
         file, sample = self._file, self._previewing.sample

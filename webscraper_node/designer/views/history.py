@@ -1,5 +1,6 @@
 """A node's recent runs, with each column's fill rate."""
 
+import re
 from collections.abc import Sequence
 
 from webscraper_node.designer.views.records import grid
@@ -9,7 +10,18 @@ _RUNS = 50
 
 
 def outcome_of(report: RunReport) -> str:
-    return "Materialized" if report.status != "failed" else "Refused" if report.is_refused else "Failed"
+    if report.status != "failed":
+        return "Materialized"
+    return "Stopped" if was_stopped(report) else "Refused" if report.is_refused else "Failed"
+
+
+def was_stopped(report: RunReport) -> bool:
+    """By Ctrl-C, or by Dagster."""
+    return bool(re.fullmatch(r"stopped by \w*Interrupt\w*", report.error or ""))
+
+
+def tone_of(report: RunReport) -> str:
+    return "good" if report.status != "failed" else "warn" if was_stopped(report) else "bad"
 
 
 def show_history(reports: Sequence[RunReport]) -> None:

@@ -18,7 +18,7 @@ from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import node_shape
 from webscraper_node.designer.views.editor import OpenNew, address_of
-from webscraper_node.designer.views.history import outcome_of
+from webscraper_node.designer.views.history import outcome_of, tone_of
 from webscraper_node.designer.views.parts import (
     FIELD,
     ask,
@@ -169,15 +169,15 @@ class Home:
 
     async def _delete(self, path: Path, name: str, node: Node | None) -> None:
         advice = f"{self._project.label(path)} will be deleted. The data that it has published stays."
-        advice += warning_about(readers_of(self._project, path, name, is_deleted=True))
+        advice += warning_about(readers_of(self._project, path, name, loses_file=True))
         if await ask(f"Delete {name}?", advice, {"Delete": "danger"}):
-            self._do(lambda: self._project.delete(path), node)
+            self._do(lambda: self._project.delete(path), node, ends_schedule=True)
 
-    def _do(self, action: Callable[[], object], node: Node | None) -> None:
+    def _do(self, action: Callable[[], object], node: Node | None, ends_schedule: bool = False) -> None:
         with self._trouble.clear(), errors_shown(self._project.shortened):
             action()
         if node:
-            background_tasks.create(self._dagster.follow_files(node, self._project.version))
+            background_tasks.create(self._dagster.follow_files(node, self._project.version, ends_schedule))
         self._draw()
 
 
@@ -212,7 +212,8 @@ async def _show_last_run(node: Node, dagster: Dagster, cell: ui.element) -> None
         with cell:
             ui.label(absence).classes("muted")
     elif report.status == "failed" or last.failed_partitions:
-        _show_outcome(cell, outcome_of(next(iter(last.failed_partitions), report)), "bad", report.finished_at)
+        failed = next(iter(last.failed_partitions), report)
+        _show_outcome(cell, outcome_of(failed), tone_of(failed), report.finished_at)
     else:
         _show_outcome(cell, counted(report.records, "record"), "good", report.finished_at)
     if report and report.is_refused:

@@ -1,23 +1,18 @@
 """The controls for settings that name something else in the project: a file, a connection or a node."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nicegui import run, ui
-from pydantic import ValidationError
+from nicegui import ui
 
-from webscraper_node.config.files.connections import ConnectionsFile
 from webscraper_node.config.files.loading import load_connections
-from webscraper_node.config.files.messages import Mistake, explain
-from webscraper_node.designer.model.draft import Draft, Place
-from webscraper_node.designer.model.probe import probe
+from webscraper_node.designer.model.draft import Place
 from webscraper_node.designer.model.project import Project
-from webscraper_node.designer.model.shapes import connection_shape
 from webscraper_node.designer.views import inputs
-from webscraper_node.designer.views.form import Form, Widget
-from webscraper_node.designer.views.parts import FIELD, banner, box, button, dialog, errors_shown, named
+from webscraper_node.designer.views.connecting import edit_connection
+from webscraper_node.designer.views.form import Widget
+from webscraper_node.designer.views.parts import box, button, errors_shown, icon_button, named
 from webscraper_node.designer.views.uploading import upload_with
 
 
@@ -51,66 +46,30 @@ class References:
                 return [key for key, each in load_connections(self.folder).items() if each.type == type_]
             return []
 
-        def offer_new_ones() -> None:  # they may have been made at another setting
-            picker.set_options({**picker.options, **{each: each for each in known()}})  # type: ignore[dict-item]
+        def offer_all() -> None:  # they may have been made or removed at another setting
+            picker.set_options(_options(place, known()))
+
+        def done(chosen: str | None) -> None:
+            place.set(chosen)
+            picker.set_options(_options(place, known()), value=chosen)
+
+        def edit(known_as: str | None) -> None:
+            with trouble.clear(), errors_shown(self.project.shortened):
+                edit_connection(self.project, self.folder, type_, known_as, done)
 
         trouble = box()
         with box("line"):
-            picker = named(_picker(place, known()), name).on("focus", offer_new_ones)
+            picker = named(_picker(place, known()), name).on("focus", offer_all)
+            editor = icon_button("o_edit", "Edit connection", lambda: edit(picker.value))
+            editor.bind_visibility_from(picker, "value", bool)
+            named(button("New", lambda: edit(None), "add"), "New connection")
 
-            def created(new: str) -> None:
-                picker.set_options({**picker.options, new: new}, value=new)  # type: ignore[dict-item]
 
-            named(button("New", lambda: self._new_connection(type_, created), "add"), "New connection")
-
-    def _new_connection(self, type_: str, created: Callable[[str], None]) -> None:
-        shape = connection_shape().variant_for({"type": type_})
-        draft = Draft(shape.blank(), shape)
-        form = Form(draft, {})
-
-        def is_valid() -> bool:
-            mistakes: list[Mistake] = []
-            try:
-                ConnectionsFile.model_validate({"new": draft.settings})
-            except ValidationError as error:
-                mistakes = [each._replace(path=each.path[1:]) for each in explain(error, ConnectionsFile)]
-            with outcome.clear():
-                for mistake in form.update(mistakes):
-                    banner(mistake.message, "bad")
-            return not mistakes
-
-        async def test() -> None:
-            if is_valid():
-                tester.props("loading")
-                with outcome, errors_shown(self.project.shortened):
-                    banner(
-                        await run.io_bound(probe, name.value or "new", draft.settings, self.folder) or "",
-                        "good",
-                    )
-                tester.props(remove="loading")
-
-        def save() -> None:
-            if is_valid():
-                with outcome, errors_shown(self.project.shortened):
-                    self.project.add_connection(name.value.strip(), draft.settings, self.folder)
-                    created(name.value.strip())
-                    window.close()
-
-        with dialog(f"New {shape.title} connection") as window:
-            with box("setting"):
-                ui.label("Connection name").classes("title")
-                name = named(ui.input().props(f"{FIELD} autofocus"), "Connection name")
-            form.settings_in(draft.root, but="type")
-            outcome = box()
-            with box("line end"):
-                tester = button("Test connection", test, "bolt").classes("push")
-                button("Cancel", window.close)
-                button("Save connection", save, look="primary")
-        draft.listeners.append(is_valid)  # type: ignore[arg-type]
+def _options(place: Place, names: list[str]) -> dict[Any, str]:
+    options: dict[Any, str] = {"": "None"} if place.shape.is_nullable else {}
+    return options | {name: name for name in (*names, place.value) if name and isinstance(name, str)}
 
 
 def _picker(place: Place, names: list[str]) -> ui.select:
     chosen = place.value if isinstance(place.value, str) else None
-    options: dict[Any, str] = {"": "None"} if place.shape.is_nullable else {}
-    options |= {name: name for name in (*names, chosen) if name}
-    return inputs.select(options, chosen, lambda name: place.set(name or None))
+    return inputs.select(_options(place, names), chosen, lambda name: place.set(name or None))

@@ -11,7 +11,8 @@ from webscraper_node.config.sections.row_outputs import FieldsOutput
 from webscraper_node.designer.dagster_client import Dagster, EndedRun, RunState
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
-from webscraper_node.designer.views.history import outcome_of, show_history
+from webscraper_node.designer.views.download import download_button
+from webscraper_node.designer.views.history import outcome_of, show_history, tone_of, was_stopped
 from webscraper_node.designer.views.ledger import show_ledger
 from webscraper_node.designer.views.parts import (
     banner,
@@ -26,7 +27,8 @@ from webscraper_node.designer.views.records import Bookmark, show_records
 from webscraper_node.designer.views.repairing import offer_repair
 from webscraper_node.designer.views.schedule import Save, ScheduleSwitch
 from webscraper_node.destinations.report import RunReport
-from webscraper_node.errors import ACCEPT_STEP, RunError, WebScraperError
+from webscraper_node.errors import RunError, WebScraperError
+from webscraper_node.journal.workspace import discard_saved_work
 from webscraper_node.text.plurals import counted
 
 _RECORDS = 100
@@ -34,7 +36,8 @@ _LOOK_S = 5
 _PROGRESS = re.compile(r"([\d,]+) of ([\d,]+) URLs")
 _STAGES = {"QUEUED": "Waiting in Dagster's queue", "STARTED": "Running in Dagster"}
 _ENDINGS = {
-    "CANCELED": "The run was stopped. The next one carries on from what it has fetched.",
+    "CANCELED": "The run was stopped. Run carries on from what it has fetched, with the same list of URLs or "
+    "parameters. If that list has changed, start afresh.",
     "SUCCESS": "Dagster ran an asset of this name, but nothing arrived at this node's destination. "
     "Its definitions must load this folder, and not a copy.",
 }
@@ -80,14 +83,15 @@ class Running:
                 self._ending = box()
         self._panel = panel
         self._shown: object = None  # what the last run was drawn from
+        self._ended: EndedRun | None = None  # that `_ending` was drawn from
         self._is_looking = False
         self.is_busy = False
         with panel:
             ui.timer(_LOOK_S, self._look_again, immediate=False)
 
     async def _look_again(self) -> None:
-        """A schedule starts runs by itself."""
-        if self._panel.visible and (node := self._file.saved_node) and node.schedule:
+        """Runs also come from a schedule, a backfill or a script."""
+        if self._panel.visible and self._file.saved_node:
             await self.open()
 
     async def open(self) -> None:
@@ -127,9 +131,10 @@ class Running:
         return None
 
     def _show_ending(self, run: EndedRun | None, report: RunReport | None) -> None:
-        """A run that ends before its first request, or is stopped, leaves no report of its own."""
-        if self._ending.is_deleted:
+        """A run that ends before its first request, or is killed, leaves no report of its own."""
+        if self._ending.is_deleted or (run == self._ended and any(self._ending)):
             return
+        self._ended = run
         with self._ending.clear():
             if not run or (report and report.finished_at.timestamp() > run.ended_at):
                 return
@@ -139,6 +144,8 @@ class Running:
     def _show_state(self, run_id: str, state: RunState) -> None:
         text = _ENDINGS.get(state.status) or f"The last run failed. {state.message}"
         with banner(self._file.readable(text), "bad" if state.status == "FAILURE" else "warn"):
+            if state.status == "CANCELED":
+                button("Start afresh", self._start_afresh, "restart_alt")
             self._link(run_id)
 
     async def start(self, node: Node, going: str | None = None, accept: bool = False) -> bool:
@@ -170,6 +177,12 @@ class Running:
         if is_taken and await self._save() and self._file.node and not self.is_busy:
             await self.start(self._file.node)
 
+    async def _start_afresh(self) -> None:
+        if not self.is_busy and await self._save() and (node := self._file.node):
+            with self._body, errors_shown(self._file.readable):
+                await run.io_bound(discard_saved_work, node.for_sampling().work_path)
+                await self.start(node)
+
     async def _accept(self, node: Node) -> None:
         if not self.is_busy:
             await self.start(node, accept=True)
@@ -197,16 +210,17 @@ class Running:
         if not (node and last and (report := last.report)):
             empty("play_circle", "No data yet", "Run saves the node, and materializes its asset in Dagster.")
             return
-        with box("line"):
-            pill(outcome_of(report), "good" if is_published else "bad")
+        with box("line wrap"):
+            pill(outcome_of(report), tone_of(report))
             heading(f"{counted(report.records, 'record')} in {report.seconds:.1f} s", 3).classes("nowrap")
             ui.label(self._file.readable(report.table or report.location)).classes("muted mono clip grow")
             if run_id:
                 self._link(run_id)
             ui.link("Open the asset", self._dagster.asset_url(node), new_tab=True).classes("nowrap")
-        if report.error:
-            why = report.error.partition(ACCEPT_STEP)[0].replace("`webscraper repair NODE`", "Repair")
-            with banner(self._file.readable(why.strip()), "bad"):
+            if last.has_published:
+                download_button(self._file)
+        if report.error and not was_stopped(report):
+            with banner(self._file.readable(report.error), "bad"):
                 if isinstance(node.output, FieldsOutput) and last.has_published:
                     button("Repair", lambda: self._repair(node), "build")
                 if report.is_refused:
@@ -217,21 +231,25 @@ class Running:
                 "bad",
             )
         if report.resumed:
-            banner(
-                f"This run went on from one that was cut short, and reused {counted(report.reused, 'answer')}.",
-                "info",
+            resumed = (
+                f"This run carried on from an earlier one, and reused {counted(report.reused, 'answer')}. "
+                "It kept that run's list of URLs or parameters."
             )
+            with banner(resumed, "info"):
+                button("Start afresh", self._start_afresh, "restart_alt")
         failures = [str(reason) for reason in report.reasons if reason.outcome == "failed" and is_published]
-        for warning in failures[:3] + report.warnings()[:5]:
-            banner(warning, "warn")
+        # To pin one column is not to ask for the others to be pinned.
+        warnings = [each for each in report.warnings() if not each.endswith("is not pinned")]
+        for warning in failures[:3] + warnings[:5]:
+            banner(self._file.readable(warning), "warn")
         with ui.tabs().props("no-caps dense align=left").classes("subtabs") as tabs:
             whose = (
-                "Data of all runs"
+                "Data of all runs, newest first"
                 if node.destination.mode not in ("replace", "merge") and not report.partition
                 else "Data"
             )
             is_cut = len(records or ()) == _RECORDS
-            ui.tab("Data", f"{whose} (first {_RECORDS})" if is_cut else whose).set_visibility(bool(records))
+            ui.tab("Data", f"{whose} ({_RECORDS} shown)" if is_cut else whose).set_visibility(bool(records))
             ui.tab("Ledger")
             ui.tab("Recent runs")
         with ui.tab_panels(tabs, value="Data" if records else "Ledger", animated=False).classes("fill"):

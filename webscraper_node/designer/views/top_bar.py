@@ -18,7 +18,8 @@ def top_bar(dagster: Dagster, project: Project) -> Iterator[None]:
     # The traceback goes to the terminal. Its text may hold a secret, so the page gets only its kind.
     ui.on_exception(
         lambda error: ui.notify(
-            f"Something went wrong ({type(error).__name__}); see the terminal.", type="negative"
+            f"Something went wrong ({type(error).__name__}). The window that started the designer has the details.",
+            type="negative",
         )
     )
     with box("top-bar", "header"):

@@ -74,18 +74,25 @@ def tokens_in(credential: str) -> list[str]:
 
 
 def hide_in_urls(text: str, found: Callable[[Typed], object] = id, ids: frozenset[str] = frozenset()) -> str:
+    def mask(secret: Typed) -> str:
+        found(secret)
+        return HIDDEN
+
+    return replace_in_urls(text, mask, ids)
+
+
+def replace_in_urls(text: str, stand_in: Callable[[Typed], str], ids: frozenset[str] = frozenset()) -> str:
     """`ids` are query names that are known to be no secret here."""
 
-    def hidden(match: re.Match[str]) -> str:
+    def replaced(match: re.Match[str]) -> str:
         if match["password"]:
-            found(Typed(unquote(match["password"]), match["user"].lstrip(":/'\"")))
-            return match["user"] + HIDDEN
+            return match["user"] + stand_in(Typed(unquote(match["password"]), match["user"].lstrip(":/'\"")))
         if match["name"] in ids or not is_secret_name(match["name"], match["value"]):
             return match[0]
-        found(Typed(unquote(match["value"]), f"{match['name']}="))
-        return f"{match['name']}={HIDDEN}"
+        before = f"{match['name']}="
+        return before + stand_in(Typed(unquote(match["value"]), before))
 
-    return _IN_URL.sub(hidden, text) if "@" in text or "=" in text else text
+    return _IN_URL.sub(replaced, text) if "@" in text or "=" in text else text
 
 
 def restore_in_urls(edited: str, original: str) -> str:
