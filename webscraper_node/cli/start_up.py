@@ -7,21 +7,12 @@ import gc
 import os
 import sys
 
+from webscraper_node.model.lean_imports import WithoutModules
+
 
 def skip_needless_work(command: str) -> None:
     gc.set_threshold(50_000)  # importing makes many objects and no garbage
     unused = () if command == "sql" else ("numpy",)  # DuckDB's Python functions need it
-    sys.meta_path.insert(0, _WithoutModules("pandas", "httpx._main", *unused))
+    sys.meta_path.insert(0, WithoutModules("pandas", "httpx._main", *unused))
     if command != "ui":  # the designer's libraries, and the Dagster that it starts, are not ours to trim
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-
-
-class _WithoutModules:
-    """pyarrow and httpx import these when they can."""
-
-    def __init__(self, *names: str) -> None:
-        self._names = names
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name in self._names:
-            raise ModuleNotFoundError(name, name=name)

@@ -9,20 +9,20 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from webscraper_node.columns import kernels
 from webscraper_node.columns.dates import (
-    ISO_DATE,
     ISO_START,
     as_timestamp,
-    as_timestamps,
     read_datetime,
-    read_iso_times,
+    read_iso,
 )
 from webscraper_node.columns.numbers import fits_decimal, kind_of_number, parse_formatted_number, read_plain
 from webscraper_node.model.column_types import ColumnType
+from webscraper_node.model.compact import ArrowValues, Values, changed
 from webscraper_node.model.records import records_of
 
 Fit = Callable[[Any], Any]
-FitColumn = Callable[[list[Any]], list[Any]]
+FitColumn = Callable[[Values], Values]
 
 _READY: dict[str, type] = {"string": str, "float": float, "boolean": bool, "date": date}
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
@@ -56,20 +56,24 @@ def column_fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> FitColu
         return nested_fitter(type_, {name: column_fitter(inner, spelling) for name, inner in type_.fields})
     fit = fitter(type_, spelling)
 
-    def fit_column(values: list[Any]) -> list[Any]:
-        types = set(map(type, values))
+    def fit_column(values: Values) -> Values:
+        in_arrow = values if isinstance(values, ArrowValues) else None
+        types = {in_arrow.python_type} if in_arrow else set(map(type, values))
         if types <= {_READY.get(type_.kind)}:
             return values
-        is_small = types <= {int, float} and -(2**53) <= min(values) <= max(values) <= 2**53
-        if is_small and (type_.kind == "float" or (type_.kind == "integer" and types == {int})):
-            return list(map(float, values)) if type_.kind == "float" else values
+        if types <= {int, float} and (type_.kind == "float" or (type_.kind == "integer" and types == {int})):
+            ends = kernels.extremes(in_arrow) if in_arrow else values
+            if -(2**53) <= min(ends) <= max(ends) <= 2**53:
+                return values if type_.kind == "integer" else _as_floats(values)
         if types == {str}:
-            if "" in values:
-                return _passing_nulls(fit_column)([text or None for text in values])
+            if (filled := _blanks_as_nulls(values)) is not values:
+                return _passing_nulls(fit_column)(filled)
             if spelling.decimal_mark and (numbers := read_plain(values, type_.kind, spelling.decimal_mark)):
                 return numbers
+            if in_arrow and not spelling.format and (moments := read_iso(in_arrow, type_.kind)):
+                return moments
             texts = list(set(values))  # dates, above all, repeat
-            quickly = None if spelling.format else _iso_values(texts, type_.kind)
+            quickly = None if spelling.format else read_iso(texts, type_.kind)
             fitted = dict(zip(texts, quickly or map(fit, texts), strict=True))
             return list(map(fitted.__getitem__, values))
         return list(map(fit, values))
@@ -77,14 +81,21 @@ def column_fitter(type_: ColumnType, spelling: Spelling = Spelling()) -> FitColu
     return _passing_nulls(fit_column)
 
 
-def _iso_values(texts: list[str], kind: str) -> list[Any] | None:
-    if kind == "date" and all(map(ISO_DATE, texts)):
-        return list(map(date.fromisoformat, texts))
-    times = read_iso_times(texts) if kind == "timestamp" else None
-    return times and as_timestamps(times)
+def _as_floats(numbers: Values) -> Values:
+    return (
+        kernels.as_numbers(numbers, "float")
+        if isinstance(numbers, ArrowValues)
+        else list(map(float, numbers))
+    )
 
 
-def all_fit(fit: FitColumn, values: list[Any]) -> bool:
+def _blanks_as_nulls(texts: Values) -> Values:
+    if isinstance(texts, ArrowValues):
+        return kernels.blanks_as_nulls(texts)
+    return [text or None for text in texts] if "" in texts else texts
+
+
+def all_fit(fit: FitColumn, values: Values) -> bool:
     try:
         fit(values)
     except (ValueError, OverflowError):
@@ -92,27 +103,31 @@ def all_fit(fit: FitColumn, values: list[Any]) -> bool:
     return True
 
 
-def first_misfit(fit: FitColumn, values: list[Any]) -> int:
+def first_misfit(fit: FitColumn, values: Values) -> int:
     return next(at for at, value in enumerate(values) if not all_fit(fit, [value]))
 
 
 def _passing_nulls(fit: FitColumn) -> FitColumn:
-    """For a function that takes no nulls."""
+    """For a function that takes no nulls. It is not given the repeats of a large column either."""
 
-    def fit_column(values: list[Any]) -> list[Any]:
-        present = [value for value in values if value is not None]
+    def fit_column(values: Values) -> Values:
+        present = values.present if isinstance(values, ArrowValues) else [v for v in values if v is not None]
         if len(present) == len(values):
             return fit(values)
-        fitted = iter(fit(present))
-        return [None if value is None else next(fitted) for value in values]
+        if (fitted := fit(present)) is present:
+            return values
+        if isinstance(values, ArrowValues) and isinstance(fitted, ArrowValues):
+            return kernels.with_nulls_of(values, fitted)
+        remaining = iter(fitted)
+        return [None if value is None else next(remaining) for value in values]
 
-    return fit_column
+    return lambda column: changed(column, fit_column)
 
 
 def nested_fitter(type_: ColumnType, fits: dict[str, FitColumn]) -> FitColumn:
     """Takes the values apart into a column for each place inside them, and puts them together again."""
 
-    def fit_column(values: list[Any]) -> list[Any]:
+    def fit_column(values: Values) -> Values:
         if not all(isinstance(value, list if type_.kind == "list" else dict) for value in values):
             raise ValueError
         if type_.kind == "struct":

@@ -6,7 +6,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from operator import attrgetter
 
+from webscraper_node.columns import kernels
 from webscraper_node.columns.numbers import shapes_of
+from webscraper_node.model.compact import ArrowValues, Values
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 9)} | {
@@ -31,7 +33,9 @@ ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
 _ISO_TIME = re.compile(
     r"[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?", re.ASCII
 ).fullmatch
+_ZONE = re.compile("[-+Z]")
 ISO_START = re.compile(r"\d{4}-\d\d-\d\d").match
+_KINDS = ("date", "timestamp")
 
 
 def read_datetime(text: str, day_first: bool) -> date:
@@ -66,9 +70,33 @@ def read_datetime(text: str, day_first: bool) -> date:
     return moment
 
 
+def read_iso(texts: Collection[str], kind: str) -> Values | None:
+    """Many dates or timestamps at once, which is much quicker, or None unless all are ISO. Raises `ValueError`."""
+    if isinstance(texts, ArrowValues):
+        return _read_iso_in_arrow(texts, kind)
+    if kind == "date":
+        return list(map(date.fromisoformat, texts)) if all(map(ISO_DATE, texts)) else None
+    times = read_iso_times(texts) if kind == "timestamp" else None
+    return times and as_timestamps(times)
+
+
+def all_start_as_iso(texts: Collection[str]) -> bool:
+    is_large = isinstance(texts, ArrowValues) and ISO_START(texts[0])
+    return all(map(ISO_START, shapes_of(texts) if is_large else texts))
+
+
 def read_iso_times(texts: Collection[str]) -> list[datetime] | None:
-    """Many at once, which is much quicker, or None unless all are such. Raises `ValueError`."""
     return list(map(datetime.fromisoformat, texts)) if all(map(_ISO_TIME, texts)) else None
+
+
+def _read_iso_in_arrow(texts: ArrowValues, kind: str) -> ArrowValues | None:
+    form = {"date": ISO_DATE, "timestamp": _ISO_TIME}.get(kind)
+    if not (form and form(texts[0]) and all(map(form, shapes_of(texts)))):
+        return None
+    first, last = kernels.extremes(texts)  # a shape does not show the year
+    if first.startswith("0000") or not form(last):
+        return None
+    return kernels.as_moments(texts, kind, is_zoned=bool(_ZONE.search(first[10:])))
 
 
 def as_timestamp(moment: date) -> datetime:
@@ -92,6 +120,12 @@ class DateEvidence:
         self.zoned: set[bool] = set()
 
     def add_texts(self, texts: Collection[str], ignore_others: bool = False) -> None:
+        if (
+            self.day_first
+            and isinstance(texts, ArrowValues)
+            and any(read_iso(texts, kind) for kind in _KINDS)
+        ):
+            texts = texts[:1]  # they are all alike
         with suppress(ValueError):
             if self.day_first and all(map(ISO_START, texts)):  # the order does not matter to these
                 self.add_dates(read_iso_times(texts) or [read_datetime(text, True) for text in texts])

@@ -1,18 +1,19 @@
 """Inferring a column's type from all of its values. No value is changed: what could be read two ways stays text."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import filterfalse, groupby, islice
+from itertools import filterfalse
 from typing import Any, Literal, NamedTuple
 
 from webscraper_node.columns.convert import FitColumn, Spelling, column_fitter, nested_fitter
-from webscraper_node.columns.dates import ISO_START, kind_of_dates
+from webscraper_node.columns.dates import all_start_as_iso, kind_of_dates
 from webscraper_node.columns.numbers import NUMBERS, is_plain, looks_like_number, narrowest
 from webscraper_node.columns.spelling import HostColumn, Origin, SpellingEvidence
 from webscraper_node.columns.versions import IP_ADDRESS, YEAR_AND_MONTH, is_version_name, version_among
 from webscraper_node.model.column_types import BOOLEAN, STRING, ColumnType, list_of, map_of, struct_of
+from webscraper_node.model.compact import ArrowValues, Values, first_distinct, runs, without_repeats
 from webscraper_node.text.excerpts import excerpt
 
 Strings = Literal["text", "json", "exact"]
@@ -68,16 +69,21 @@ class TypeEvidence:
             return bool(self._version)
         return IP_ADDRESS in self._codes or len(set(self._sample)) > _FEW_MONTHS
 
-    def add(self, values: Collection[Any], origin: Origin) -> None:
-        found = set(map(type, values))
+    def add(self, values: Values, origin: Origin) -> None:
+        values = without_repeats(values)
+        if isinstance(values, ArrowValues):
+            values = values.present
+        found = {values.python_type} if isinstance(values, ArrowValues) else set(map(type, values))
         for type_ in found - {type(None)}:
             family = _FAMILIES.get(type_, "other")
             if family in ("list", "object") and self._depth >= _MAX_NESTING:
                 family = "other"
             self._families.add(family)
-            own: list[Any] = list(values) if len(found) == 1 else [v for v in values if type(v) is type_]
+            own: Values = values if len(found) == 1 else [v for v in values if type(v) is type_]
             if family == "text":
-                self._add_texts(dict.fromkeys(own).keys(), self._at(origin))
+                self._add_texts(
+                    own if isinstance(own, ArrowValues) else dict.fromkeys(own).keys(), self._at(origin)
+                )
             elif family == "number":
                 self._at(origin).numbers.add_numbers(own)
             elif family == "date":
@@ -93,13 +99,14 @@ class TypeEvidence:
         return self._by_origin[origin]
 
     def _add_texts(self, texts: Collection[str], shown: SpellingEvidence) -> None:
-        self._sample += islice(texts, _NOTE_SAMPLE - len(self._sample))
+        """Only a large column may have repeats."""
+        self._sample += first_distinct(texts, _NOTE_SAMPLE - len(self._sample))
         self._codes = [code for code in self._codes if all(map(code.fullmatch, texts))]
         shown.add_texts(texts)
         if (
             self._is_pinned
             or self._strings == "text"
-            or (self._strings == "json" and all(map(ISO_START, texts)))
+            or (self._strings == "json" and all_start_as_iso(texts))
         ):
             shown.dates.add_texts(texts, ignore_others=self._is_pinned)
         else:
@@ -113,7 +120,7 @@ class TypeEvidence:
             shown.numbers.kinds.clear()
             self._is_boolean = False
 
-    def find_versions(self, name: str, values: list[Any], urls: list[str]) -> None:
+    def find_versions(self, name: str, values: Values, urls: Sequence[str]) -> None:
         """Follows `add`. Only what one page keeps apart counts: another page may just write 1.50 as 1.5."""
         if self._strings != "text" or self._is_pinned or self._version:
             return
@@ -130,8 +137,8 @@ class TypeEvidence:
             for shown in self._by_origin.values()
         ):
             at = 0
-            for _, rows in groupby(urls):
-                page = values[at : (at := at + len(list(rows)))]
+            for _, count in runs(urls):
+                page = without_repeats(values) if count == len(values) else values[at : (at := at + count)]
                 texts = dict.fromkeys(value for value in page if type(value) is str)
                 self._version = self._version or version_among(texts, name)
 
@@ -148,7 +155,7 @@ class TypeEvidence:
                 types = (dict(type_.fields).get(key) if type_ else None for type_ in (pinned, earlier))
                 yield from inner.places(f"{name}.{key}", *types)
 
-    def _add_objects(self, objects: list[dict[str, Any]], origin: Origin) -> None:
+    def _add_objects(self, objects: Values, origin: Origin) -> None:
         by_key: dict[str, list[Any]] = {}
         for each in objects:
             for key, value in each.items():

@@ -1,11 +1,13 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from math import isfinite
 from typing import Any
 
+from webscraper_node.columns import kernels
+from webscraper_node.model.compact import ArrowValues, Values
 from webscraper_node.text.figures import CURRENCY_CODES, CURRENCY_SIGNS
 
 DECIMAL_DIGITS, DECIMAL_PLACES = 38, 9
@@ -107,6 +109,8 @@ class NumberEvidence:
     def add_numbers(self, numbers: Collection[Any]) -> None:
         """They are all of one Python type."""
         type_, holders = type(next(iter(numbers))), set().union(*self.kinds.values())
+        if isinstance(numbers, ArrowValues):
+            numbers = _telling(numbers)
         if type_ is int:
             numbers = [number for number in numbers if not -_SURELY_EXACT < number < _SURELY_EXACT]
         elif type_ is float and all(map(isfinite, numbers)):
@@ -120,6 +124,13 @@ class NumberEvidence:
     @property
     def is_ambiguous(self) -> bool:
         return len(self.kinds) > 1 and self.has_marks
+
+
+def _telling(numbers: ArrowValues) -> Collection[Any]:
+    """The few that decide which types hold them all."""
+    if numbers.python_type is int:
+        return kernels.extremes(numbers)
+    return kernels.not_round_at(numbers, _TO_WHOLE, _SURELY_EXACT)
 
 
 def narrowest(kinds: Iterable[Collection[str]]) -> str | None:
@@ -152,16 +163,29 @@ def _holders(number: Decimal, is_whole: bool) -> set[str]:
     return holders | {"decimal"} if fits_decimal(number) else holders
 
 
-def read_plain(texts: list[str], kind: str, mark: str) -> list[Any] | None:
+def read_plain(texts: Sequence[str], kind: str, mark: str) -> Values | None:
     """All the texts at once, or None unless each is a plain number that this kind holds, a currency aside."""
     if kind not in _CONVERTERS:
         return None
     if first := _PRICE.fullmatch(texts[0]):
-        before, after = first.groups("")
-        texts = [text.removeprefix(before).removesuffix(after) for text in texts]
+        texts = _without_affixes(texts, *first.groups(""))
     evidence = NumberEvidence(mark, [kind])
     evidence.add_texts(texts)
-    return list(map(_CONVERTERS[kind], _bare(texts, mark))) if evidence.kinds.get(mark) else None
+    if not evidence.kinds.get(mark):
+        return None
+    if not isinstance(texts, ArrowValues) or kind == "decimal":
+        return list(map(_CONVERTERS[kind], _bare(texts, mark)))
+    signs = {sign: sign.translate(_TO_PYTHON[mark]) for sign in set("".join(shapes_of(texts)))}
+    signs |= {"+": ""} if "+" in signs else {}  # Arrow reads no whole number with it
+    # What is dropped goes first, as a comma may become a point.
+    changes = sorted(((old, new) for old, new in signs.items() if old != new), key=lambda change: change[1])
+    return kernels.as_numbers(texts, kind, dict(changes))
+
+
+def _without_affixes(texts: Sequence[str], before: str, after: str) -> Sequence[str]:
+    if not isinstance(texts, ArrowValues):
+        return [text.removeprefix(before).removesuffix(after) for text in texts]
+    return kernels.without_affixes(texts, before, after)
 
 
 def marks_for(texts: Collection[str]) -> tuple[set[str], bool]:
@@ -219,5 +243,8 @@ _ALIKE = bytes.maketrans(b"23456789", b"11111111")
 
 def shapes_of(texts: Collection[str]) -> set[str]:
     """The distinct texts, once every digit but 0 is a 1."""
+    if isinstance(texts, ArrowValues):
+        texts.shapes = texts.shapes or kernels.distinct_translations(texts, _ALIKE)
+        return texts.shapes
     shapes = "\n".join(texts).encode(errors="replace").translate(_ALIKE).decode().split("\n")
     return set(shapes if len(shapes) == len(texts) else texts)  # a text may have lines of its own

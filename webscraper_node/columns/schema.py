@@ -1,6 +1,6 @@
 """The schema of a dataset: what its records show, overruled by what is pinned."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -12,14 +12,15 @@ from webscraper_node.columns.spelling import HostColumn, Origin, Positions, sett
 from webscraper_node.config.sections.columns import Column
 from webscraper_node.errors import RunError
 from webscraper_node.model.column_types import STRING, Columns, ColumnType, parse_type
-from webscraper_node.model.records import MAX_COLUMNS, Batch, Notation, Settled
+from webscraper_node.model.compact import Values, changed
+from webscraper_node.model.records import MAX_COLUMNS, Batch, Notation, Settled, constant_columns
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.excerpts import excerpt
 
 Widen = Callable[[str, ColumnType | None], ColumnType | None]
 """May change the type of an unpinned column. It is given None for one that has no values."""
 
-Notations = list[Notation | None] | None
+Notations = Sequence[Notation | None] | None
 
 NOT_FOUND = "is pinned, but was not found"
 
@@ -56,12 +57,12 @@ class Survey:
         # By pin, as a regex sees other values than its source has.
         self._of_matches: dict[str, TypeEvidence] = {}
 
-    def add(self, batch: Batch, urls: list[str], notations: Notations = None) -> None:
+    def add(self, batch: Batch, urls: Sequence[str], notations: Notations = None) -> None:
         """`urls` says where each record came from. A page's records are all in one batch."""
         check_width(batch.keys() | self._evidence.keys())
         origins = split_by_origin(urls, notations)
 
-        def note(evidence: TypeEvidence, name: str, values: list[Any]) -> None:
+        def note(evidence: TypeEvidence, name: str, values: Values) -> None:
             for origin, positions in origins.items():
                 evidence.add(_at(values, positions), origin)
             evidence.find_versions(name, values, urls)
@@ -178,9 +179,10 @@ class Schema:
         self.columns[name] = type_ if self.columns.get(name, type_) == type_ else STRING
         self._readings.setdefault(name, []).append(reading)
 
-    def typed(self, records: Batch, urls: list[str], notations: Notations = None) -> Batch:
+    def typed(self, records: Batch, urls: Sequence[str], notations: Notations = None) -> Batch:
         """The second pass. `urls` says where each record came from."""
-        batch, origins = {}, split_by_origin(urls, notations)
+        batch: Batch = {}
+        origins = split_by_origin(urls, notations)
         for name, (first, *others) in self._readings.items():
             batch[name] = self._column(name, first, records, urls, origins)
             for reading in others:
@@ -189,27 +191,28 @@ class Schema:
         return batch
 
     def _column(
-        self, name: str, reading: _Reading, records: Batch, urls: list[str], origins: Positions
-    ) -> list[Any]:
+        self, name: str, reading: _Reading, records: Batch, urls: Sequence[str], origins: Positions
+    ) -> Values:
         if reading.source is None or reading.source not in records:
-            return [None] * len(urls)
+            return constant_columns({name: None}, len(urls), records)[name]
         values = as_pinned(records[reading.source], reading.pin)
         if reading.fitter is None:
             return values
-        fitted = [None] * len(values)
+        fitted: list[Any] = []
         for origin, positions in origins.items():
             part = self._fitted(
                 name, reading, reading.fitter(origin), _at(values, positions), _at(urls, positions)
             )
             if positions is None:
                 return part
+            fitted = fitted or [None] * len(values)
             for at, value in zip(positions, part, strict=True):
                 fitted[at] = value
         return fitted
 
     def _fitted(
-        self, name: str, reading: _Reading, fit: FitColumn, values: list[Any], urls: list[str]
-    ) -> list[Any]:
+        self, name: str, reading: _Reading, fit: FitColumn, values: Values, urls: Sequence[str]
+    ) -> Values:
         try:
             return fit(values)
         except (ValueError, OverflowError):
@@ -227,11 +230,15 @@ class Schema:
             ) from None
 
 
-def _at(values: list[Any], positions: list[int] | None) -> list[Any]:
+def _at(values: Values, positions: list[int] | None) -> Values:
     return values if positions is None else list(map(values.__getitem__, positions))
 
 
-def as_pinned(values: list[Any], pin: Column) -> list[Any]:
+def as_pinned(values: Values, pin: Column) -> Values:
+    return changed(values, partial(_as_pinned, pin)) if pin.regex or pin.null_values else values
+
+
+def _as_pinned(pin: Column, values: Values) -> Values:
     values = _without_nulls(values, pin)
     if not pin.regex:
         return values
@@ -252,7 +259,7 @@ def as_pinned(values: list[Any], pin: Column) -> list[Any]:
     return picked
 
 
-def _without_nulls(values: list[Any], pin: Column) -> list[Any]:
+def _without_nulls(values: Values, pin: Column) -> Values:
     nulls: Collection[str] = {text.strip().casefold() for text in pin.null_values}
     return (
         [None if str(value).strip().casefold() in nulls else value for value in values] if nulls else values

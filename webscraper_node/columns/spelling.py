@@ -4,8 +4,7 @@
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from itertools import groupby, islice
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from webscraper_node.columns.convert import Spelling
@@ -16,6 +15,7 @@ from webscraper_node.columns.numbers import (
     looks_like_number,
     marks_for,
 )
+from webscraper_node.model.compact import first_distinct, runs
 from webscraper_node.model.records import Notation, Settled
 from webscraper_node.text.urls import host_of
 
@@ -37,10 +37,10 @@ Positions = dict[Origin, list[int] | None]
 """Which records of a batch are each origin's. None stands for all."""
 
 
-def split_by_origin(urls: list[str], notations: list[Notation | None] | None) -> Positions:
-    hosts = {url: host_of(url) for url, _ in groupby(urls)}
+def split_by_origin(urls: Sequence[str], notations: Sequence[Notation | None] | None) -> Positions:
+    hosts = {url: host_of(url) for url, _ in runs(urls)}
     distinct_hosts = set(hosts.values()) or {""}
-    distinct_notations = {notation for notation, _ in groupby(notations or [None])}
+    distinct_notations = {notation for notation, _ in runs(notations or [None])}
     if len(distinct_hosts) == len(distinct_notations) == 1:
         return {Origin(distinct_hosts.pop(), distinct_notations.pop()): None}
     positions = defaultdict(list)
@@ -63,7 +63,7 @@ class SpellingEvidence:
         self.day_first: bool | None = None
 
     def add_texts(self, texts: Collection[str]) -> None:
-        self.sample += islice(texts, _SAMPLE - len(self.sample))
+        self.sample += first_distinct(texts, _SAMPLE - len(self.sample))
         if self._is_pinned:
             marks, has_marks = marks_for(texts)
             self._pinned_marks &= marks

@@ -20,6 +20,7 @@ from webscraper_node.model.column_types import (
     map_of,
     struct_of,
 )
+from webscraper_node.model.compact import Values
 from webscraper_node.model.records import Batch
 
 # Inference calls a place that holds only nulls a string, and an empty object a map. Neither should widen anything.
@@ -58,7 +59,7 @@ def shared_columns(earlier: Columns, new: Columns, earlier_values: ValuesOf, new
 def widened(batch: Batch, found: Columns, shared: Columns) -> Batch:
     length = len(next(iter(batch.values())))
 
-    def column(name: str) -> list[Any]:
+    def column(name: str) -> Values:
         if name not in batch:
             return [None] * length
         return batch[name] if found[name] == shared[name] else column_fitter(shared[name])(batch[name])

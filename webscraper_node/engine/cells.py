@@ -1,7 +1,8 @@
 """One table's cells, all or none: the same pipeline, with no destination."""
 
-from typing import NamedTuple
+import pyarrow as pa
 
+from webscraper_node.columns.arrow import arrow_batch, arrow_schema
 from webscraper_node.config.node import Node
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.build.plan import plan_of
@@ -12,6 +13,7 @@ from webscraper_node.engine.pipeline import seeded
 from webscraper_node.errors import RunError
 from webscraper_node.fetch.policy.pacing import History
 from webscraper_node.journal.reader import JournalReader
+from webscraper_node.model.column_types import INTEGER, STRING
 from webscraper_node.model.reasons import LIMIT, meaning_of
 from webscraper_node.model.values import LedgerLine, Problem, Task, TaskResult
 
@@ -20,13 +22,10 @@ class Unavailable(RunError):
     """The trouble may pass."""
 
 
-class Cells(NamedTuple):
-    row: list[int]
-    column: list[int]
-    value: list[str]
+CELLS = {"row": INTEGER, "column": INTEGER, "value": STRING}
 
 
-def read_cells(node: Node, connections: Connections, history: History) -> Cells:
+def read_cells(node: Node, connections: Connections, history: History) -> pa.Table:
     """For a node with one URL and `layout: cells`. Raises `RunError` if any of its pages gave trouble."""
     last_result: list[object] = [None]
 
@@ -44,12 +43,10 @@ def read_cells(node: Node, connections: Connections, history: History) -> Cells:
             if line.outcome == "failed" or not _is_harmless(line):
                 error = Unavailable if _may_pass(last_result[0]) else RunError
                 raise error(f"{line.url}: {line.detail} ({line.reason})")
-        records, cells = Records(plan, journal), Cells([], [], [])
-        for batch in records.batches(records.schema()):
-            cells.row.extend(batch["row"])
-            cells.column.extend(batch["column"])
-            cells.value.extend(batch["value"])
-        return cells
+        records, schema = Records(plan, journal), arrow_schema(CELLS)
+        return pa.Table.from_batches(
+            [arrow_batch(b, schema) for b in records.batches(records.schema())], schema
+        )
 
 
 def _is_harmless(line: LedgerLine) -> bool:

@@ -5,10 +5,22 @@ import json
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any, Literal
 
+from webscraper_node.model.compact import (
+    Compact,
+    Repeated,
+    Values,
+    as_list,
+    restored,
+    stored,
+    with_distinct,
+    without_repeats,
+)
+
 Record = dict[str, Any]
-Batch = dict[str, list[Any]]  # records, column by column
+Batch = dict[str, Values]  # records, column by column
 
 Notation = Literal["point", "comma", "usually point"]
 """The decimal mark that a page's language has, or that is usual in a file's format."""
@@ -17,6 +29,8 @@ Settled = dict[str, dict[str, dict[str, Any]]]
 """By host and column, the decimal mark and the order of day and month that values have shown."""
 
 NOTATION = "\0notation"  # the key under which records carry it until they are typed
+# A column of a `ByColumn` whose records differ in their keys: which of the columns before it each one has.
+LAYOUT = "\0layout"
 
 MAX_COLUMNS = 2000
 
@@ -35,7 +49,7 @@ def records_of(batch: Batch) -> list[Record]:
 def batch_of(records: Sequence[Mapping[str, Any]]) -> Batch:
     """The columns in the order that they are first met, with None where a record lacks one."""
     if isinstance(records, ByColumn):
-        return records.batch
+        return {name: values for name, values in records.batch.items() if name != LAYOUT}
     names: Record = {}
     for record in records:
         if not record.keys() <= names.keys():
@@ -43,8 +57,17 @@ def batch_of(records: Sequence[Mapping[str, Any]]) -> Batch:
     return {name: [record.get(name) for record in records] for name in names}
 
 
+def is_compact(batch: Batch) -> bool:
+    return any(isinstance(values, Compact) for values in batch.values())
+
+
+def constant_columns(values: Record, length: int, beside: Batch) -> Batch:
+    is_large = is_compact(beside)
+    return {name: Repeated(value, length) if is_large else [value] * length for name, value in values.items()}
+
+
 class ByColumn(Sequence[Record]):
-    """Records that all have the same columns, of which there is at least one. A large table travels so."""
+    """Records with at least one column. They all have the same ones, unless there is a `LAYOUT`."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
@@ -53,10 +76,17 @@ class ByColumn(Sequence[Record]):
         return len(next(iter(self.batch.values())))
 
     def __getitem__(self, index: Any) -> Any:
-        return {name: values[index] for name, values in self.batch.items()}
+        return self._own({name: values[index] for name, values in self.batch.items()})
 
     def __iter__(self) -> Iterator[Record]:
-        return iter(records_of(self.batch))
+        records = (dict(zip(self.batch, row, strict=True)) for row in zip(*self.batch.values(), strict=True))
+        return map(self._own, records) if LAYOUT in self.batch else records
+
+    def _own(self, record: Record) -> Record:
+        if LAYOUT not in record:
+            return record
+        items = list(record.items())
+        return dict([*map(items.__getitem__, record[LAYOUT]), *items[list(record).index(LAYOUT) + 1 :]])
 
 
 class Packed(Sequence[Record]):
@@ -80,11 +110,16 @@ class Packed(Sequence[Record]):
         return iter(unpacked(self._load(self.data)))
 
     def with_values(self, change: Callable[[Any], Any]) -> "Packed":
-        """`change` is given all the values at once, in plain lists and dicts, with text as text."""
+        """`change` is given a list of records, or a dict with one column, which may lack its repeats."""
         records = unpacked(self._load(self.data))
-        return packed(
-            ByColumn(change(records.batch)) if isinstance(records, ByColumn) else change(list(records))
-        )
+        if not isinstance(records, ByColumn):
+            return packed(change(list(records)))
+        batch: Batch = {}
+        for name, values in records.batch.items():
+            before = as_list(without_repeats(values))
+            ((new_name, after),) = ({name: before} if name == LAYOUT else change({name: before})).items()
+            batch[new_name] = values if after == before else with_distinct(values, after)
+        return packed(ByColumn(batch))
 
 
 def packed(records: Sequence[Record]) -> Packed:
@@ -93,16 +128,28 @@ def packed(records: Sequence[Record]) -> Packed:
         case Packed():
             return records
         case ByColumn():
-            plain = {name: _joined(values) for name, values in records.batch.items()}
+            plain = {
+                name: stored(v) if isinstance(v, Compact) else _joined(as_list(v))
+                for name, v in records.batch.items()
+            }
         case _:
             plain = list(records)
-    return Packed(pickle.dumps(plain), len(records))
+    return Packed(b"".join(pickled(plain)), len(records))
+
+
+def pickled(value: object) -> list[Any]:
+    """In parts, among which a long run of bytes is not a copy."""
+    parts: list[Any] = []
+    pickle.dump(value, SimpleNamespace(write=parts.append), protocol=5)
+    return parts
 
 
 def unpacked(plain: Any) -> Sequence[Record]:
     """From what `packed` pickled. Incremental state holds this, so each form must stay readable."""
     if isinstance(plain, dict):
-        return ByColumn({name: v.split(_SEPARATOR) if isinstance(v, str) else v for name, v in plain.items()})
+        return ByColumn(
+            {name: v.split(_SEPARATOR) if isinstance(v, str) else restored(v) for name, v in plain.items()}
+        )
     if isinstance(plain, tuple):  # state version 2 has a page with its content in UTF-8
         return [plain[0] | {"content": plain[0]["content"].decode()}]
     return list(plain)

@@ -2,17 +2,17 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import pyarrow as pa
 
-from webscraper_node.columns.arrow import arrow_type
+from webscraper_node.columns.arrow import arrow_schema, arrow_type
 from webscraper_node.columns.convert import Spelling, column_fitter, first_misfit
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
-from webscraper_node.engine.cells import Cells, Unavailable, read_cells
+from webscraper_node.engine.cells import CELLS, Unavailable, read_cells
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
 from webscraper_node.fetch.policy.pacing import History
 from webscraper_node.model.column_types import ColumnType
@@ -114,7 +114,7 @@ class Functions:
     def _table(
         self, parse_url: str | None, criteria: str | None, config: str | None, spelled: str
     ) -> list[Any]:
-        cells = Cells([], [], [])
+        cells = arrow_schema(CELLS).empty_table()
         if parse_url is not None:
             call = translate(parse_url, criteria, config, self._http)
             if call.is_file and "file:" not in spelled.lower():
@@ -125,14 +125,14 @@ class Functions:
                 if not call.is_relaxed:
                     raise
                 _log.warning("WebGetTable gives no rows: %s", error)
-        return [pa.array(values, field.type) for values, field in zip(cells, _CELL, strict=True)]
+        return [column.combine_chunks() for column in cells.columns]
 
 
 def _reader(kind: str) -> Callable[..., Any]:
     """Reads texts as a pinned column does. Unlike CAST, it never rounds 12.5 to a whole number."""
     type_, name = ColumnType(kind), reader_name(kind)
 
-    def read(texts: list[str | None], spelling: Spelling) -> list[Any]:
+    def read(texts: list[str | None], spelling: Spelling) -> Sequence[Any]:
         if spelling.decimal_mark not in (".", ","):
             raise ConfigError(f"{name}: {spelling.decimal_mark!r} is not a decimal mark; use '.' or ','")
         fit = column_fitter(type_, spelling)

@@ -22,18 +22,30 @@ class TooLarge(Exception):
 
 def decode_text(data: bytes, charset: str | None = None) -> str:
     """For all text but HTML. A byte-order mark outranks `charset`, which is a label that browsers know."""
+    return data.decode(_codec_of(data, charset)).removeprefix("\ufeff")
+
+
+def as_utf8(data: bytes, charset: str | None = None) -> bytes:
+    """Most data is not copied. It keeps its byte-order mark and its broken bytes."""
+    codec = _codec_of(data, charset)
+    is_ready = codec.endswith("utf-8") or (codec.endswith("windows-1252") and data.isascii())
+    return data if is_ready else data.decode(codec).encode()
+
+
+def _codec_of(data: bytes, charset: str | None) -> str:
     from turbohtml.detect import detect
 
     # Without its `<`, a `<meta charset>` in a value is not taken for a declaration.
     found = detect(data[:_LONGEST_MARK] if charset else data.replace(b"<", b" ", _SNIFFED_AS_HTML))
-    codec = f"whatwg-{charset}" if charset and not found.bom else found.codec
     if not (charset or found.bom or found.encoding in (None, "UTF-8")) and _is_damaged_utf8(data):
-        codec = "whatwg-utf-8"
-    return data.decode(codec or "utf-8").removeprefix("\ufeff")
+        return "whatwg-utf-8"
+    return (f"whatwg-{charset}" if charset and not found.bom else found.codec) or "utf-8"
 
 
 def _is_damaged_utf8(data: bytes) -> bool:
     """Every detector gives up on UTF-8 at the first broken byte, and would garble the whole file for it."""
+    if data.isascii():
+        return False
     text = data.decode(errors="replace")
     broken = text.count("\ufffd")
     return len(text) - len(text.encode("ascii", "ignore")) - broken >= 2 * broken > 0

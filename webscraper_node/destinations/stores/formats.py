@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from webscraper_node.columns.arrow import arrow_batch, arrow_schema, arrow_type,
 from webscraper_node.columns.convert import to_json
 from webscraper_node.columns.numbers import DECIMAL_PLACES
 from webscraper_node.model.column_types import DECIMAL, STRING, Columns, ColumnType
+from webscraper_node.model.compact import Values, seldom_repeats
 from webscraper_node.model.records import Batch, records_of
 
 Batches = Iterable[Batch]
@@ -34,12 +36,14 @@ def _write_parquet(file: IO[bytes], columns: Columns, batches: Batches) -> None:
     schema = arrow_schema(columns)
     # Dictionaries and statistics only cost time on whole pages.
     short = [name for name in columns if name not in ("content", "payload")]
+    first = list(islice(batches := iter(batches), 1))
+    coded = [name for name in short if not (first and seldom_repeats(first[0][name]))]
     with (
-        pq.ParquetWriter(file, schema, use_dictionary=short, write_statistics=short) as writer,
+        pq.ParquetWriter(file, schema, use_dictionary=coded, write_statistics=short) as writer,
         ThreadPoolExecutor(1) as thread,
     ):
         writing = None
-        for batch in batches:  # the next batch is made while the last is compressed
+        for batch in chain(first, batches):  # the next batch is made while the last is compressed
             converted = arrow_batch(batch, schema)
             if writing:
                 writing.result()
@@ -79,7 +83,7 @@ def _write_csv(file: IO[bytes], columns: Columns, batches: Batches) -> None:
         texts = (pa.scalar(p, pa.large_string()) if type(p) is str else p for p in (*parts, separator))
         return pc.binary_join_element_wise(*texts, null_handling=nulls)
 
-    def cells(values: list[Any], type_: ColumnType) -> Any:
+    def cells(values: Values, type_: ColumnType) -> Any:
         if type_ == DECIMAL:
             return pa.array(map(_decimal_text, values), pa.large_string())
         if type_ != STRING and not type_.fields:

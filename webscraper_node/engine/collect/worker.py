@@ -10,12 +10,14 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.model.records import packed
+from webscraper_node.model.lean_imports import allow_trimming_arrow
+from webscraper_node.model.records import packed, pickled
 from webscraper_node.model.values import Extraction, Problem, Response, Role, Task, failed
 from webscraper_node.text.excerpts import excerpt
 
 _RECURSION_LIMIT = 10_000  # pages nest up to the parser's 512 levels, and converters recurse on each
 _LENGTH_BYTES = 8
+_COPIED_BYTES = 4 << 20  # for more, a second copy costs more than the calls that it saves
 _BASE_S, _S_PER_MB = 10, 10
 
 
@@ -30,19 +32,24 @@ def allowed_seconds(size: int) -> float:
 
 def send(pipe: IO[bytes], value: object) -> None:
     """With its length first, so that the reader takes it in one call and not a frame at a time."""
-    data = pickle.dumps(value)
-    pipe.writelines((len(data).to_bytes(_LENGTH_BYTES), data))
+    parts = pickled(value)
+    length = sum(map(len, parts))
+    pipe.writelines(
+        (length.to_bytes(_LENGTH_BYTES), *(parts if length > _COPIED_BYTES else [b"".join(parts)]))
+    )
     pipe.flush()
 
 
 def receive(pipe: IO[bytes]) -> Any:
     """Raises `EOFError` or `UnpicklingError` if the other side has died."""
-    return pickle.loads(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))))
+    length = int.from_bytes(pipe.read(_LENGTH_BYTES))
+    return pickle.load(pipe) if length > _COPIED_BYTES else pickle.loads(pipe.read(length))
 
 
 def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not reach the answers
+    allow_trimming_arrow()
     sys.setrecursionlimit(_RECURSION_LIMIT)
     if sys.platform != "win32":
         signal.signal(signal.SIGVTALRM, _out_of_time)

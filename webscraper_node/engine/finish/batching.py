@@ -9,7 +9,8 @@ from typing import IO, Any, NamedTuple
 
 from webscraper_node.columns.schema import check_width
 from webscraper_node.model.column_types import Columns
-from webscraper_node.model.records import NOTATION, Batch, ByColumn, Notation, Record, batch_of
+from webscraper_node.model.compact import Repeated, Values, counting
+from webscraper_node.model.records import NOTATION, Batch, ByColumn, Notation, Record, batch_of, is_compact
 from webscraper_node.model.values import ResponseRecords
 
 _BATCH_BYTES = 8 << 20
@@ -18,8 +19,8 @@ _RECORD_BYTES = 50  # what even an empty record costs
 
 class Untyped(NamedTuple):
     batch: Batch
-    urls: list[str]  # where each record came from
-    notations: list[Notation | None] | None = None
+    urls: Sequence[str]  # where each record came from
+    notations: Sequence[Notation | None] | None = None
 
 
 class Batcher:
@@ -33,33 +34,39 @@ class Batcher:
 
     def batches(self, responses: Iterable[ResponseRecords]) -> Iterator[Untyped]:
         group: list[ResponseRecords] = []
-        numbers: list[int] = []
+        numbers: list[range] = []
         size = rows_before = 0
         for response in responses:
             rows_before = 0 if response.position == response.chain else rows_before
-            numbers += range(rows_before, rows_before := rows_before + len(response.records))
+            if (is_large := _is_large(response)) and group:
+                yield self._joined(group, numbers)
+                group, numbers, size = [], [], 0
+            numbers.append(range(rows_before, rows_before := rows_before + len(response.records)))
             group.append(response)
             size += response.size + _RECORD_BYTES * len(response.records)
-            if size > _BATCH_BYTES:
+            if size > _BATCH_BYTES or is_large:
                 yield self._joined(group, numbers)
                 group, numbers, size = [], [], 0
         if group:
             yield self._joined(group, numbers)
 
-    def _joined(self, group: list[ResponseRecords], numbers: list[int]) -> Untyped:
-        counts = [len(response.records) for response in group]
+    def _joined(self, group: list[ResponseRecords], numbers: list[range]) -> Untyped:
+        """A large response is alone in its group."""
+        counts, is_large = list(map(len, numbers)), _is_large(group[0])
 
-        def spread(values: Iterable[Any]) -> list[Any]:
+        def spread(values: Iterable[Any]) -> Values:
+            if is_large:
+                return Repeated(next(iter(values)), counts[0])
             return list(chain.from_iterable(map(repeat, values, counts)))
 
         parameters = batch_of([response.parameters or {} for response in group])
         batch = {self._column_for(name): spread(values) for name, values in parameters.items()}
-        batch |= _concatenated([response.records for response in group])
-        batch |= {name: [value] * len(numbers) for name, value in self._stamps.items()}
+        batch |= batch_of(group[0].records) if is_large else _concatenated([each.records for each in group])
+        batch |= {name: spread(repeat(value)) for name, value in self._stamps.items()}
         if "depth" in self._declared:
             batch["depth"] = spread(response.depth for response in group)
         if "_row" in self._declared:
-            batch["_row"] = numbers
+            batch["_row"] = counting(numbers[0]) if is_large else list(chain.from_iterable(numbers))
         notations = batch.pop(NOTATION, None)
         return Untyped(batch, spread(response.url for response in group), notations)
 
@@ -73,6 +80,10 @@ class Batcher:
         return self.parameter_columns[parameter]
 
 
+def _is_large(response: ResponseRecords) -> bool:
+    return isinstance(response.records, ByColumn) and is_compact(response.records.batch)
+
+
 def _concatenated(parts: list[Sequence[Record]]) -> Batch:
     runs: list[Sequence[Record]] = []
     for kind, alike in groupby(parts, type):
@@ -80,7 +91,7 @@ def _concatenated(parts: list[Sequence[Record]]) -> Batch:
         runs += members if kind is ByColumn else [list(chain.from_iterable(members))]
     # Before any column is filled out, as rows that each have keys of their own would square the memory.
     check_width(set().union(*(r.batch if isinstance(r, ByColumn) else set().union(*r) for r in runs)))
-    joined: Batch = {}
+    joined: dict[str, list[Any]] = {}
     length = 0
     for run in runs:
         for name, values in batch_of(run).items():
@@ -90,7 +101,7 @@ def _concatenated(parts: list[Sequence[Record]]) -> Batch:
         length += len(run)
     for column in joined.values():
         column += repeat(None, length - len(column))
-    return joined
+    return dict(joined)
 
 
 class Spool:

@@ -1,10 +1,10 @@
 """In XML nothing tells a single value from a list of one, so a column that is a list anywhere is one everywhere."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from webscraper_node.engine.finish.step import Step
 from webscraper_node.journal.reader import JournalReader
+from webscraper_node.model.compact import Values
 from webscraper_node.model.records import ByColumn, batch_of
 from webscraper_node.model.values import ResponseRecords
 
@@ -27,7 +27,7 @@ class AlignedLists(Step):
             yield response._replace(records=ByColumn(batch))
 
 
-def _depth_of(values: list[Any]) -> int:
+def _depth_of(values: Values) -> int:
     if list not in set(map(type, values)):
         return 0
     return 1 + _depth_of([item for value in values for item in value or ()])

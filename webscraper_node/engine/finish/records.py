@@ -1,6 +1,6 @@
 """From a journal to typed records, in streaming passes."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 from functools import reduce
 from operator import or_
@@ -17,8 +17,11 @@ from webscraper_node.engine.incremental.changes import Changes
 from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import DATE, STRING, TIMESTAMP
+from webscraper_node.model.compact import cut
 from webscraper_node.model.records import Batch, Record, Settled
 from webscraper_node.model.values import ReasonCount
+
+_ROWS_AT_ONCE = 1 << 17  # a destination may make an object of each value that it is given
 
 
 class Records:
@@ -72,13 +75,13 @@ class Records:
         return survey.schema(widen, earlier)
 
     def batches(
-        self, schema: Schema, on_batch: Callable[[Batch, list[str]], None] | None = None
+        self, schema: Schema, on_batch: Callable[[Batch, Sequence[str]], None] | None = None
     ) -> Iterator[Batch]:
         for untyped in self._surveyed or self._untyped():
             batch = schema.typed(*untyped)
             if on_batch:
                 on_batch(batch, untyped.urls)
-            yield batch
+            yield from cut(batch, _ROWS_AT_ONCE)
 
     @property
     def parameter_columns(self) -> Collection[str]:

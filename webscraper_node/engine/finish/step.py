@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from webscraper_node.extract.pages.outline import OUTLINE
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import Columns
+from webscraper_node.model.compact import shifted, with_distinct, without_repeats
 from webscraper_node.model.records import ByColumn, batch_of
 from webscraper_node.model.values import ResponseRecords
 from webscraper_node.text.urls import shortened
@@ -39,11 +40,13 @@ class AlignedCells(Step):
             if response.position == response.chain:
                 positions, rows_before = {}, 0
             cells = batch_of(response.records)
-            for name in dict.fromkeys(cells["column"]):
+            names = without_repeats(cells["column"])
+            for name in dict.fromkeys(names):
                 positions.setdefault(name, len(positions))
-            rows = [rows_before + row for row in cells["row"]]
+            rows = shifted(cells["row"], rows_before)
             rows_before = rows[-1] + 1
-            aligned = cells | {"row": rows, "column": [positions[name] for name in cells["column"]]}
+            columns = with_distinct(cells["column"], [positions[name] for name in names])
+            aligned = cells | {"row": rows, "column": columns}
             yield response._replace(records=ByColumn(aligned))
 
 

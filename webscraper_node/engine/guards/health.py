@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import compress, groupby
 from math import sqrt
-from typing import Any, NamedTuple
+from operator import is_not
+from typing import NamedTuple
 
 from webscraper_node.destinations.report import ALL_HOSTS, Fill
 from webscraper_node.extract.rows.records import RESERVED_NAMES
 from webscraper_node.model.column_types import STRING, Columns, ColumnType
+from webscraper_node.model.compact import Values, count_filled, runs
 from webscraper_node.model.records import Batch
 from webscraper_node.text.urls import host_of
 
@@ -19,6 +22,7 @@ _ALWAYS_FILLED = 0.98
 _FEWEST_JUDGED = 3
 MAX_HOSTS = 10_000  # the largest are kept in run.json
 _BEYOND_CHANCE = 2.4  # standard errors: 3 of 3 to 0 of 3 is, and 3 of 3 to 0 of 1 is not
+_is_not_null = partial(is_not, None)
 _DIGIT = re.compile(r"\d")
 
 
@@ -47,7 +51,7 @@ class FillCounter:
         self._records: Counter[str] = Counter()
         self._filled: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, batch: Batch, urls: list[str]) -> None:
+    def add(self, batch: Batch, urls: Sequence[str]) -> None:
         if "stale" in batch.get("_change", ()):
             fresh = [change != "stale" for change in batch["_change"]]
             batch = {name: list(compress(batch[name], fresh)) for name in self._columns}
@@ -137,19 +141,14 @@ def collapsed_hosts(
     return {host: each[0] for host, each in found if each}
 
 
-def _runs_of_hosts(urls: list[str]) -> Iterator[tuple[str, int]]:
-    pages = (
-        (host_of(url) or url.partition("/")[0] or "file:", len(list(rows))) for url, rows in groupby(urls)
-    )
+def _runs_of_hosts(urls: Sequence[str]) -> Iterator[tuple[str, int]]:
+    pages = ((host_of(url) or url.partition("/")[0] or "file:", count) for url, count in runs(urls))
     return ((host, sum(count for _, count in run)) for host, run in groupby(pages, lambda page: page[0]))
 
 
-def _filled(name: str, type_: ColumnType, values: list[Any]) -> Iterator[tuple[str, int]]:
+def _filled(name: str, type_: ColumnType, values: Values) -> Iterator[tuple[str, int]]:
     """With the fields of a struct, as `customer.name`."""
-    if type_.kind == "string" or type_.fields:
-        yield name, sum(map(bool, values))
-    else:
-        yield name, len([value for value in values if value is not None])
+    yield name, count_filled(values, bool if type_.kind == "string" or type_.fields else _is_not_null)
     for field, inner in type_.fields if type_.kind == "struct" else ():
         yield from _filled(f"{name}.{field}", inner, [value.get(field) for value in values if value])
 

@@ -110,7 +110,7 @@ class ChunkChanges(Step):
 
 def _identity_of(record: Record, key: Mapping[str, Column]) -> int:
     """A page is known by its URL. A row is known by the destination's key, or else by its first column."""
-    named = []
+    named: list[Any] = []
     for name, pin in key.items():
         if (source := source_in(record, pin.from_ or name)) is not None:
             named += as_pinned([record[source]], pin) if pin.regex else [record[source]]

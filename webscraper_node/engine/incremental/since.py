@@ -157,7 +157,7 @@ class SinceMarks(Step):
     def _progress_of(self, first: Task) -> _Progress:
         return self._progress[self._names[self._name_of(first.page.pattern if first.page else first.request)]]
 
-    def _note(self, progress: _Progress, values: list[Any], batch: Batch, url: str) -> None:
+    def _note(self, progress: _Progress, values: Sequence[Any], batch: Batch, url: str) -> None:
         present = [value for value, _ in groupby(values) if value not in (None, "")]
         by_rank = dict(zip(self._ranks(present, url), present, strict=True))
         if not by_rank:
@@ -178,7 +178,7 @@ class SinceMarks(Step):
             progress.highest = Mark(value=as_ordinal(by_rank[top], self._pin.format), row=row)
 
     def _note_moved_rows(
-        self, progress: _Progress, seen: dict[int, Any], values: list[Any], batch: Batch
+        self, progress: _Progress, seen: dict[int, Any], values: Sequence[Any], batch: Batch
     ) -> None:
         """A row that changed after it was read went to the end of the list. The rows behind it moved forward, so
         one of them may have passed to a page that was read already."""
@@ -222,7 +222,7 @@ class SinceMarks(Step):
         key = [name for name in plan.destination.key if not plan.is_item_column(name)]
         if not plan.destination.by_key or self._since.column in key:
             return None
-        return [batch[source] for name in key if (source := source_in(batch, plan.source_of(name)))]
+        return [list(batch[source]) for name in key if (source := source_in(batch, plan.source_of(name)))]
 
     def _moved(self, progress: _Progress) -> Mark | None:
         mark, highest = progress.mark, progress.highest and _lowest(progress.highest, progress.first_moved)

@@ -71,9 +71,9 @@ def column_span(cell: Element) -> int:
     return min(_span(cell.attr("colspan")) or 1, _MAX_COLSPAN)
 
 
-def check_blowup(added: int, spelled: int = 0) -> None:
+def check_blowup(added: int, spelled: int = 0, max_cells: int = MAX_CELLS) -> None:
     """A few bytes of spans, or one very long row, can stand for a vast number of cells."""
-    if added > 10 * spelled + _MAX_BLOWUP or added + spelled > MAX_CELLS:
+    if added > 10 * spelled + _MAX_BLOWUP or added + spelled > max_cells:
         raise TableTooLarge
 
 

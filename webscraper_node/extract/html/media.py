@@ -6,7 +6,7 @@ import re
 import turbohtml
 
 from webscraper_node.model.values import Problem, Response, skipped
-from webscraper_node.text.decoding import decode_text, known_charset, xml_charset
+from webscraper_node.text.decoding import as_utf8, decode_text, known_charset, xml_charset
 from webscraper_node.text.excerpts import excerpt
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -74,9 +74,17 @@ def _close_empty_elements(body: bytes) -> bytes:
 
 
 def read_text(response: Response, is_json: bool = False) -> str:
+    return decode_text(response.body, _text_charset(response, is_json))
+
+
+def read_utf8(response: Response, is_json: bool = False) -> bytes:
+    """For a large text that is decoded in pieces, as one emoji would make all of it four times as large."""
+    return as_utf8(response.body, _text_charset(response, is_json))
+
+
+def _text_charset(response: Response, is_json: bool) -> str | None:
     """JSON is UTF-8 unless it says otherwise (RFC 8259), so nothing is detected there."""
-    is_json = is_json or response.media_type.endswith("json")
-    return decode_text(response.body, charset_of(response) or ("utf-8" if is_json else None))
+    return charset_of(response) or ("utf-8" if is_json or response.media_type.endswith("json") else None)
 
 
 def charset_of(response: Response) -> str | None:

@@ -9,7 +9,7 @@ from turbohtml import Document, Element
 
 from webscraper_node.extract.rows.fields import select
 from webscraper_node.extract.rows.json_path import search
-from webscraper_node.extract.rows.json_rows import parse_json
+from webscraper_node.extract.rows.json_text import parse_json
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 _COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*+"

@@ -29,7 +29,7 @@ def search(expression: str, document: Any) -> Any:
 def exact_number(text: str) -> float | Decimal:
     """A float, unless that would lose digits."""
     number = float(text)
-    is_short = len(text) <= 15 and "e" not in text.lower()
+    is_short = len(text) <= 15 and "e" not in text and "E" not in text
     return number if is_short or Decimal(repr(number)) == Decimal(text) else Decimal(text)
 
 

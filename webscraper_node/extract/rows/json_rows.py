@@ -1,7 +1,6 @@
 """`format: json`."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -11,8 +10,8 @@ from jmespath.exceptions import JMESPathError
 
 from webscraper_node.extract.checks.error_json import error_body, says_empty
 from webscraper_node.extract.extractor import OutputContext
-from webscraper_node.extract.html.media import read_text
-from webscraper_node.extract.rows.json_path import exact_number, search
+from webscraper_node.extract.html.media import read_text, read_utf8
+from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.json_shapes import (
     Path,
     ShapeError,
@@ -21,19 +20,20 @@ from webscraper_node.extract.rows.json_shapes import (
     flattened,
     has_path,
 )
+from webscraper_node.extract.rows.json_text import parse_json
+from webscraper_node.extract.rows.large_records import compacted_if_large, large_extraction
 from webscraper_node.extract.rows.records import ROW_COLUMNS, no_rows, records_extraction
 from webscraper_node.model.column_types import Columns
-from webscraper_node.model.records import Record
+from webscraper_node.model.compact import is_large
+from webscraper_node.model.lean_imports import load_arrow
+from webscraper_node.model.records import ByColumn, Record
 from webscraper_node.model.values import Extraction, Problem, Response, Task, failed, skipped, unexpected
 from webscraper_node.text.excerpts import excerpt
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
     from webscraper_node.config.sections.row_outputs import JsonOutput
 
-_HALF_A_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)|(\\ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = ("image/", "video/", "audio/", "font/")
-# Express sends `/**/ typeof cb === 'function' && cb({...});`.
-_JSONP = re.compile(r"(?:/\*.{0,200}?\*/\s*)?(?:[^(){}<&]{1,200}&&\s*)?[\w$.]{1,200}\s*\((.*)\);?", re.DOTALL)
 EMPTY_LIST = Extraction(note=("empty_list", "the answer is an empty list"))
 
 
@@ -45,31 +45,11 @@ def reject_data_early(media_type: str, start: bytes) -> Problem | None:
     )
 
 
-_DECODER = json.JSONDecoder(parse_float=exact_number, parse_constant=str, strict=False)
-
-
 def read_json(response: Response) -> Any:
     """One document, also as JSONP, or JSON Lines as a list. Raises `ValueError`."""
     if isinstance(response.document, dict | list):
         return response.document
     return parse_json(read_text(response, is_json=True))
-
-
-def parse_json(text: str) -> Any:
-    text = text.strip()
-    if call := _JSONP.fullmatch(text):
-        text = call[1].strip()
-    if "\\ud" in text or "\\uD" in text:  # half an emoji, left by a cut, is not text that can be stored
-        text = _HALF_A_PAIR.sub(lambda match: r"\ufffd" if match[2] else match[0], text)
-    try:
-        value, end = _DECODER.raw_decode(text)
-        return (
-            value
-            if end == len(text)
-            else [_DECODER.decode(line) for line in text.split("\n") if line.strip()]
-        )
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
 
 
 def parsed_json(response: Response) -> Any:
@@ -113,14 +93,34 @@ class JsonExtractor:
         return ROW_COLUMNS
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
-        if not response.body.strip():
+        if not response.body or response.body.isspace():
             return EMPTY_LIST if response.status == 204 else no_rows("no_rows", "the answer is empty")
+        # Paging has read the whole answer already, and compares its rows with those of saved pages.
+        if is_large(response.body) and not task.page and (result := self._in_pieces(task, response)):
+            return result
         try:
             document = read_json(response)
         except ValueError as error:
             sent_as = excerpt(response.media_type or "such")
             return failed("bad_json", f"not JSON, though sent as {sent_as}: {error}")
         return self.rows_of([document], task, response)
+
+    def _in_pieces(self, task: Task, response: Response) -> Extraction | Problem | None:
+        """None where the answer has to be read whole, which also finds the words for what is wrong with it."""
+        load_arrow()
+        from webscraper_node.extract.rows.json_columns import read_in_pieces
+
+        data = read_utf8(response, is_json=True)
+        if self.explode or not (read := read_in_pieces(data, self.rows, self.errors.path)):
+            return None
+        document, records = read
+        with suppress(ShapeError, RecursionError):
+            flat = flattened(records) if self.flatten else records
+            assert isinstance(flat, ByColumn)
+            result = large_extraction(flat.batch, task, response)
+            if result.text_hash is not None:
+                return self.errors.find(document, False, is_the_record=False) or result
+        return None
 
     def rows_of(self, documents: list[Any], task: Task, response: Response) -> Extraction | Problem:
         """The rows of all documents together. The first one speaks for the answer."""
@@ -152,7 +152,9 @@ class JsonExtractor:
 
     def _extraction(self, found: list[Record], task: Task, response: Response) -> Extraction:
         rows = exploded(found, self.explode, self.max_bytes) if self.explode else found
-        result = records_extraction(flattened(rows) if self.flatten else rows, task, response)
+        result = compacted_if_large(
+            records_extraction(flattened(rows) if self.flatten else rows, task, response)
+        )
         if not (self.explode and found):
             return result
         if not any(has_path(record, self.explode) for record in found):

@@ -8,11 +8,12 @@ from typing import Any
 
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.records import RESERVED_NAMES
-from webscraper_node.model.records import MAX_COLUMNS, ByColumn, Record
+from webscraper_node.model.compact import ArrowValues, Values
+from webscraper_node.model.records import MAX_COLUMNS, ByColumn, Record, batch_of
 from webscraper_node.text.excerpts import excerpt
 
 Path = tuple[str, ...]
-Column = tuple[Path, list[Any]]
+Column = tuple[Path, Values]
 
 _VALUES_OF = re.compile(r"(?:(.+)\.)?\s*\*\s*", re.DOTALL)
 _LAST_STEP = re.compile(r"(?:(.+)\.)?\s*\w+\s*", re.DOTALL)
@@ -20,7 +21,7 @@ _HEADER_KEYS = ("columns", "column_names", "columnNames", "cols", "fields", "hea
 _GRID_KEYS = ("rows", "data", "values")
 _NAME_KEYS = ("name", "label", "title", "id")
 _MAX_GROWTH = 10  # times the largest answer that is allowed
-_UNUSABLE_KEYS = RESERVED_NAMES | {""}
+UNUSABLE_KEYS = RESERVED_NAMES | {""}
 
 
 class ShapeError(Exception):
@@ -32,16 +33,16 @@ def find_rows(document: Any, rows: str | None, header: str | None) -> list[Recor
     if rows and (keyed := _VALUES_OF.fullmatch(rows)):
         holder = search(keyed[1] or "@", document)
         if isinstance(holder, dict):
-            return _with_keys({key: _as_record(item) for key, item in holder.items() if item is not None})
+            return _with_keys({key: as_record(item) for key, item in holder.items() if item is not None})
         if holder == []:  # how PHP writes an empty object
             return []
     rows = rows or _grid_in(document)
     found = search(rows, document) if rows else document
     if not isinstance(found, list):
-        return None if found is None else [_as_record(found)]
+        return None if found is None else [as_record(found)]
     if found and _is_grid(found) and (names := _header_of(document, rows, header)):
         return _named(found, names)
-    return list(map(_as_record, found))
+    return list(map(as_record, found))
 
 
 def exploded(records: list[Record], path: Path, max_bytes: int) -> Sequence[Record]:
@@ -58,7 +59,7 @@ def exploded(records: list[Record], path: Path, max_bytes: int) -> Sequence[Reco
 def flattened(records: Sequence[Record]) -> Sequence[Record]:
     columns: Iterable[Column] = _columns(records, ())
     if isinstance(records, ByColumn):
-        columns = (((name,), values) for name, values in records.batch.items())
+        columns = (((name,), values) for name, values in batch_of(records).items())
     return _named_columns(_leaves(columns)) or records
 
 
@@ -75,7 +76,7 @@ def _columns(objects: Sequence[Record], path: Path) -> Iterator[Column]:
 def _leaves(columns: Iterable[Column]) -> Iterator[Column]:
     """A null in the place of an object is not a column of its own."""
     for path, values in columns:
-        if dict not in (types := set(map(type, values))):
+        if isinstance(values, ArrowValues) or dict not in (types := set(map(type, values))):
             yield path, values
             continue
         yield from _leaves(_columns([value if type(value) is dict else {} for value in values], path))
@@ -88,7 +89,7 @@ def _named_columns(columns: Iterable[Column]) -> ByColumn | None:
     by_path = dict(islice(columns, MAX_COLUMNS + 1))
     if len(by_path) > MAX_COLUMNS:
         raise ShapeError(f"output.flatten or output.explode gives over {MAX_COLUMNS:,} columns")
-    names, taken = {}, set(_UNUSABLE_KEYS)
+    names, taken = {}, set(UNUSABLE_KEYS)
     for path in sorted(by_path, key=lambda path: (len(path), path)):
         names[path] = _unused("_".join(path), taken)
         taken.add(names[path])
@@ -117,10 +118,10 @@ def _unused(name: str, taken: Container[str]) -> str:
     return free
 
 
-def _as_record(item: Any) -> Record:
+def as_record(item: Any) -> Record:
     if not isinstance(item, dict):
         return {"value": item}
-    if not item.keys().isdisjoint(_UNUSABLE_KEYS):
+    if not item.keys().isdisjoint(UNUSABLE_KEYS):
         return {f"{key}_2" if key in RESERVED_NAMES else key or "_": value for key, value in item.items()}
     return item
 
@@ -171,7 +172,7 @@ def _named(rows: Sequence[list[Any]], header: list[str]) -> list[Record]:
             f"the rows have {width:,} values, but {len(header):,} columns are named: "
             f"{excerpt(', '.join(header), 200)}; set output.header"
         )
-    taken, names = set(_UNUSABLE_KEYS), []
+    taken, names = set(UNUSABLE_KEYS), []
     for name in header:
         names.append(_unused(name, taken))
         taken.add(names[-1])

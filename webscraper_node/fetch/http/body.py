@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import os
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple
@@ -25,13 +26,13 @@ class Body:
     def __init__(self, limit: int, is_compressed: bool) -> None:
         self._limit = limit
         self._is_compressed = is_compressed
-        self._chunks: list[bytes] = []
+        self._held = BytesIO()  # unlike joining a list of chunks, this needs no second copy
 
     async def add(self, chunk: bytes) -> None:
-        self._chunks.append(chunk)
+        self._held.write(chunk)
 
     async def finish(self) -> tuple[bytes, BodyFile | None]:
-        body = b"".join(self._chunks)
+        body = self._held.getvalue()
         if not (self._is_compressed and body):
             return body, None
         if len(body) <= _INFLATED_ON_THE_LOOP:
@@ -68,7 +69,7 @@ class Download(Body):
             if self._size > self._limit:
                 raise TooLarge
             self._start += piece[: _START - len(self._start)]
-            self._chunks.append(piece)
+            self._held.write(piece)
             if self._is_large:
                 self._write()
                 await asyncio.sleep(0)  # one chunk may expand to hundreds of pieces
@@ -100,8 +101,7 @@ class Download(Body):
         with disk_errors(self._folder):
             if self._folder and not self._file:
                 self._file = NamedTemporaryFile(dir=self._folder, delete=False)  # noqa: SIM115
-            for chunk in self._chunks:
-                self._hash.update(chunk)
-                if self._file:
-                    self._file.write(chunk)
-        self._chunks.clear()
+            self._hash.update(held := self._held.getvalue())
+            if self._file:
+                self._file.write(held)
+        self._held = BytesIO()

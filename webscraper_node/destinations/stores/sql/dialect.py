@@ -9,7 +9,7 @@ from webscraper_node.config.sections.destination import Table
 from webscraper_node.model.column_types import ColumnType
 from webscraper_node.text.sql import quoted
 
-Cells = Sequence[list[Any]]  # a batch, column by column, with nested values as JSON text
+Cells = Sequence[Sequence[Any]]  # a batch, column by column, with nested values as JSON text
 
 FEWER_COLUMNS = "choose fewer under `output`, or publish to files"
 

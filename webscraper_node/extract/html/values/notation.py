@@ -2,7 +2,7 @@
 
 from turbohtml import Document, Node
 
-from webscraper_node.model.records import NOTATION, ByColumn, Notation
+from webscraper_node.model.records import NOTATION, ByColumn, Notation, constant_columns
 from webscraper_node.model.values import Extraction
 
 _POINT_LANGUAGES = "am bn cy en fil ga gu he hi ja kn ko ml mr ms mt my ne pa si sw ta te th tl ur zh"
@@ -36,5 +36,6 @@ def with_notation(extraction: Extraction, notation: Notation | None) -> Extracti
     if not notation or not records:
         return extraction
     if isinstance(records, ByColumn):
-        return extraction._replace(records=ByColumn(records.batch | {NOTATION: [notation] * len(records)}))
+        column = constant_columns({NOTATION: notation}, len(records), records.batch)
+        return extraction._replace(records=ByColumn(records.batch | column))
     return extraction._replace(records=[record | {NOTATION: notation} for record in records])

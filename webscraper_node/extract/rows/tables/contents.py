@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import partial
 
 from webscraper_node.extract.html.grid import TableTooLarge
-from webscraper_node.extract.html.media import parse_html, read_text
+from webscraper_node.extract.html.media import parse_html, read_text, read_utf8
 from webscraper_node.extract.pages.pdf.reading import is_pdf, reject_pdf_early, with_pdf
 from webscraper_node.extract.rows.tables.archive import Unpacker, is_archive
-from webscraper_node.extract.rows.tables.delimited import delimited_table, is_delimited
+from webscraper_node.extract.rows.tables.delimited import delimited_table, is_delimited, large_delimited_table
 from webscraper_node.extract.rows.tables.html import html_tables
 from webscraper_node.extract.rows.tables.table import BadTable, NotRead, RawTable, Reader
+from webscraper_node.model.compact import is_large
 from webscraper_node.model.values import Problem, Response, failed, skipped
 from webscraper_node.text.criteria import Criteria
 from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, inflate
@@ -92,7 +93,12 @@ def _tables_of_file(
     elif "\0" in start:
         raise BadTable("it is not a spreadsheet, and it holds NUL bytes, which text does not")
     elif start.strip() and not _JSON.match(start):
-        yield lambda limit: delimited_table(read_text(response))
+        yield lambda limit: _delimited(response)
+
+
+def _delimited(response: Response) -> RawTable:
+    large = large_delimited_table(read_utf8(response)) if is_large(response.body) else None
+    return large or delimited_table(read_text(response))
 
 
 def _pdf_tables(body: bytes) -> Iterator[Reader]:

@@ -3,17 +3,24 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import TypeVar
 
 from webscraper_node.extract.html.values.notation import delimited_notation
 from webscraper_node.extract.rows.tables.table import BadTable, RawTable, Row, normalized, plain_table
+from webscraper_node.model.lean_imports import load_arrow
+
+T = TypeVar("T")
 
 _SEPARATORS = "\t;|,"  # in this order, since values hold commas more often than any other
 _NO_SEPARATOR = "\x1f"
+_END_OF_FILE = "\x1a"  # as DOS marks it
 _LINES_JUDGED = 200
+_CHARACTERS_JUDGED = 1 << 20
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;]*\r?\n', re.IGNORECASE)  # as Excel reads it
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+(?:,\d+)?")
 _OPENING_FENCE = re.compile(r"\s*+```+ ?[\w-]* *[\r\n]+")
@@ -28,29 +35,87 @@ _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"', re.MULTILINE)
 
 
 def delimited_table(text: str) -> RawTable:
-    text = text.rstrip("\x1a")  # DOS's end of file
-    text = normalized(_unfenced(text))
-    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
-    if stated := _STATED_SEPARATOR.match(text):
-        text = text[stated.end() :]
-    separator = stated[1] if stated else " " if _SPACED_NAMES.match(text) else find_separator(text)
+    text = normalized(_unfenced(text.rstrip(_END_OF_FILE)))
+    start, separator = _layout_of(text)
+    text = text[start:]
     if separator is None and _is_aligned(text):
         text = "\n".join(_ALIGNING_SPACES.sub("\t", line.strip()) for line in text.splitlines())
         separator = "\t"
-    rows = _rows(text, separator or _NO_SEPARATOR)
-    if len(rows) > 1 and _RULE.fullmatch(" ".join(rows[1])):
+    rows: list[Row] = _read(text, separator or _NO_SEPARATOR, list)
+    if _has_rule(rows):
         if separator == "|" and r"\|" in text:  # how Markdown writes a bar inside a cell
             rows = [[cell.replace(r"\|", "|") for cell in _BARE_BAR.split(line)] for line in _lines(text)]
         del rows[1]
     null_rows = _null_rows(text, rows) if separator is None else ()
-    grid: list[Row] = rows
-    for row in grid:  # in place, as new lists would keep the garbage collector busy
-        row[:] = [cell.strip() or None for cell in row]
-    if '="' in text:
-        grid = [[cell and _unwrapped(cell) for cell in row] for row in grid]
-    table = plain_table(grid, null_rows=null_rows)
+    table = plain_table(list(_cleaned(rows, text)), null_rows=null_rows)
     table.notation = delimited_notation(separator or "")
     return table
+
+
+def large_delimited_table(data: bytes) -> RawTable | None:
+    """The same table, from UTF-8. None for the forms that people write by hand, which are never large."""
+    load_arrow()
+    from webscraper_node.extract.rows.tables import large_delimited as large
+
+    start, end = len(BOM_UTF8) * data.startswith(BOM_UTF8), len(data)
+    while end > start and data[end - 1] == ord(_END_OF_FILE):
+        end -= 1
+    head = ""
+    for piece in large.pieces_of(data, start, end):
+        if len(head := head + large.text_of(data[piece])) > _CHARACTERS_JUDGED + 100:
+            break
+    csv.field_size_limit(max(csv.field_size_limit(), len(data) + 1))
+    skipped, found = _layout_of(head)
+    separator = found or _NO_SEPARATOR
+    stated, head = head[:skipped], head[skipped:]
+    is_fenced = _OPENING_FENCE.match(head) or b"```" in data[max(end - 400, 0) : end]
+    if (
+        is_fenced
+        or not (stated.isascii() and (found is None or found in _SEPARATORS))
+        or (found is None and (_is_aligned(head) or b'""' in data))
+        or _may_have_rule(head[:65536], separator)
+    ):
+        return None
+
+    def read_piece(text: str) -> Iterator[Row]:
+        return _cleaned(_reader(text, separator, strict=True), text)
+
+    pieces = large.pieces_of(data, start := start + skipped, end)
+    try:
+        try:
+            table = large.table_of_pieces(data, pieces, separator, read_piece)
+        except csv.Error:  # how its quotes are meant is decided for the whole file
+            text = large.text_of(data[start:end])
+            table = _read(text, separator, lambda rows: large.table_of_rows(_cleaned(rows, text), len(data)))
+    except large.TooWide:
+        return None
+    table.notation = delimited_notation(separator)
+    return table
+
+
+def _layout_of(text: str) -> tuple[int, str | None]:
+    """Where the rows start, and their separator."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
+    if stated := _STATED_SEPARATOR.match(text):
+        return stated.end(), stated[1]
+    return 0, " " if _SPACED_NAMES.match(text) else find_separator(text)
+
+
+def _has_rule(rows: list[Row]) -> bool:
+    return len(rows) > 1 and bool(_RULE.fullmatch(" ".join(rows[1])))
+
+
+def _may_have_rule(start: str, separator: str) -> bool:
+    """However its quotes are read."""
+    readers = _reader(start, separator), _reader(start, separator, quoting=csv.QUOTE_NONE)
+    return any(_has_rule(list(islice(reader, 2))) for reader in readers)
+
+
+def _cleaned(rows: Iterable[Row], text: str) -> Iterator[Row]:
+    has_formulas = '="' in text
+    for row in rows:  # in place, as new lists would keep the garbage collector busy
+        row[:] = [cell.strip() or None for cell in row]
+        yield [cell and _unwrapped(cell) for cell in row] if has_formulas else row
 
 
 def _is_aligned(text: str) -> bool:
@@ -74,7 +139,7 @@ def _null_rows(text: str, rows: list[list[str]]) -> set[int]:
 
 def is_delimited(text: str) -> bool:
     """Whether the markup in a text stands inside the cells of a CSV."""
-    bare = _QUOTED_CELL.sub("x", text[: 1 << 20])
+    bare = _QUOTED_CELL.sub("x", text[:_CHARACTERS_JUDGED])
     lines = [line for line in bare.splitlines()[:_LINES_JUDGED] if line.strip()]
     if not lines or "<" in lines[0] or 2 * sum(line.lstrip().startswith("<") for line in lines) >= len(lines):
         return False
@@ -99,16 +164,17 @@ def _reader(text: str, separator: str, **dialect: object) -> Iterator[list[str]]
     return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, **dialect)  # type: ignore[arg-type]
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
+def _read(text: str, separator: str, collect: Callable[[Iterator[Row]], T]) -> T:
+    """Tries each way of quoting, until `collect` gets through all the rows."""
     with suppress(csv.Error):
-        return list(_reader(text, separator, strict=True))
+        return collect(_reader(text, separator, strict=True))
     if '\\"' in text:  # as MySQL and Spark write a quote
         with suppress(csv.Error):
             doubled = _ESCAPED.sub(lambda found: '""' if found[1] == '"' else found[1], text)
-            return list(_reader(doubled, separator, strict=True))
+            return collect(_reader(doubled, separator, strict=True))
     if separator in ("\t", _NO_SEPARATOR):  # TSV often has no quoting, and then a quote is only a character
-        return list(_reader(text, separator, quoting=csv.QUOTE_NONE))
-    return list(_rows_with_stray_quotes(text, separator))
+        return collect(_reader(text, separator, quoting=csv.QUOTE_NONE))
+    return collect(_rows_with_stray_quotes(text, separator))
 
 
 def _rows_with_stray_quotes(text: str, separator: str) -> Iterator[list[str]]:
@@ -142,7 +208,7 @@ def _quotes_close_at(separator: str, text: str) -> bool:
 
 def find_separator(text: str) -> str | None:
     """The one that gives the most rows the same number of cells."""
-    sample = text[: 1 << 20]
+    sample = text[:_CHARACTERS_JUDGED]
     best, best_share = None, 0.0
     for separator in _SEPARATORS:
         rows = [row for row in islice(_reader(sample, separator), _LINES_JUDGED) if any(map(str.strip, row))]

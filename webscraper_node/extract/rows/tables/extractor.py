@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from webscraper_node.extract.checks.wrong_files import ending_of, is_page, wrong_file
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.values.notation import with_notation
+from webscraper_node.extract.rows.large_records import compacted_if_large, large_cells, large_extraction
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, hash_of, no_rows
 from webscraper_node.extract.rows.tables.accounts import accounts_of, reason_for, refusal_of
 from webscraper_node.extract.rows.tables.candidates import Picked, describe, pick, pick_all
 from webscraper_node.extract.rows.tables.combining import TABLE_COLUMN, Combiner, doubt_header
 from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, reject_table_early, tables_of
-from webscraper_node.extract.rows.tables.table import FoundTable, Reader, Row, as_text
+from webscraper_node.extract.rows.tables.rows import ArrowRows, Rows, is_empty_at
+from webscraper_node.extract.rows.tables.table import FoundTable, Reader, as_text
 from webscraper_node.extract.rows.tables.tidying import tidied
 from webscraper_node.model.column_types import INTEGER, STRING, Columns
+from webscraper_node.model.compact import ArrowValues, as_list
 from webscraper_node.model.records import Batch, ByColumn
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.criteria import Criteria, parse_criteria
@@ -134,7 +137,7 @@ class TableExtractor:
         found = (
             _cells(names, rows, task)
             if self.as_cells
-            else with_notation(grid_extraction(names, rows, task, response), table.raw.notation)
+            else with_notation(_records(names, rows, task, response), table.raw.notation)
         )
         others = f"table {picked.number} was read; these match too: {'; '.join(picked.others)}"
         notes = {
@@ -149,8 +152,8 @@ class TableExtractor:
         return _Read(found, notes)
 
 
-def _uncomputed(table: FoundTable, names: list[str], rows: list[Row]) -> list[str]:
-    empty = [name for at, name in enumerate(names) if all(row[at] is None for row in rows)]
+def _uncomputed(table: FoundTable, names: list[str], rows: Rows) -> list[str]:
+    empty = [name for at, name in enumerate(names) if is_empty_at(rows, at)]
     if not (empty and rows and table.raw.has_uncomputed_formulas()):
         return []
     return [
@@ -159,14 +162,23 @@ def _uncomputed(table: FoundTable, names: list[str], rows: list[Row]) -> list[st
     ]
 
 
-def _cells(names: list[str], rows: list[Row], task: Task) -> Extraction:
+def _records(names: list[str], rows: Rows, task: Task, response: Response) -> Extraction:
+    if isinstance(rows, ArrowRows) and rows:
+        return large_extraction(dict(zip(names, map(ArrowValues, rows.columns), strict=True)), task, response)
+    return compacted_if_large(grid_extraction(names, as_list(rows), task, response))
+
+
+def _cells(names: list[str], rows: Rows, task: Task) -> Extraction:
+    """`column` has names, until the pages are put together and their columns aligned."""
+    if isinstance(rows, ArrowRows) and rows:
+        return large_cells(names, rows.columns, task)
     cells: Batch = {
         "row": [number for number in range(len(rows)) for _ in names],
-        "column": names * len(rows),  # names, until the pages are put together and their columns aligned
+        "column": names * len(rows),
         "value": [cell if type(cell) is str else as_text(cell) for row in rows for cell in row],
         "_url": [task.request.url] * (len(names) * len(rows)),
     }
-    return Extraction(ByColumn(cells), text_hash=hash_of(repr(rows)) if rows else None)
+    return compacted_if_large(Extraction(ByColumn(cells), text_hash=hash_of(repr(rows)) if rows else None))
 
 
 def build(output: "TableOutput", context: OutputContext) -> TableExtractor:

@@ -62,7 +62,9 @@ class TableLister:
                 return contents
             if contents.names:
                 names, rows, _ = contents
-                listed.append([number, table.title, terms, table.is_layout, names, rows, table.raw.notation])
+                listed.append(
+                    [number, table.title, terms, table.is_layout, names, list(rows), table.raw.notation]
+                )
         return Extraction([{"tables": listed}])
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
+from webscraper_node.extract.rows.tables.rows import Rows, with_rows_below
 from webscraper_node.extract.rows.tables.table import FoundTable, Row, as_text
 
 _BEFORE = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹])? ?\(?").fullmatch
@@ -12,7 +13,7 @@ _AFTER = re.compile(r"[)% ]+|€").fullmatch
 
 def with_amounts_joined(table: FoundTable) -> FoundTable:
     """Columns under one heading become one, if all but one of them hold only such signs."""
-    rows = table.rows + table.footer
+    rows = with_rows_below(table.rows, table.footer)
     spans = [part for span in _headings(table) for part in _joined(span, rows)]
     if len(spans) == table.width:
         return table
@@ -52,14 +53,14 @@ def _headings(table: FoundTable) -> list[list[int]]:
     return spans
 
 
-def _holds_signs_before(span: list[int], rows: list[Row]) -> bool:
+def _holds_signs_before(span: list[int], rows: Rows) -> bool:
     """A figure without a sign may span the sign's cell too."""
     at = span[-1]
     cells = (row[at] for row in rows if row[at] is not None and row[at : at + 1] != row[at + 1 : at + 2])
     return bool(_BEFORE(as_text(next(cells, "none"))))
 
 
-def _joined(span: list[int], rows: list[Row]) -> list[list[int]]:
+def _joined(span: list[int], rows: Rows) -> list[list[int]]:
     has_signs = False
     for row in rows if len(span) > 1 else ():
         pieces = _pieces(row, span)

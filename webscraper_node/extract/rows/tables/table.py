@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 from unicodedata import is_normalized, normalize
 
 from webscraper_node.extract.html.grid import check_blowup
 from webscraper_node.extract.rows.records import RESERVED_NAMES
+from webscraper_node.extract.rows.tables.rows import Row as Row
+from webscraper_node.extract.rows.tables.rows import Rows
 from webscraper_node.model.records import Notation
 from webscraper_node.model.values import Problem
 
-Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
 Mark = Literal["th", "bold", "row labels"]
 Role = Literal[
     "title", "header", "row names", "units", "repeat", "second header", "overlong", "totals", "note", "footer"
@@ -60,7 +62,7 @@ class Line(NamedTuple):
 class RawTable:
     """What a reader found, before anything is guessed. The rows are equally long."""
 
-    rows: list[Row]
+    rows: Rows
     line: Callable[[int], Line]
     is_file: bool = True  # and so without markup for a header
     gaps: Collection[int] = ()  # the rows that have an empty row above them
@@ -94,7 +96,7 @@ class Aside(NamedTuple):
 class FoundTable:
     raw: RawTable
     header: list[Row]
-    rows: list[Row]
+    rows: Rows
     titles: list[str] = field(default_factory=list)
     notes: list[Row] = field(default_factory=list)
     footer: list[Row] = field(default_factory=list)
@@ -117,7 +119,7 @@ class FoundTable:
         """It only arranges a page, or is a cover sheet: one column of sentences."""
         if self.raw.sheet is None or self.width != 1:
             return self.raw.is_layout
-        return all(str(cell).count(" ") > 1 for (cell,) in self.header + self.rows)
+        return all(str(cell).count(" ") > 1 for (cell,) in chain(self.header, self.rows))
 
     @property
     def width(self) -> int:
@@ -195,12 +197,25 @@ def plain_table(
     gaps = {at for at in range(1, len(numbers)) if numbers[at - 1] < numbers[at] - 1} if has_gaps else set()
 
     gaps.update(at + 1 for at, number in enumerate(numbers if null_rows else ()) if number in null_rows)
+    repeats = (
+        {at: merged[number] for at, number in enumerate(numbers) if number in merged} if merged else None
+    )
+    return file_table(rows, lengths, gaps, repeats)
+
+
+def file_table(
+    rows: Rows,
+    lengths: Sequence[int],
+    gaps: Collection[int],
+    merged: Mapping[int, Collection[int]] | None = None,
+) -> RawTable:
+    """The empty rows are gone, and the others filled out. `lengths` are those that they had."""
 
     def line(index: int) -> Line:
-        repeats = (merged or {}).get(numbers[index], ())
-        held = [at for at, cell in enumerate(rows[index]) if cell is not None] or [0]
+        row, repeats = rows[index], (merged or {}).get(index, ())
+        held = [at for at, cell in enumerate(row) if cell is not None] or [0]
         filled = [at for at in held if at not in repeats] or held
-        spans_all = len(filled) == 1 and len(held) == width > 1
-        return Line(rows[index], filled, lengths[index], index in gaps, filled != held, spans_all)
+        spans_all = len(filled) == 1 and len(held) == len(row) > 1
+        return Line(row, filled, lengths[index], index in gaps, filled != held, spans_all)
 
     return RawTable(rows, line, gaps=gaps)

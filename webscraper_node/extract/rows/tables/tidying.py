@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from webscraper_node.extract.rows.tables.roles.arranging import data_of
+from webscraper_node.extract.rows.tables.rows import Rows, filled_down, with_columns
 from webscraper_node.extract.rows.tables.split_amounts import with_amounts_joined
-from webscraper_node.extract.rows.tables.table import Aside, FoundTable, Row
+from webscraper_node.extract.rows.tables.table import Aside, FoundTable
 from webscraper_node.model.values import Problem, failed
 from webscraper_node.text.criteria import Criteria, squashed
 from webscraper_node.text.excerpts import excerpt
@@ -13,7 +14,7 @@ from webscraper_node.text.excerpts import excerpt
 
 class Contents(NamedTuple):
     names: list[str]
-    rows: list[Row]
+    rows: Rows
     asides: list[Aside]
 
 
@@ -30,13 +31,11 @@ def tidied(
                 "no_column",
                 f"copywhenblank names {name}, but the columns are {excerpt(', '.join(names), 500)}",
             )
-        position, above = positions[squashed(name)], None
-        for row in rows:
-            above = row[position] = above if row[position] is None else row[position]
+        rows = filled_down(rows, positions[squashed(name)])
     excluded = {positions.get(squashed(name)) for name in _listed(criteria.excluded, positions)}
     if excluded - {None}:
         kept = [position for position in range(len(names)) if position not in excluded]
-        names, rows = [names[at] for at in kept], [[row[at] for at in kept] for row in rows]
+        names, rows = [names[at] for at in kept], with_columns(rows, kept)
     return Contents(names, rows, asides)
 
 

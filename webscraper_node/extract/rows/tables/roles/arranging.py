@@ -1,6 +1,7 @@
 """From a reader's cells to a header and data, with an account of every other row."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from webscraper_node.extract.rows.tables.roles.body import (
@@ -15,6 +16,15 @@ from webscraper_node.extract.rows.tables.roles.evidence import ROWS_COMPARED, ev
 from webscraper_node.extract.rows.tables.roles.header import Header, find_header
 from webscraper_node.extract.rows.tables.roles.row_names import has_row_names
 from webscraper_node.extract.rows.tables.roles.titles import count_titles
+from webscraper_node.extract.rows.tables.rows import (
+    Rows,
+    is_empty_at,
+    positions_of,
+    reaching_past,
+    with_columns,
+    with_rows_below,
+    without_rows,
+)
 from webscraper_node.extract.rows.tables.table import Aside, FoundTable, Line, RawTable, Role, Row, shown
 from webscraper_node.text.criteria import Criteria
 
@@ -24,7 +34,7 @@ _GAPS_JUDGED = 20
 
 
 class Data(NamedTuple):
-    rows: list[Row]
+    rows: Rows
     asides: list[Aside]
 
 
@@ -40,7 +50,7 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
         start, header = _start_for(header_rows, top, start, header), Header(header_rows)
     body = min(start + header.height, end)
     table = FoundTable(
-        raw, raw.rows[start:body], raw.rows[body:end], [line.text for line in top[:start] if line.text]
+        raw, list(raw.rows[start:body]), raw.rows[body:end], [line.text for line in top[:start] if line.text]
     )
     if header.is_unclear:
         table.unclear = Aside("header", top[body - 1].text, True)
@@ -85,8 +95,7 @@ def _take_notes(table: FoundTable, data: list[Line], body: int, end: int) -> lis
     found = list(note_rows(lines, data[:ROWS_COMPARED]))
     table.doubts += [Aside("note", lines[at].text, True) for at, is_certain in found if not is_certain]
     places = [at for at, is_certain in found if is_certain]
-    for at in reversed(places):
-        del table.rows[first - body + at]
+    table.rows = without_rows(table.rows, [first - body + at for at in places])
     return [lines[at] for at in places]
 
 
@@ -101,14 +110,14 @@ def _overlong_rows(table: FoundTable, length: int, data: list[Line]) -> list[Asi
     """As `Tea,1,200` is under `name,price`. If every row is as long, the header only lacks a name."""
     if length >= table.width or all(line.length > length for line in data):
         return []
-    return [Aside("overlong", shown(row), True) for row in table.rows if any(row[length:])]
+    return [Aside("overlong", shown(row), True) for row in reaching_past(table.rows, length)]
 
 
 def _drop_unused_columns(table: FoundTable) -> None:
     parts = (table.header, table.rows)
-    used = [at for at in range(table.width) if any(row[at] is not None for rows in parts for row in rows)]
+    used = [at for at in range(table.width) if not all(is_empty_at(rows, at) for rows in parts)]
     if len(used) < table.width:
-        table.header, table.rows = ([[row[at] for at in used] for row in rows] for rows in parts)
+        table.header, table.rows = list(with_columns(table.header, used)), with_columns(table.rows, used)
 
 
 def _with_groups_spread(header: list[Row]) -> list[Row]:
@@ -127,16 +136,15 @@ def data_of(table: FoundTable, criteria: Criteria, with_footer: bool, as_display
     """`as_displayed` keeps units and totals, for those who count on the position of each cell."""
     asides = [Aside("title", title) for title in table.titles]
     asides += [doubt for doubt in table.doubts if not (with_footer and doubt.role == "note")]
-    rows = [row for row in table.rows if row not in table.header]  # long tables repeat their header
-    if len(rows) < len(table.rows):
-        asides += [Aside("repeat", shown(row)) for row in table.header if row in table.rows]
+    repeats = [positions_of(table.rows, row) for row in table.header]  # long tables repeat their header
+    asides += [Aside("repeat", shown(row)) for row, found in zip(table.header, repeats, strict=True) if found]
+    rows = without_rows(table.rows, list(chain.from_iterable(repeats)))
     rows = rows[criteria.skipped_rows :]
 
-    def without(role: Role, odd_rows: Iterable[OddRow]) -> list[Row]:
+    def without(role: Role, odd_rows: Iterable[OddRow]) -> Rows:
         found = list(odd_rows)
         asides.extend(Aside(role, shown(rows[at]), not is_certain) for at, is_certain in found)
-        gone = {at for at, is_certain in found if is_certain}
-        return [row for at, row in enumerate(rows) if at not in gone] if gone else rows
+        return without_rows(rows, [at for at, is_certain in found if is_certain])
 
     if table.header and not as_displayed:
         if criteria.skipped_rows is None and (units := units_row(rows)):
@@ -144,6 +152,6 @@ def data_of(table: FoundTable, criteria: Criteria, with_footer: bool, as_display
         if not with_footer:
             rows = without("totals", total_rows(rows))
     if with_footer:
-        return Data(rows + table.notes + table.footer, asides)
+        return Data(with_rows_below(rows, table.notes + table.footer), asides)
     asides += [Aside("note", shown(row)) for row in table.notes]
     return Data(rows, asides + [Aside("footer", shown(row)) for row in table.footer])

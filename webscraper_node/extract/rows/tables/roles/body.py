@@ -1,13 +1,15 @@
 """Rows below the header that are not data: units, totals and notes."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from math import fsum
 from typing import Any, NamedTuple
 
 from webscraper_node.extract.rows.tables.roles.evidence import ROWS_COMPARED, STRONG, weigh
 from webscraper_node.extract.rows.tables.roles.wording import (
+    TOTAL_LABEL,
     is_bracketed,
     is_figure,
     is_remark,
@@ -19,7 +21,9 @@ from webscraper_node.extract.rows.tables.roles.wording import (
     number_in,
     opens_remarks,
 )
+from webscraper_node.extract.rows.tables.rows import column_of, starting_with, without_rows
 from webscraper_node.extract.rows.tables.table import Line, Row, as_text
+from webscraper_node.model.compact import Values
 
 
 class OddRow(NamedTuple):
@@ -43,17 +47,17 @@ def total_rows(rows: Sequence[Row]) -> Iterator[OddRow]:
     if len(rows) < 2:
         return
     last = len(rows) - 1
-    named = [at for at, row in enumerate(rows) if type(row[0]) is str and is_total_label(row[0])]
+    named = starting_with(rows, TOTAL_LABEL)
     if rows[last][0] is None and all(map(is_total_label, _words(rows[last]))):
         named.append(last)
-    skipped = set(named)
-    data = [row for at, row in enumerate(rows) if at not in skipped] if named else []
+    data = without_rows(rows, named)
+    first_rows = list(data[:ROWS_COMPARED])
     for before, at in pairwise([-1, *named]):
         row, words = rows[at], _words(rows[at])
         section = rows[before + 1 : at]
         parts = [section, data] if at == last and before >= 0 else [section]
         adds_up = (_adds_up(row, part) for part in parts)  # it takes long, so only where it decides
-        is_blank = _is_blank_among_words(row, data)
+        is_blank = _is_blank_among_words(row, first_rows)
         if len(words) == 1:
             yield OddRow(at, (is_blank and any(map(is_figure, row))) or any(adds_up))
         elif (words or is_blank) and any(adds_up):  # it has more words than a label, or none
@@ -147,25 +151,29 @@ def _is_figures(column: list[Any]) -> bool:
 def _is_blank_among_words(row: Row, data: Sequence[Row]) -> bool:
     """In a column where the data always has words. A label that spans leaves no value either."""
     blanks = (at for at, cell in enumerate(row) if cell is None or (at and cell == row[0]))
-    columns = ([each[at] for each in data[:ROWS_COMPARED]] for at in blanks)
+    columns = ([each[at] for each in data] for at in blanks)
     return any(column and None not in column and not _is_figures(column) for column in columns)
 
 
 def _adds_up(row: Row, above: Sequence[Row]) -> bool:
     """At least half of its figures do, as some may be averages."""
     sums = [
-        any(_is_sum(cell, [each[at] for each in above], mark) for mark in ".,")
+        any(_is_sum(cell, column_of(above, at), mark) for mark in ".,")
         for at, cell in enumerate(row)
         if is_figure(cell)
     ]
     return len(above) > 1 and 2 * sum(sums) >= len(sums) > 0
 
 
-def _is_sum(cell: Any, column: list[Any], mark: str) -> bool:
+def _is_sum(cell: Any, column: Values, mark: str) -> bool:
     with suppress(ValueError, TypeError, OverflowError):
         total = number_in(cell, mark)
-        # Rows are often rounded after their total was taken.
-        return (
-            abs(fsum(number_in(each, mark) for each in column if is_figure(each)) - total) < abs(total) / 1000
+        # With their types, as True equals 1 and is no figure.
+        counts = (
+            each
+            for each in Counter(zip(column, map(type, column), strict=True)).items()
+            if is_figure(each[0][0])
         )
+        found = fsum(chain.from_iterable(repeat(number_in(each, mark), count) for (each, _), count in counts))
+        return abs(found - total) < abs(total) / 1000  # rows are often rounded after their total was taken
     return False

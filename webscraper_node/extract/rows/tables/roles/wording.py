@@ -40,11 +40,12 @@ is_counter_name = re.compile(
     r"(?:\w+[ _])?(?:id|n[or°]?\.?|number|rank|index|row)|#", re.IGNORECASE
 ).fullmatch
 
-is_total_label = re.compile(
+TOTAL_LABEL = re.compile(
     r"(?:(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?(?: g[ée]n[ée]ral)?|totaal|sum|summa|suma|razem|итого|всего"
     r"|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|insgesamt|total result|[合总総小][計计])(?: ?\([^()]*\))? ?:?",
     re.IGNORECASE,
-).fullmatch
+)
+is_total_label = TOTAL_LABEL.fullmatch
 
 _UNIT = (
     r"(?:[kKMGTcdmµμn]?(?:m[²³23]?|g|l|L|s|Wh?|V|A|J|N|Hz|B|Pa|bar|mol|cal)|hPa|t|h|d|K|°[CF]?|deg ?[CF]?|[%‰#]"
