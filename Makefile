@@ -25,7 +25,7 @@ lint: install
 install: .venv/installed
 
 .venv/installed-demo: EXTRAS :=
-.venv/installed-ui: EXTRAS := [browser,office,pdf,ui]
+.venv/installed-ui: EXTRAS := [office,pdf,ui]
 .venv/installed: EXTRAS := [test]
 .venv/installed-demo .venv/installed-ui .venv/installed: pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed; try: make PYTHON=python3.11")'

@@ -1,9 +1,7 @@
-import os
-import signal
 import socket
-import subprocess
 from itertools import pairwise
 
+import psutil
 import pytest
 
 from tests.support.browser import ALWAYS, AUTO, TEXT, app, texts
@@ -206,29 +204,27 @@ def test_scripts_send_their_own_cookies_headers_and_bodies_and_a_failed_one_fail
     assert set(sent["Cookie"].split("; ")) == {"csrf=c", "own=o", "session=s"}
 
 
-def children_of(pid):
-    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,args="], capture_output=True, text=True).stdout
-    rows = (line.split(maxsplit=2) for line in listing.splitlines())
-    return {int(row[0]): row[2] for row in rows if int(row[1]) == pid}
+def browsers():
+    return {child for child in psutil.Process().children() if "--remote-debugging-pipe" in child.cmdline()}
 
 
-def drivers():
-    return [pid for pid, command in children_of(os.getpid()).items() if "run-driver" in command]
-
-
-@pytest.mark.parametrize("victim", ["browser", "driver"])
-def test_a_crashed_browser_is_replaced_and_none_outlives_the_run(project, site, victim):
-    require("ps", package="procps")
-    before = drivers()
+@pytest.mark.parametrize("victim", ["browser", "renderer"])
+def test_what_crashes_is_replaced_and_no_browser_outlives_the_run(project, site, victim):
+    before, killed = browsers(), []
 
     def crash(request):
-        (driver,) = set(drivers()) - set(before)
-        os.kill(driver if victim == "driver" else next(iter(children_of(driver))), signal.SIGKILL)
+        (browser,) = browsers() - before
+        renderers = [each for each in browser.children(True) if "--type=renderer" in " ".join(each.cmdline())]
+        killed.extend([browser] if victim == "browser" else renderers)
+        for process in killed:
+            process.kill()
+        return "Too late"
 
     urls = site.serve({"/a": showing("/crash"), "/b": showing("/fine")})
     site.serve({"/crash": in_turn(crash, "Again"), "/fine": Reply("Fine", delay=0.2)})
     assert texts(project.run(urls, output=TEXT, browser=AUTO)) == {"/a": "Again", "/b": "Fine"}
-    assert drivers() == before
+    assert killed
+    assert browsers() == before
 
 
 def test_an_incremental_run_sees_new_data_behind_an_unchanged_shell(project, site):

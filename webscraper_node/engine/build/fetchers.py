@@ -90,7 +90,7 @@ class Fetchers:
     @property
     def renderer(self) -> "Renderer":
         if self._renderer is None:
-            from webscraper_node.fetch.browser.renderer import Renderer  # Playwright is an extra
+            from webscraper_node.fetch.browser.renderer import Renderer  # most runs never need it
             from webscraper_node.fetch.browser.traffic import Network
 
             context, http = self._context, self._context.settings

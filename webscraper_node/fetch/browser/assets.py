@@ -25,7 +25,7 @@ class Assets:
                 self._kept.move_to_end(key)
                 return self._kept[key]
             result = await self._inner.fetch(request)
-            if isinstance(result, Response) and _may_be_kept(result):
+            if isinstance(result, Response) and may_be_kept(result):
                 self._kept[key] = result
                 self._bytes += len(result.body) + _BYTES_BESIDE_THE_BODY
                 while self._bytes > _MAX_BYTES:
@@ -33,6 +33,6 @@ class Assets:
             return result
 
 
-def _may_be_kept(response: Response) -> bool:
+def may_be_kept(response: Response) -> bool:
     control = response.headers.get("cache-control", "").lower()
     return response.status == 200 and "no-store" not in control and "set-cookie" not in response.headers

@@ -3,16 +3,13 @@
 import asyncio
 import os
 import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from importlib.util import find_spec
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from webscraper_node.errors import ConfigError, RunError
-
-if TYPE_CHECKING:
-    from playwright.async_api import Browser, Page, Playwright
+from webscraper_node.fetch.browser.devtools import BrowserError, Connection
+from webscraper_node.text.excerpts import excerpt
 
 _NAMES = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
@@ -36,21 +33,42 @@ _WITHOUT_NETWORK = (
     "--disable-component-update",
     "--disable-sync",
 )
+_UNATTENDED = (
+    *("--headless", "--no-startup-window", "--no-first-run", "--disable-gpu", "--mute-audio"),
+    *(
+        "--disable-extensions",
+        "--disable-component-extensions-with-background-pages",
+        "--disable-default-apps",
+    ),
+    *("--disable-breakpad", "--disable-field-trial-config", "--disable-dev-shm-usage"),
+    *("--password-store=basic", "--use-mock-keychain"),
+    "--block-new-web-contents",  # pop-ups
+    # Every tab runs at full speed, as if it were in front and had a mouse.
+    *("--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows"),
+    *("--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--disable-hang-monitor"),
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    "--hide-scrollbars",
+    # A page's frames stay in its process, where we see their requests. Two tabs never share a process.
+    "--disable-site-isolation-trials",
+)
 _UNWANTED_FEATURES = (
-    # Each page's window would start processes for an address bar, which take more time than most pages.
+    # Each tab's window would start processes for an address bar, which take more time than most pages.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
-    # This list replaces Playwright's, so it repeats those that change, or make, requests.
-    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,PaintHolding,"
+    # These would build a tab's insides anew for each page, and keep the old page alive.
+    "RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,PaintHolding,"
+    # These would move frames to other processes.
+    "IsolateSandboxedIframes,OriginKeyedProcessesByDefault,OriginIsolationHeader,"
+    # These change, or make, requests.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,"
     "NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled,LensOverlay,Translate,"
     "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose"
 )
-_OPENING_S, _CLOSING_S = 60, 10
+FEATURES_OFF = f"--disable-features={_UNWANTED_FEATURES}"
+_STARTING_S = 60
 
 
 def find_chromium(executable: Path | None) -> str:
-    if not find_spec("playwright"):
-        raise ConfigError("browser.render needs Playwright; in a clone, run: pip install '.[browser]'")
     if found := next(filter(None, map(shutil.which, [str(executable)] if executable else _NAMES)), None):
         return found
     if executable:
@@ -67,64 +85,45 @@ class Chromium:
         self._sandbox = sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0)
         self._user_agent = user_agent
         self._starting = asyncio.Lock()
-        self._driver: asyncio.Task[Playwright] | None = None
-        self._browser: Browser | None = None
+        self._connection: Connection | None = None
+        self._resources = ExitStack()
 
-    @asynccontextmanager
-    async def page(self) -> AsyncIterator["Page"]:
-        """Each has a context of its own, so that no page depends on those before it, or leaves anything behind."""
-        browser = await self._running()
-        context = None
-        try:
-            try:
-                async with asyncio.timeout(_OPENING_S):
-                    context = await browser.new_context(
-                        user_agent=self._user_agent, service_workers="block", accept_downloads=False
-                    )
-                    page = await context.new_page()
-            except TimeoutError:
-                raise ConnectionError("it does not answer") from None
-            yield page
-        finally:
-            has_closed = False
-            with suppress(Exception):
-                if context:
-                    await asyncio.wait_for(context.close(), _CLOSING_S)
-                    has_closed = True
-            if not has_closed and browser is self._browser:
-                self._browser = None
-
-    async def aclose(self) -> None:
+    async def connection(self) -> Connection:
         async with self._starting:
-            await self._stop()
+            if self._connection is None or not self._connection.is_open:
+                self.close()
+                self._connection = await self._launch()
+            return self._connection
 
-    async def _running(self) -> "Browser":
-        async with self._starting:
-            if self._browser is None or not self._browser.is_connected():
-                await self._stop()
-                self._browser = await self._launch()
-            return self._browser
+    def close(self) -> None:
+        self._connection = None
+        self._resources.close()
 
-    async def _launch(self) -> "Browser":
-        from playwright.async_api import Error, async_playwright
-
-        # Shielded, or a run that is stopped just now would leave a driver that nothing can end.
-        self._driver = asyncio.create_task(async_playwright().start())
-        driver = await asyncio.shield(self._driver)
+    async def _launch(self) -> Connection:
+        keep = self._resources.enter_context
+        profile = keep(TemporaryDirectory(prefix="chromium-", ignore_cleanup_errors=True))
+        log = keep(TemporaryFile())  # noqa: SIM115
+        own = [f"--user-data-dir={profile}", f"--user-agent={self._user_agent}"]
         try:
-            return await driver.chromium.launch(
-                executable_path=self._executable,
-                args=[*_WITHOUT_NETWORK, "--disable-gpu", f"--disable-features={_UNWANTED_FEATURES}"],
-                chromium_sandbox=self._sandbox,
+            connection = Connection(
+                [
+                    self._executable,
+                    *_WITHOUT_NETWORK,
+                    *_UNATTENDED,
+                    FEATURES_OFF,
+                    *own,
+                    *([] if self._sandbox else ["--no-sandbox"]),
+                ],
+                log,
             )
-        except Error as error:
+            self._resources.callback(connection.close)
+            async with asyncio.timeout(_STARTING_S):
+                await connection.send("Browser.getVersion")
+        except (BrowserError, OSError) as error:
+            log.seek(0)
+            lines = log.read(1 << 16).decode(errors="replace").strip().splitlines()
+            said = next((line for line in lines if "FATAL" in line), lines[-1] if lines else str(error))
+            why = excerpt(said.split("] ", 1)[-1], 200) or "it does not answer"
             advice = "; in a container, try browser.sandbox: false" if self._sandbox else ""
-            why = error.message.partition("\n")[0]
             raise RunError(f"browser.executable: {self._executable} did not start ({why}){advice}") from None
-
-    async def _stop(self) -> None:
-        driver, self._driver, self._browser = self._driver, None, None
-        if driver:
-            with suppress(Exception):  # it may be dead already
-                async with asyncio.timeout(_CLOSING_S):
-                    await (await driver).stop()  # which ends its browser
+        return connection

@@ -1,9 +1,8 @@
 """Lists that hold only the rows near the visible part. The work is done in the page, by recycling.js."""
 
-from importlib.resources import files
 from typing import NamedTuple, Self
 
-from playwright.async_api import JSHandle, Page
+from webscraper_node.fetch.browser.page import Page, script
 
 
 class Move(NamedTuple):
@@ -14,23 +13,23 @@ class Move(NamedTuple):
 
 
 class RecyclingLists:
-    def __init__(self, handle: JSHandle) -> None:
-        self.handle = handle
+    def __init__(self, page: Page) -> None:
+        self._page = page
 
     @classmethod
     async def on(cls, page: Page) -> Self:
-        script = files(__package__).joinpath("recycling.js").read_text(encoding="utf-8")
-        return cls(await page.evaluate_handle(script))
+        await page.call(f"(tools) => {{ tools.lists = ({script('recycling.js')})() }}")
+        return cls(page)
 
     async def remember(self) -> None:
-        await self.handle.evaluate("(lists) => lists.remember()")
+        await self._page.call("({lists}) => lists.remember()")
 
     async def find(self) -> int:
         """How many lists have dropped rows since `remember`."""
-        return int(await self.handle.evaluate("(lists) => lists.find()"))
+        return int(await self._page.call("({lists}) => lists.find()"))
 
     async def rewind(self, index: int) -> None:
-        await self.handle.evaluate("(lists, at) => lists.rewind(at)", index)
+        await self._page.call("({lists}, at) => lists.rewind(at)", index)
 
     async def advance(self, index: int) -> Move:
-        return Move(*await self.handle.evaluate("(lists, at) => lists.advance(at)", index))
+        return Move(*await self._page.call("({lists}, at) => lists.advance(at)", index))

@@ -1,14 +1,14 @@
 """From a page as it was sent to the page as its scripts leave it."""
 
 import asyncio
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Any, NamedTuple
 
-from playwright.async_api import Error, Page
-
 from webscraper_node.config.sections.browser import Browser
-from webscraper_node.errors import WebScraperError
 from webscraper_node.fetch.browser.chromium import Chromium
+from webscraper_node.fetch.browser.devtools import BrowserError
+from webscraper_node.fetch.browser.page import Page
+from webscraper_node.fetch.browser.pool import PagePool
 from webscraper_node.fetch.browser.tab import Tab
 from webscraper_node.fetch.browser.traffic import Navigate, Network, Traffic
 from webscraper_node.model.values import Problem, Response, failed
@@ -25,7 +25,7 @@ class Rendering(NamedTuple):
 
 class Renderer:
     def __init__(self, chromium: Chromium, settings: Browser, network: Network) -> None:
-        self._chromium = chromium
+        self._pool = PagePool(chromium, settings.concurrency)
         self._settings = settings
         self._network = network
         self._tabs = asyncio.Semaphore(settings.concurrency)
@@ -37,32 +37,25 @@ class Renderer:
                 failed("render_failed", "only http and https pages are rendered; see browser.render")
             )
         async with self._tabs:
-            for _ in range(_TRIES):
+            for attempt in range(_TRIES):
                 try:
-                    async with self._chromium.page() as page:
-                        with closing(Traffic(self._network, response, navigate)) as traffic:
+                    async with self._pool.page(origin_of(response.final_url), is_new=attempt > 0) as page:
+                        with closing(Traffic(page, self._network, response, navigate)) as traffic:
                             return Rendering(await self._read(page, traffic), traffic.missing)
                 except TimeoutError:
                     detail = f"a script ran for over {self._settings.timeout_s:g} s; see browser.timeout_s"
                     return Rendering(failed("render_timeout", detail))
-                except WebScraperError:
-                    raise
-                except Exception as error:  # Playwright raises a bare one when its driver has died
+                except BrowserError as error:
                     why = str(error).partition("\n")[0]
         return Rendering(
             failed("render_failed", f"the browser failed on it {_TRIES} times: {excerpt(why, 200)}")
         )
 
     async def aclose(self) -> None:
-        await self._chromium.aclose()
+        self._pool.close()
 
     async def _read(self, page: Page, traffic: Traffic) -> Response | Problem:
-        url = traffic.document.final_url
-        for name, value in self._network.cookies(url).items():
-            with suppress(Error):  # Chromium is stricter about names and values
-                await page.context.add_cookies([{"name": name, "value": value, "url": origin_of(url)}])
-        page.on("crash", lambda _: traffic.stop(Error("the page crashed")))
-        page.on("close", lambda _: traffic.stop(Error("the browser died")))
+        await page.set_cookies(self._network.cookies(traffic.document.final_url))
         reading = asyncio.create_task(Tab(page, traffic, self._settings, self._network.max_bytes).read())
         try:
             either: list[asyncio.Future[Any]] = [reading, traffic.end]

@@ -1,19 +1,14 @@
-"""The requests of one open page, each answered by our fetchers.
-
-They are intercepted with the DevTools protocol. Playwright's own routes never see the hop after a redirect,
-and lift the rules on reading from other origins.
-"""
+"""The requests of one open page, each answered by our fetchers."""
 
 import asyncio
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from playwright.async_api import CDPSession, Error
-
+from webscraper_node.fetch.browser.assets import may_be_kept
+from webscraper_node.fetch.browser.page import Page
 from webscraper_node.fetch.fetcher import Fetcher
 from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.fetch.redirects import MAX_REDIRECTS
@@ -28,6 +23,7 @@ _DATA = ("XHR", "Fetch")
 _FRAME_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "")
 _NOT_SENT = ("host", "user-agent", "accept-encoding", "content-length", "connection", "transfer-encoding")
 _NOT_PASSED_BACK = ("content-encoding", "content-length", "transfer-encoding", "content-disposition")
+_IMPORT_CALL = re.compile(rb"import\s*\(")  # the one way to wait for code that activity.js cannot see
 _CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|t|ts|r|rand|time|timestamp)=[\d.]+")
 
 Navigate = Callable[[Request], Awaitable[Response | Problem]]
@@ -45,9 +41,10 @@ class Network(NamedTuple):
 
 
 class Traffic:
-    def __init__(self, network: Network, document: Response, navigate: Navigate) -> None:
+    def __init__(self, page: Page, network: Network, document: Response, navigate: Navigate) -> None:
         self.document = document
         self.awaited = 0  # requests under way, polls aside
+        self.seen = 0  # requests of any kind, counted as they start and as they end
         self.last_activity = monotonic()
         self.paced_s = 0.0  # what politeness adds to the page's time
         self.missing: Problem | None = None  # a script or data that the page did not get
@@ -62,22 +59,15 @@ class Traffic:
         self._asked: set[object] = set()
         self.requests = self._navigations = self._bytes = 0
         self._answering: set[asyncio.Task[None]] = set()
-
-    async def intercept(self, session: CDPSession) -> None:
-        frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-
-        def on_request(event: dict[str, Any]) -> None:
-            self._answering.add(task := asyncio.create_task(self._answer(session, event, frame)))
-            task.add_done_callback(self._answering.discard)
-
-        session.on("Fetch.requestPaused", on_request)
-        await session.send("Fetch.enable")
+        self._page = page
+        page.on_request, page.on_end = self._on_request, self.stop
 
     def begin_step(self) -> None:
         self._asked.clear()
         self.requests, self.paced_s, self.lost, self.may_navigate = 0, 0.0, None, False
 
     def close(self) -> None:
+        self._page.on_request = self._page.on_end = None
         self.end.cancel()
         for task in self._answering:
             task.cancel()
@@ -86,21 +76,27 @@ class Traffic:
         if not self.end.done():
             self.end.set_result(why)
 
-    async def _answer(self, session: CDPSession, event: dict[str, Any], frame: str) -> None:
+    def _on_request(self, event: dict[str, Any]) -> None:
+        self.seen += 1
+        self._answering.add(task := asyncio.create_task(self._answer(event)))
+        task.add_done_callback(self._answering.discard)
+
+    async def _answer(self, event: dict[str, Any]) -> None:
         kind, result = event["resourceType"], None
-        if kind == "Document" and event["frameId"] != frame:
+        if kind == "Document" and event["frameId"] != self._page.main_frame.id:
             kind = "Frame"
         if not self.end.done() and kind in (*_PAGES, *_ASSETS, *_DATA, "Preflight", "Other"):
             try:
                 result = await self._fetch(self._request_of(event["request"], kind in _PAGES), kind)
             except Exception as error:  # such as a refused login, which is for the run to raise
                 self.stop(error)
-        with suppress(Error):  # the page no longer waits for it
-            paused = {"requestId": event["requestId"]}
-            if result is None or (isinstance(result, Problem) and (result.status or 0) < 400):
-                await session.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
-            else:
-                await session.send("Fetch.fulfillRequest", paused | _reply(result))
+        self.seen += 1
+        if result is None or (isinstance(result, Problem) and (result.status or 0) < 400):
+            self._page.post("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+            return
+        if kind in (*_PAGES, "Script") and _IMPORT_CALL.search(result.body):
+            self._page.imports_code = True
+        self._page.post("Fetch.fulfillRequest", requestId=event["requestId"], **_reply(result, kind))
 
     def _request_of(self, sent: dict[str, Any], is_page: bool) -> Request:
         parts = sent.get("postDataEntries")
@@ -214,8 +210,10 @@ def _redirect_to(response: Response) -> Response:
     return response._replace(status=303, headers={"location": response.final_url}, body=b"")
 
 
-def _reply(result: Response | Problem) -> dict[str, Any]:
+def _reply(result: Response | Problem, kind: str) -> dict[str, Any]:
     headers = result.headers if isinstance(result, Response) else {}
+    if kind in _ASSETS and isinstance(result, Response):  # the tab keeps, compiled, what the run keeps
+        headers = {**headers, "cache-control": "max-age=31536000" if may_be_kept(result) else "no-store"}
     return {
         "responseCode": result.status,
         "responsePhrase": "-",  # without one, Chromium refuses a status that it does not know
