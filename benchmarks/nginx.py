@@ -21,7 +21,8 @@ pid nginx.pid;
 error_log stderr;
 events {{ worker_connections 4096; }}
 http {{
-    types {{ text/html html; application/json json; application/xml xml; application/pdf pdf; image/jpeg jpg; image/png png; }}
+    types {{ text/html html; text/css css; text/javascript js;
+        application/json json; application/xml xml; application/pdf pdf; image/jpeg jpg; image/png png; }}
     default_type application/octet-stream;
     charset utf-8;
     access_log off;
