@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, nullcontext, suppress
 from datetime import UTC, date, datetime
 from functools import partial
@@ -307,7 +307,7 @@ class Publisher:
         if not delivery.file_names:
             return
         with self.folder.create(f"{run}/{_FILE_LIST}") as file:
-            file.write("\n".join(delivery.file_names).encode())
+            file.writelines(f"{name}\n".encode() for name in delivery.file_names)
         present, large = self.stored_files(), []
 
         def small() -> Iterator[tuple[str, bytes]]:
@@ -331,12 +331,12 @@ class Publisher:
                 f"{self.folder.location(name)} was deleted during the run; run again with --fresh"
             ) from None
 
-    def _remove_unused_files(self, run: str, in_use: Sequence[str]) -> None:
+    def _remove_unused_files(self, run: str, in_use: Collection[str]) -> None:
         for name in self._run_files():
             if name.endswith(_FILE_LISTS) and not name.startswith(run):
                 with self.folder.open(name) as file:
-                    written = set(_STORED_FILE.findall(file.read().decode()))
-                self.folder.delete(written.difference(in_use))
+                    written = (each for line in file for each in _STORED_FILE.findall(line.decode()))
+                    self.folder.delete(filterfalse(in_use.__contains__, written))
                 self.folder.delete([name])
 
     def _remove_old_runs(self, last: RunReport | None) -> None:

@@ -1,7 +1,8 @@
 """Reading a journal once its work is done: the records, the images and the ledger. Secrets come out masked."""
 
 import pickle
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from webscraper_node.journal.queue import TASK, Journal, task_of
@@ -32,6 +33,26 @@ class TaskOutcome(NamedTuple):
     @property
     def meaning(self) -> Meaning:
         return meaning_of(self.outcome, self.reason)
+
+
+class _FileNames(Collection[str]):
+    """Sorted, and on disk, as there may be millions."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        db.execute("CREATE TABLE file_names (name TEXT PRIMARY KEY) WITHOUT ROWID")
+        self._length = db.execute(
+            "INSERT INTO file_names SELECT name FROM images UNION SELECT file FROM kept WHERE file IS NOT NULL"
+        ).rowcount
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for (name,) in self._db.execute("SELECT name FROM file_names ORDER BY name"))
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM file_names WHERE name = ?", (name,)).fetchone())
 
 
 class JournalReader:
@@ -65,10 +86,9 @@ class JournalReader:
     def image_count(self) -> int:
         return int(self._db.execute("SELECT count(DISTINCT name) FROM images").fetchone()[0])
 
-    def file_names(self) -> list[str]:
-        """Those of the dataset's images and files."""
-        query = "SELECT name FROM images UNION SELECT file FROM kept WHERE file IS NOT NULL ORDER BY 1"
-        return [name for (name,) in self._db.execute(query)]
+    def file_names(self) -> Collection[str]:
+        """Those of the dataset's images and files. To be called once."""
+        return _FileNames(self._db)
 
     def ledger(self) -> Iterator[LedgerLine]:
         for url, role, rest, outcome, reason, detail, *facts, change, records in self._db.execute(

@@ -39,8 +39,13 @@ class LocalFolder:
             return (self.root / name).exists()
 
     def names(self, below: str) -> list[str]:
-        files = (path for path in (self.root / below).rglob("*") if path.is_file())
-        return sorted(path.relative_to(self.root).as_posix() for path in files)
+        """Without a `Path` for each file, which takes five times the memory of its name."""
+        names: list[str] = []
+        for folder, _, files in os.walk(self.root / below):
+            place = Path(folder).relative_to(self.root)
+            prefix = "".join(f"{part}/" for part in place.parts)
+            names += (prefix + name for name in files if os.path.isfile(f"{folder}/{name}"))  # noqa: PTH113
+        return sorted(names)
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:

@@ -40,7 +40,7 @@ class Delivery(NamedTuple):
     spellings: Settled
     batches: Callable[[], Iterable[Batch]]
     ledger: Iterable[LedgerLine]
-    file_names: Sequence[str]  # of images too
+    file_names: Collection[str]  # of images too
     read_file: Callable[[str], Iterator[bytes]]
     state: Path | None  # for the next incremental run
     hosts: Callable[[], Collection[str]]
