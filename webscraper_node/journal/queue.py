@@ -252,12 +252,11 @@ class Journal:
                 if self.results.depend_on_parameters
                 else digest_of(task.request.key)
             )
-            if first := self.db.execute(
-                "SELECT position FROM first_requests WHERE digest = ?", (digest,)
-            ).fetchone():
-                self._insert(task, None, shares=first[0])
+            insert = "INSERT OR IGNORE INTO first_requests VALUES (?, ?)"
+            if not self.db.execute(insert, (digest, self.last_position + 1)).rowcount:
+                first = self.db.execute("SELECT position FROM first_requests WHERE digest = ?", (digest,))
+                self._insert(task, None, shares=first.fetchone()[0])
                 return
-            self.db.execute("INSERT INTO first_requests VALUES (?, ?)", (digest, self.last_position + 1))
         host = host_of(task.request.url)
         self._insert(task, host)
         self.waiting[host] += 1

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from itertools import chain
 from typing import Any
+
+_PLAIN = {type(None), str, int, float, bool, date, Decimal}
 
 
 def map_leaves(
@@ -25,12 +28,21 @@ def map_strings(value: Any, change: Callable[[str], Any], with_keys: bool = Fals
 
 
 def plain(value: Any) -> Any:
-    return map_leaves(value, plain_value, str)
+    return value if type(value) is list and _are_plain_rows(value) else map_leaves(value, plain_value, str)
+
+
+def _are_plain_rows(rows: list[Any]) -> bool:
+    """Most are, and looking at each value by itself takes several times as long."""
+    return (
+        set(map(type, rows)) == {dict}
+        and set(map(type, chain.from_iterable(rows))) <= {str}
+        and set(map(type, chain.from_iterable(map(dict.values, rows)))) <= _PLAIN
+    )
 
 
 def plain_value(value: Any) -> Any:
     """A value from a database, a file or the user's code, as one that can be saved: a UUID becomes its text."""
-    if value is None or type(value) in (str, int, float, bool, date, Decimal):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, tuple):
         return plain(list(value))

@@ -20,6 +20,7 @@ Values = Mapping[str, Any]
 _HOLE = "\0"  # stands for a placeholder while the secrets around it are filled in
 _HOST_PART = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _WHOLE_HOST = re.compile(rf"{_HOST_PART.pattern}(?::\d+)?")
+_END_OF_HOST = re.compile(r"[/?#]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2e){1,2}(?=/|$)", re.IGNORECASE)
 
@@ -58,6 +59,7 @@ class RequestTemplate:
         self.names = list(dict.fromkeys(each.name for each in placeholders_in([url, headers, body, form])))
         self._method = settings.http_method.upper()
         self._url = _Text(url.strip(), lambda literal: secrets.fill_url(literal, "source.url"))
+        self._own_dot_segments = _dot_segments("x".join(self._url.literals))
         self._headers = {name: text("headers", value) for name, value in headers.items()}
         self._body = map_strings(body, lambda template: text("body", template))
         self._form = None if form is None else {name: text("form", value) for name, value in form.items()}
@@ -69,11 +71,7 @@ class RequestTemplate:
     def fill(self, values: Values) -> Request:
         """Raises `Unfillable`."""
         filled = self._url.fill(values, _in_url)
-        dots = [
-            len(_DOT_SEGMENT.findall(text.partition("?")[0]))
-            for text in (filled, "x".join(self._url.literals))
-        ]
-        if dots[0] > dots[1] and self._url.literals[0]:  # even percent-encoded, these climb out of the path
+        if _dot_segments(filled) > self._own_dot_segments and self._url.literals[0]:
             raise Unfillable(failed("unsafe_value", "a value of only dots would change the URL's path"))
         url = read_typed(filled)
         if url is None or not (url.startswith(WEB_SCHEMES) or self._url.literals[0].startswith("file:")):
@@ -91,6 +89,11 @@ class RequestTemplate:
         if content_type and "content-type" not in map(str.lower, headers):
             headers["Content-Type"] = content_type
         return Request(url, self._method, tuple(headers.items()), None if body is None else body.encode())
+
+
+def _dot_segments(url: str) -> int:
+    """Even percent-encoded, these climb out of the path."""
+    return len(_DOT_SEGMENT.findall(url.partition("?")[0]))
 
 
 def _value_of(placeholder: Placeholder, values: Values) -> Any:
@@ -123,14 +126,14 @@ def _json(template: Any, values: Values) -> Any:
 
 
 def _is_past_host(url_start: str) -> bool:
-    return bool(re.search(r"[/?#]", url_start.partition("://")[2] if "://" in url_start else url_start))
+    return bool(_END_OF_HOST.search(url_start.partition("://")[2] if "://" in url_start else url_start))
 
 
 def _in_url(text: str, before: str, after: str) -> str:
     if not before:  # the placeholder is the address, or its start
         return text.strip().removesuffix("/") if after.startswith("/") else text.strip()
     if _is_past_host(before):
-        return quote(text, safe="")
+        return text if text.isascii() and text.isalnum() else quote(text, safe="")
     is_whole_host = before.endswith("://") and after[:1] in "/?"
     if not (_WHOLE_HOST if is_whole_host else _HOST_PART).fullmatch(text):
         raise ValueError("cannot be part of a host name")

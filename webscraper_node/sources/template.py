@@ -17,6 +17,7 @@ from webscraper_node.sources.request_template import RequestTemplate, Unfillable
 from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.placeholders import PAGE, SINCE
+from webscraper_node.text.urls import WEB_SCHEMES, roots_of
 
 
 class Templated(Source):
@@ -41,6 +42,7 @@ class Templated(Source):
         given = {*self._given, *([SINCE] if self._since else [])}
         self._columns = {name: _column_for(name, names) for name in self._template.names if name not in given}
         unfilled = Task(Request(self._template.shown_url))
+        last_root: tuple[str, ...] = ()
         for row in rows:
             if LEFT_OUT in row:
                 yield Rejection(unfilled, skipped("not_a_parameter", row[LEFT_OUT]))
@@ -50,7 +52,9 @@ class Templated(Source):
             except Unfillable as error:
                 yield Rejection(unfilled._replace(parameters=row), error.problem)
             else:
-                self._on_url(task.request.url)
+                if not task.request.url.startswith(last_root):  # most rows have the same host
+                    self._on_url(url := task.request.url)
+                    last_root = tuple(roots_of([url])) if url.startswith(WEB_SCHEMES) else ()
                 yield self._scope.admit(task)
 
     def request_for_page(self, task: Task, page: int) -> Request:

@@ -69,7 +69,8 @@ def resolve(base: str, reference: str) -> str | None:
 
 def read_typed(text: str) -> str | None:
     """The URL that a person means by this text: `example.com/page` is read as https."""
-    text = text.strip()
+    if PLAIN_URL.fullmatch(text := text.strip()):
+        return text
     if _WITHOUT_SCHEME.fullmatch(text):
         text = f"https://{text}"
     url = normalize(text)

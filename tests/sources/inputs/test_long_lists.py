@@ -2,9 +2,11 @@
 
 import random
 import re
+from datetime import date, datetime
 
 import pytest
 
+from webscraper_node.model.nested import map_leaves, plain, plain_value
 from webscraper_node.sources import scope, source
 from webscraper_node.sources.inputs import url_list
 from webscraper_node.text.urls import PLAIN_URL, normalize
@@ -57,9 +59,9 @@ def urls(count):
 
 
 def test_a_plain_url_is_in_its_normal_form():
-    plain = list(filter(PLAIN_URL.fullmatch, urls(60_000)))
-    assert len(plain) > 5000
-    assert list(map(normalize, plain)) == plain
+    found = list(filter(PLAIN_URL.fullmatch, urls(60_000)))
+    assert len(found) > 5000
+    assert list(map(normalize, found)) == found
 
 
 @pytest.mark.parametrize("name", ["urls.txt", "urls.csv"])
@@ -71,6 +73,20 @@ def test_plain_lines_are_read_as_any_other(monkeypatch, name):
     monkeypatch.setattr(url_list, "_PLAIN_LINES", re.compile("(?!)"))
     monkeypatch.setattr(url_list, "_ONE_ADDRESS", re.compile("(?!)"))
     assert entries == list(url_list.read_list(data, name))
+
+
+def test_rows_that_are_plain_already_are_saved_as_any_other():
+    chance = random.Random(2)
+    values = [None, 1, 0.5, True, "a", date(2026, 1, 2)] * 4 + [
+        datetime(2026, 1, 2, 3),
+        b"a",
+        (1,),
+        [b"a"],
+        {1: 2},
+    ]
+    for _ in range(500):
+        rows = [{chance.choice("abcdefg" if n else ["a", 1]): chance.choice(values)} for n in range(3)]
+        assert repr(plain(rows)) == repr(map_leaves(rows, plain_value, str))
 
 
 @pytest.mark.parametrize("method", ["urls", "recursive"])

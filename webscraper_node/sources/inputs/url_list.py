@@ -18,7 +18,7 @@ from webscraper_node.text.user_files import RICH_TEXT, SPREADSHEET, WORD_DOCUMEN
 MAX_LIST_BYTES = 1 << 30
 
 _QUOTES = "\"'“”‘’„«»`"
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad\x1a"))
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\xad\x1a]")
 _LIST_MARK = re.compile(r"^(?:[-*•·–]|\d{1,7}[.)])\s+")
 _URL = re.compile(
     r'(?:https?://|(?<![\w./@-])www\.)(?:(?![,;|](?:https?://|www\.)|\]\()[^\s<>"“”„«»])+', re.IGNORECASE
@@ -89,7 +89,7 @@ def _text_entries(text: str, name: str) -> Iterator[Entry]:
 
 
 def _line_entries(typed: str, place: str, separator: re.Pattern[str] | None) -> list[Entry]:
-    line = (typed if typed.isascii() else typed.translate(_INVISIBLE)).strip()
+    line = (typed if typed.isascii() else _INVISIBLE.sub("", typed)).strip()
     if separator:
         line = separator.sub(lambda match: match[1] or "\t", line)
     if not line.strip(",;\t\x1a" + _QUOTES) or line.lstrip(_QUOTES).startswith("#"):
