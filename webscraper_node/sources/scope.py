@@ -74,6 +74,10 @@ class Scope:
         """How many more pages `max_urls` allows."""
         return sys.maxsize if self._max_urls is None else self._max_urls - self._pages
 
+    @property
+    def site_count(self) -> int:
+        return len(self._sites)
+
     def for_scout(self, seen: SeenNames) -> "Scope":
         """One with the same rules, in which nothing changes this one."""
         scope = copy.copy(self)

@@ -103,16 +103,15 @@ def test_no_more_is_fetched_ahead_than_max_urls_has_room_for(project, site, new_
     assert (gate.was_opened, sorted(site.paths)) == ([True], ["/", "/0", "/1", "/2"])
 
 
-def test_a_redirect_to_a_site_that_the_slow_start_page_brings_in_is_followed(project, site, new_site):
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_redirect_to_a_site_that_the_slow_start_page_brings_in_is_followed(project, site, new_site, order):
     slow, moved, gate = new_site(), new_site(), Gate()
     slow["/"] = gate.closed(redirect(moved.url()))
     moved.serve({"/": "home", "/b": "b"})
-    site.serve(
-        {"/": links("/a", "/c"), "/a": redirect(moved.url("/b")), "/c": links("/d"), "/d": gate.key("d")}
-    )
+    site.serve({"/": links("/a", "/c"), "/a": redirect(moved.url("/b")), "/c": gate.key("c")})
     http = {"allow_private_hosts": True, "per_host_concurrency": 1}
-    result = project.run([slow.url(), site.url()], "recursive", http=http)
-    assert result.line(site.url("/a"))["final_url"] == moved.url("/b")
+    result = project.run([slow.url(), site.url()][::order], "recursive", http=http)
+    assert (gate.was_opened, result.line(site.url("/a"))["final_url"]) == ([True], moved.url("/b"))
 
 
 def test_a_resumed_run_takes_up_what_was_fetched_ahead(project, site, new_site):

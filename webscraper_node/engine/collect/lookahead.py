@@ -20,6 +20,7 @@ from webscraper_node.sources.scope import Scope
 from webscraper_node.sources.source import Source
 from webscraper_node.text.urls import host_of, site_of
 
+_MAX_UNDECIDED = 1000  # more could leave the scheduler no room for the start pages that they wait for
 _NOT_NEEDED = skipped("not_reached", "the queue did not get to it")
 
 
@@ -44,6 +45,9 @@ class Lookahead:
         self._to_visit: OrderedDict[str, None] = OrderedDict()  # hosts that may have room or news
         self._scouted_up_to: dict[str, int] = {}
         self._sites: set[str] = set()  # the first two
+        self._last_start = journal.last_position
+        self._starts_followed = asyncio.Event()
+        self._undecided = 0
         self._has_begun = self._is_over = False
 
     @property
@@ -51,6 +55,8 @@ class Lookahead:
         return self._queue.is_stopped
 
     def ready(self) -> Iterator[Task]:
+        if self._queue.followed >= self._last_start:
+            self._starts_followed.set()
         for task in self._queue.ready():
             if len(self._sites) < 2 and task.role != "image":
                 self._sites.add(site_of(task.request.url))
@@ -78,7 +84,10 @@ class Lookahead:
         async def handle(task: Task) -> TaskResult:
             if not task.order:
                 return await self._fetch_ahead(task, inner)
-            return (self._has_begun and await self._saved_answer(task)) or await inner(task)
+            if self._has_begun and (saved := await self._saved_answer(task)):
+                return saved
+            is_early = task.depth and not self._starts_followed.is_set()
+            return await (self._among_all_sites(task, inner) if is_early else inner(task))
 
         return handle
 
@@ -124,8 +133,7 @@ class Lookahead:
             if not deadline.expired():
                 raise
         self._deadlines.remove(deadline)
-        # A start page that is not followed yet may still bring in the site that this one is redirected to.
-        if isinstance(done.result, Problem) and done.result.reason in (_NOT_NEEDED.reason, "other_domain"):
+        if done.result is _NOT_NEEDED or _left_the_sites(done):
             self._unused_pages -= task.role == "page"
         else:
             if done.stored is None:
@@ -133,6 +141,14 @@ class Lookahead:
             self._saved.first_time(_name_of(task))
         self._running.pop(_name_of(task)).set()
         return done
+
+    async def _among_all_sites(self, task: Task, inner: Handler) -> TaskResult:
+        sites, done = self._scope.site_count, await inner(task)
+        if not _left_the_sites(done) or self._undecided >= _MAX_UNDECIDED:
+            return done
+        self._undecided += 1
+        await self._starts_followed.wait()
+        return done if self._scope.site_count == sites else await inner(task)
 
     async def _saved_answer(self, task: Task) -> TaskResult | None:
         if running := self._running.get(name := _name_of(task)):
@@ -148,6 +164,11 @@ class Lookahead:
             self._is_over = True
             for deadline in self._deadlines:
                 deadline.reschedule(0)
+
+
+def _left_the_sites(done: TaskResult) -> bool:
+    """A start page that is not followed yet may still bring in the site that this task was redirected to."""
+    return isinstance(done.result, Problem) and done.result.reason == "other_domain"
 
 
 def _tasks_in(events: Iterable[SourceEvent]) -> Iterator[Task]:
