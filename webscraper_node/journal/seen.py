@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from webscraper_node.model.lean_imports import stop_hiding
+
 if TYPE_CHECKING:
     from webscraper_node.journal.hashes import Hashes
 
@@ -47,7 +49,8 @@ class Seen:
     def first_times(self, names: Sequence[str]) -> list[bool]:
         """`first_time` for each."""
         if self._listed is None and len(self._recent) + len(names) >= _MAX_IN_MEMORY // 2:
-            from webscraper_node.journal.hashes import Hashes  # numpy is slow to import
+            stop_hiding("numpy")  # it is slow to import, so only a long list loads it
+            from webscraper_node.journal.hashes import Hashes
 
             self._listed = Hashes()
         if (

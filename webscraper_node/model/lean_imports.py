@@ -9,11 +9,18 @@ class WithoutModules:
     """For `sys.meta_path`."""
 
     def __init__(self, *names: str) -> None:
-        self._names = names
+        self.names = set(names)
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name in self._names:
+        if name in self.names:
             raise ModuleNotFoundError(name, name=name)
+
+
+def stop_hiding(name: str) -> None:
+    """For a module that our own code turns out to need."""
+    for finder in sys.meta_path:
+        if isinstance(finder, WithoutModules):
+            finder.names.discard(name)
 
 
 def allow_trimming_arrow() -> None:

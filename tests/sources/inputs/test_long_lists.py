@@ -1,11 +1,13 @@
 """Long lists are read and queued in bulk. That must give what reading each URL by itself gives."""
 
+import json
 import random
 import re
 from datetime import date, datetime
 
 import pytest
 
+from tests.support.programs import webscraper
 from webscraper_node.model.nested import map_leaves, plain, plain_value
 from webscraper_node.sources import scope, source
 from webscraper_node.sources.inputs import url_list
@@ -105,3 +107,15 @@ def test_each_line_keeps_its_place_and_its_reason(project, site, monkeypatch, me
         *{1: None, 2: None, 4: "exclude_urls", 5: "not_a_url", 6: None, 7: "invalid_url", 8: None}.items(),
         *{10: "max_urls", 11: "max_urls", 12: "exclude_urls"}.items(),
     ]
+
+
+def test_the_command_line_reads_a_long_list(project, site):
+    site["/0"] = "page"
+    lines = [*(site.url(f"/{number % 30_000}") for number in range(40_000)), "the end"]
+    (project.folder / "urls.txt").write_text("\n".join(lines))
+    webscraper("run", project.write({"file": "urls.txt"}, source={"max_urls": 1}))
+    assert json.loads((project.output / "run.json").read_text())["counts"] == {
+        "scraped": 1,
+        "skipped": 30_000,
+        "failed": 0,
+    }
