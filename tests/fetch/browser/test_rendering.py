@@ -1,5 +1,6 @@
 import socket
 from itertools import pairwise
+from pathlib import Path
 
 import psutil
 import pytest
@@ -163,7 +164,9 @@ def test_the_browser_makes_no_connection_of_its_own(project, site):
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.bind(("127.0.0.1", 0))
         host, udp_host = (f"127.0.0.1:{each.getsockname()[1]}" for each in (tcp, udp))
-        site["/worker.js"] = javascript(f"new WebSocket('ws://{host}'); fetch('http://{host}/worker')")
+        site["/worker.js"] = javascript(
+            f"new WebSocket('ws://{host}'); fetch('http://{host}/worker').finally(() => postMessage(0))"
+        )
         site["/"] = app(
             f"""new WebSocket('ws://{host}'); new EventSource('http://{host}'); navigator.sendBeacon('http://{host}');
             new Worker('/worker.js'); new SharedWorker('/worker.js'); window.open('http://{host}');
@@ -209,11 +212,13 @@ def browsers():
 
 
 @pytest.mark.parametrize("victim", ["browser", "renderer"])
-def test_what_crashes_is_replaced_and_no_browser_outlives_the_run(project, site, victim):
-    before, killed = browsers(), []
+def test_what_crashes_is_replaced_and_nothing_outlives_the_run(project, site, victim):
+    before, killed, folders = browsers(), [], []
 
     def crash(request):
         (browser,) = browsers() - before
+        profile = Path(next(word for word in browser.cmdline() if "user-data-dir" in word).partition("=")[2])
+        folders.extend([profile, (profile / "SingletonSocket").readlink().parent])
         renderers = [each for each in browser.children(True) if "--type=renderer" in " ".join(each.cmdline())]
         killed.extend([browser] if victim == "browser" else renderers)
         for process in killed:
@@ -225,6 +230,7 @@ def test_what_crashes_is_replaced_and_no_browser_outlives_the_run(project, site,
     assert texts(project.run(urls, output=TEXT, browser=AUTO)) == {"/a": "Again", "/b": "Fine"}
     assert killed
     assert browsers() == before
+    assert not any(map(Path.exists, folders))
 
 
 def test_an_incremental_run_sees_new_data_behind_an_unchanged_shell(project, site):

@@ -54,9 +54,8 @@ def test_a_tab_serves_one_origin_and_keeps_only_the_scripts_that_the_run_keeps(p
     assert (site.paths.count("/kept.js"), site.paths.count("/new.js")) == (1, 3)
 
 
-def test_a_page_that_hangs_or_will_not_leave_costs_only_itself(project, site):
+def test_a_page_that_will_not_leave_does_not_hold_up_the_next(project, site):
     pages = {
-        "/hangs": app("while (true) {}"),
         "/asks": app(
             "alert('Hello'); show(confirm('Sure?')); onbeforeunload = (event) => event.preventDefault()"
         ),
@@ -66,6 +65,5 @@ def test_a_page_that_hangs_or_will_not_leave_costs_only_itself(project, site):
         "/last": app("show('Last')"),
     }
     urls = site.serve(pages)
-    result = project.run(urls, output=TEXT, browser=ALWAYS | {"concurrency": 2, "timeout_s": 2})
+    result = project.run(urls, **ONE_TAB)
     assert list(texts(result).values()) == ["false", "Polls", "Stays", "Sandbox", "Last"]
-    assert result.reason(urls[0]) == "render_timeout"

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -102,6 +102,7 @@ class Chromium:
     async def _launch(self) -> Connection:
         keep = self._resources.enter_context
         profile = keep(TemporaryDirectory(prefix="chromium-", ignore_cleanup_errors=True))
+        self._resources.callback(_remove_socket_folder, Path(profile))
         log = keep(TemporaryFile())  # noqa: SIM115
         own = [f"--user-data-dir={profile}", f"--user-agent={self._user_agent}"]
         try:
@@ -127,3 +128,12 @@ class Chromium:
             advice = "; in a container, try browser.sandbox: false" if self._sandbox else ""
             raise RunError(f"browser.executable: {self._executable} did not start ({why}){advice}") from None
         return connection
+
+
+def _remove_socket_folder(profile: Path) -> None:
+    """Chromium keeps it outside the profile, and cannot remove it when it is killed."""
+    with suppress(OSError):
+        folder = (profile / "SingletonSocket").readlink().parent
+        for name in ("SingletonSocket", "SingletonCookie"):
+            (folder / name).unlink(missing_ok=True)
+        folder.rmdir()
