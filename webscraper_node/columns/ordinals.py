@@ -40,6 +40,15 @@ def rank_of(value: Ordinal) -> Rank:
     )
 
 
+def as_unzoned_time(value: Ordinal) -> float | None:
+    """In seconds since 1970, if it may be a time by a clock that we do not know: a number, or a time without a zone."""
+    rank = rank_of(value)
+    if not isinstance(rank, datetime):
+        return float(rank / 1000 if rank >= _MILLISECONDS_FROM else rank)
+    has_zone = getattr(_read(str(value)), "tzinfo", None)
+    return None if has_zone or ISO_DATE(str(value)) else rank.timestamp()
+
+
 def earlier_by(value: Ordinal, seconds: int) -> Ordinal:
     """A number is taken for a Unix time. A date goes back by whole days."""
     if not seconds:

@@ -1,7 +1,7 @@
 """`source.since`, against an API that filters its rows."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -295,6 +295,30 @@ def test_a_value_after_the_start_of_the_run_is_no_mark(api, sqlite):
     api.is_down = change_a_row
     report = api(row(1, 2), {"id": 2, "at": "2999-01-01T00:00:00Z"}, row(3, 3))
     assert (report.since.lowest, "2999" in report.warnings()[0]) == (at(2), True)
+
+
+@pytest.mark.parametrize(
+    ("start", "clock"),
+    [
+        (0, lambda now: int(now.timestamp() * 1000)),
+        ("2026-01-01", lambda now: f"{now - timedelta(hours=5):%Y-%m-%dT%H:%M:%S.%f}"),
+    ],
+    ids=["Unix time", "another zone"],
+)
+def test_a_change_during_the_run_is_not_missed_whatever_the_sites_clock(api, sqlite, start, clock):
+    def change_the_first_and_the_last(query):
+        if query.get("cursor"):
+            now = datetime.now(UTC)
+            api.rows[0] |= {"at": clock(now - timedelta(milliseconds=2)), "n": 2}
+            api.rows[-1] |= {"at": clock(now), "n": 2}
+
+    api.is_wanted = lambda value, since: value >= type(value)(since)
+    api.is_down = change_the_first_and_the_last
+    old = clock(datetime.now(UTC) - timedelta(minutes=1))
+    api(*({"id": id_, "at": old, "n": 1} for id_ in (1, 2, 3)), since={"start": start})
+    api.is_down = lambda query: False
+    api(since={"start": start})
+    assert sqlite("SELECT n FROM quotes ORDER BY id") == [(2,), (1,), (2,)]
 
 
 def test_a_number_stays_a_number_in_a_body_on_every_page_and_files_can_be_appended(project, site):

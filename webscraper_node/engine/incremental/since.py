@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import groupby
+from math import ceil
 from typing import Any
 
 from webscraper_node.columns.dates import as_timestamps, read_iso_times
-from webscraper_node.columns.ordinals import Ordinal, Rank, as_ordinal, earlier_by, rank_of
+from webscraper_node.columns.ordinals import Ordinal, Rank, as_ordinal, as_unzoned_time, earlier_by, rank_of
 from webscraper_node.columns.schema import NOT_FOUND, as_pinned
 from webscraper_node.config.sections.columns import Column
 from webscraper_node.config.sections.since import Since
@@ -43,6 +44,7 @@ class _Progress:
     mark: Mark
     highest: Mark | None = None
     has_met_the_mark: bool = False
+    pages: int = 0
     first_moved: Mark | None = None  # the lowest old value of a row that came again with a new one
 
 
@@ -99,6 +101,7 @@ class SinceMarks(Step):
                 values = as_pinned(batch[source], self._pin)
                 self._note(progress, values, batch, response.url)
                 if self._plan.source.paging:
+                    progress.pages += 1
                     seen, chain = seen if response.chain == chain else {}, response.chain
                     self._note_moved_rows(progress, seen, values, batch)
             yield response
@@ -224,8 +227,19 @@ class SinceMarks(Step):
             return None
         return [list(batch[source]) for name in key if (source := source_in(batch, plan.source_of(name)))]
 
+    def _safe(self, progress: _Progress) -> Mark | None:
+        """The highest value, or a lower one if rows below it may have changed while the pages were read."""
+        if not (highest := progress.highest):
+            return None
+        time, now = as_unzoned_time(highest.value), datetime.now(UTC)
+        is_recent = time is not None and abs(now.timestamp() - time) < _BEYOND_ANY_ZONE.total_seconds()
+        if is_recent and progress.pages > 1 and self._plan.destination.by_key:
+            # Whatever the site's clock says, it moved no further during the run than ours did.
+            highest = Mark(value=earlier_by(highest.value, ceil((now - self.started_at).total_seconds())))
+        return _lowest(highest, progress.first_moved)
+
     def _moved(self, progress: _Progress) -> Mark | None:
-        mark, highest = progress.mark, progress.highest and _lowest(progress.highest, progress.first_moved)
+        mark, highest = progress.mark, self._safe(progress)
         # The row at the mark did not come again, so the API reads `{since}` as "later than". Others may have
         # got the same value after the last run, and the next one asks for them.
         may_have_skipped = mark.row is not None and not progress.has_met_the_mark
