@@ -110,7 +110,7 @@ def test_only_the_first_day_of_a_partition_names_it(project, site):
         ({}, "source.urls: has {partition}; add partitions"),
         ({"partitions": {"start": "1/2/2026"}}, "partitions.start: '1/2/2026' is not a date"),
         ({"partitions": {"start": DAYS[0], "timezone": "Mars"}}, "not a time zone"),
-        (DAILY | {"columns": {"day": {"from": "_partition"}}}, "cannot be renamed"),
+        (DAILY | {"columns": {"day": {"from": "_partition"}}}, "cannot get another name"),
         (DAILY | {"schedule": "daily"}, "not a cron expression"),
         (DAILY | {"schedule": {"cron": "0 24 * * *"}}, "schedule.cron: '24' is not a valid hour"),
     ],

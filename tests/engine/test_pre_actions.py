@@ -68,7 +68,7 @@ def test_duckdb_calls_a_table_macro(project, site, duck):
     ("action", "message"),
     [
         ({}, "needs either sql or procedure"),
-        ({"procedure": "p(1)"}, "give the name alone"),
+        ({"procedure": "p(1)"}, "give only the procedure's name"),
         ({"procedure": "p"}, "SQLite has no procedures"),
         ({"sql": "SELECT 1", "connection": "other"}, "has 'other'; use one of warehouse"),
     ],

@@ -67,17 +67,19 @@ class Node(Settings, title="Web scraper node"):
     preview: Sample = Field(
         default_factory=Sample,
         title="Preview",
-        description="Design time only: none of this limits a run.",
+        description="Settings for previews. They do not limit a run.",
     )
     columns: Annotated[dict[str, PinnedColumn], SHAPES_DATA] = Field(
         {}, title="Columns", description="The pinned schema, as `name: type`."
     )
     http: Http = Field(default_factory=Http, title="Requests", description="How requests are made.")
     browser: Browser = Field(
-        default_factory=Browser, title="Browser", description="For pages that their scripts fill in."
+        default_factory=Browser, title="Browser", description="For pages that need JavaScript."
     )
     expect: Expect = Field(
-        default_factory=Expect, title="Expectations", description="A run that misses one publishes nothing."
+        default_factory=Expect,
+        title="Expectations",
+        description="Checks on the result. If one fails, the run publishes nothing.",
     )
     pre_actions: Annotated[list[PreAction], SHAPES_DATA] = Field(
         [],
@@ -90,12 +92,12 @@ class Node(Settings, title="Web scraper node"):
     incremental: bool = Field(
         False,
         title="Incremental",
-        description="Fetch only what changed, and say so in `_change` and `_changed_at`.",
+        description="Fetch only what changed. Adds the columns `_change` and `_changed_at`.",
     )
     work_dir: str = Field(
         _WORK_DIR,
         title="Work folder",
-        description="Holds a run's work. Resuming needs it to outlive the process.",
+        description="The folder for a run's unfinished work. Keep it, so that a stopped run can resume.",
     )
     schedule: CronOrSchedule | None = Field(
         None,
@@ -107,12 +109,12 @@ class Node(Settings, title="Web scraper node"):
         None, title="Partitions", description="One run for each date, which fills `{partition:%Y-%m-%d}`."
     )
     dagster: DagsterSettings = Field(
-        default_factory=DagsterSettings, title="Dagster", description="How the assets fit into a deployment."
+        default_factory=DagsterSettings, title="Dagster", description="Options for the Dagster assets."
     )
     extra: Annotated[dict[str, Any], TAKES_SECRETS] = Field(
         {},
         title="Overrides",
-        description="Any setting as `dotted.key: value`. The value replaces that setting, whole.",
+        description="Any setting as `dotted.key: value`. The value replaces the whole setting.",
     )
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
@@ -138,7 +140,9 @@ class Node(Settings, title="Web scraper node"):
         for path, text in _texts_that_take_no_secrets(self, ()):
             if match := SECRET.search(text):
                 raise setting_error(
-                    path, f"{match[0]} is a secret, and this setting is shown; use ${{plain:{match[1]}}}"
+                    path,
+                    f"{match[0]} is a secret, but this setting is not hidden; if it is not secret, use "
+                    f"${{plain:{match[1]}}}",
                 )
         return self
 
@@ -160,7 +164,10 @@ class Node(Settings, title="Web scraper node"):
     def _a_total_counts_rows(self) -> Self:
         paging = self.source.traits().paging
         if paging and paging.total and self.output.traits().record != "row":
-            raise setting_error(("source", "paging", "total"), "counts rows, which this output does not give")
+            raise setting_error(
+                ("source", "paging", "total"),
+                "counts rows, but this output gives no rows; remove it, or change output.format",
+            )
         return self
 
     @model_validator(mode="after")
@@ -175,11 +182,12 @@ class Node(Settings, title="Web scraper node"):
             )
         if self.incremental:
             raise setting_error(
-                ("incremental",), "needs all rows, which source.since does not fetch; remove it"
+                ("incremental",), "needs all rows, but source.since fetches only the changed ones; remove it"
             )
         if self.output.traits().record != "row":
             raise setting_error(
-                ("source", "since"), "reads a column of rows, which this output does not give"
+                ("source", "since"),
+                "needs a column to read, but this output gives no rows; remove it, or change output.format",
             )
         return self
 
@@ -197,7 +205,7 @@ class Node(Settings, title="Web scraper node"):
                 is_kept = pin.type in (None, type_) and (pin.from_ or name) == name
                 if stamp in (name, pin.from_) and not is_kept:
                     raise setting_error(
-                        ("columns", name), f"{stamp} cannot be renamed or retyped; remove this"
+                        ("columns", name), f"{stamp} cannot get another name or type; remove this"
                     )
         return self
 

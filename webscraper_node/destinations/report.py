@@ -62,7 +62,7 @@ class RunReport(BaseModel):
     is_refused: bool = Field(False, description="It failed an expectation, and can be accepted.")
     started_at: datetime
     finished_at: datetime
-    resumed: bool = Field(False, description="It carried on from a run that was cut short.")
+    resumed: bool = Field(False, description="It continued an interrupted run.")
     reused: int = Field(0, description="Answers taken from that run, or from shards.")
     records: int
     non_empty_records: int
@@ -73,18 +73,20 @@ class RunReport(BaseModel):
     changes: dict[str, int] | None = Field(
         None, description="If incremental: records by `_change`, and pages or chunks removed."
     )
-    data_version: str | None = Field(None, description="If incremental: moves only when the data does.")
+    data_version: str | None = Field(None, description="If incremental: changes only when the data changes.")
     since: Marks | None = Field(None, description="With `source.since`: where the next run starts.")
     columns: dict[str, str]
     fill_rates: dict[str, float] = Field(
         {},
-        description="For each column, the share of this run's records that have a value, stale ones aside.",
+        description="For each column, the share of this run's records that have a value. Stale records do "
+        "not count.",
     )
     drift: list[str] = Field(description="How the columns that were found differ from those pinned.")
     notes: dict[str, str] = Field({}, description="Why a column that looks like numbers or dates is text.")
     repeated_blocks: list[str] = Field(
         [],
-        description="With main_only: how some of the blocks begin that were dropped for repeating across a site.",
+        description="With main_only: the start of some blocks that were removed because they repeat "
+        "across a site.",
     )
     remarks: list[str] = Field(
         [], description="Pre-actions that failed, and what storing the records changed."
@@ -94,7 +96,7 @@ class RunReport(BaseModel):
     owner: str | None = Field(None, description="What the table's column `_scraped_by` holds for this node.")
     partition: date | None = None
     format: FileFormat
-    fingerprint: str = Field(description="Changes when a setting that shapes the data does.")
+    fingerprint: str = Field(description="Changes when you change a setting that affects the data.")
     baselines: dict[str, str] = Field({}, description="For recent fingerprints, the last run that published.")
     fill_baselines: dict[str, Fill] = Field(
         {},

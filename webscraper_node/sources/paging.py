@@ -305,7 +305,7 @@ def _other_columns(page: PagePosition, result: Extraction) -> Problem | None:
         if not result.records:
             return skipped("no_table", f"it says {excerpt(', '.join(result.names))!r}")
         return unexpected(
-            f"it has none of the columns of the first page, but {excerpt(', '.join(result.names))}"
+            f"it has none of the columns of the first page; it has {excerpt(', '.join(result.names))}"
         )
     return None
 

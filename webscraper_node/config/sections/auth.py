@@ -41,7 +41,7 @@ class OAuth2Auth(Settings, title="OAuth2 client credentials"):
     client_id: Secret = Field(description="The application's name at the provider.")
     client_secret: Secret = Field(description=_FROM_ENVIRONMENT)
     scope: str | None = Field(None, description="The scopes to ask for, with spaces between them.")
-    audience: str | None = Field(None, description="For providers that ask which API is meant.")
+    audience: str | None = Field(None, description="Which API the token is for. Only some providers need it.")
     client_auth: Literal["header", "body"] = Field(
         "header", title="Client authentication", description="Where the provider wants the id and the secret."
     )

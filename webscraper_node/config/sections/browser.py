@@ -14,16 +14,17 @@ class Browser(Settings, title="Browser"):
     render: Annotated[Render, SHAPES_DATA] = Field(
         "never",
         title="Render pages",
-        description="Run pages' scripts in Chromium. `auto` does so for those that arrive as an empty shell.",
+        description="Run pages' scripts in Chromium. `auto` does so only for pages that are empty without "
+        "them.",
     )
     wait_for: Annotated[Selector | None, SHAPES_DATA] = Field(
-        None, description="A CSS or XPath selector that a rendered page must come to match."
+        None, description="Wait until this CSS or XPath selector matches."
     )
     scroll: Annotated[bool, SHAPES_DATA] = Field(
-        False, description="Scroll to the end for as long as that brings more."
+        False, description="Scroll to the end until no more content loads."
     )
     click: Annotated[Selector | None, SHAPES_DATA] = Field(
-        None, description='The selector of a "load more" button, clicked for as long as that brings more.'
+        None, description='The selector of a "load more" button. It is clicked until no more content loads.'
     )
     max_steps: Annotated[int, SHAPES_DATA] = Field(
         50, ge=1, le=1000, title="Most steps", description="The most scrolls or clicks on one page."
@@ -31,7 +32,7 @@ class Browser(Settings, title="Browser"):
     max_steps_ok: Annotated[bool, SHAPES_DATA] = Field(
         False,
         title="Keep a page that has more",
-        description="Keep what `max_steps` brought, instead of failing a page that has still more.",
+        description="Keep a page that still has more content after `max_steps`. Otherwise it fails.",
     )
     accept: Annotated[
         list[Literal["empty_shell", "bot_challenge", "login_wall", "unexpected_answer"]],
@@ -42,14 +43,19 @@ class Browser(Settings, title="Browser"):
         description="Which of `empty_shell`, `bot_challenge`, `login_wall` and `unexpected_answer` to read as ordinary answers, with or without a browser.",
     )
     timeout_s: float = Field(
-        30, gt=0, title="Timeout (s)", description="For a page to load, and again for each scroll or click."
+        30,
+        gt=0,
+        title="Timeout (s)",
+        description="The time for a page to load. Each scroll or click gets it again.",
     )
     concurrency: int = Field(4, ge=1, le=64, title="Pages at once", description="Pages open in the browser.")
     executable: str | None = Field(
         None, title="Chromium", description="The path of Chromium or Chrome. By default it is found on PATH."
     )
     sandbox: bool = Field(
-        True, description="Chromium's own protection, which some containers do not allow. Root never has it."
+        True,
+        description="Use Chromium's sandbox. Some containers do not allow it. It is always off for the "
+        "user root.",
     )
 
     @model_validator(mode="after")

@@ -49,7 +49,8 @@ class Column(Settings, title="Column"):
         None, title="Date format", description="Such as `DD/MM/YYYY`, or strptime's `%d/%m/%Y`."
     )
     decimal_mark: Literal[".", ","] | None = Field(
-        None, description="By default what the values, the other columns or the language show."
+        None,
+        description="By default it is inferred from the values, the other columns or the page's language.",
     )
     null_values: Annotated[list[str], BeforeValidator(_as_texts, json_schema_input_type=list[str] | str)] = (
         Field([], description="Texts that mean no value, such as `N/A`, in any letter case.")
@@ -57,7 +58,7 @@ class Column(Settings, title="Column"):
     regex: Regex | None = Field(
         None,
         title="Regular expression",
-        description="Of a text, keep only its first group, or else its whole match. No match means no value.",
+        description="Keep only the first group of this regex, or else its whole match. No match gives null.",
     )
 
     @model_serializer(mode="wrap")

@@ -35,7 +35,7 @@ class DagsterSettings(Settings, title="Dagster"):
     eager: bool = Field(False, description="Materialize whenever a dependency has been materialized.")
     retries: int = Field(0, ge=0, description="How often Dagster repeats a failed run's step.")
     shards: int = Field(
-        1, ge=1, le=1024, description="Split the run into this many steps, for the executor to spread."
+        1, ge=1, le=1024, description="Split the run into this many steps, which can run in parallel."
     )
     pool: Annotated[str, matching(r"\S+", "leave out the spaces")] | None = Field(
         None, description="A Dagster concurrency pool."
@@ -47,10 +47,10 @@ class DagsterSettings(Settings, title="Dagster"):
     io_manager_key: _Name | None = Field(
         None,
         title="IO manager key",
-        description="An IO manager of yours, which is given the published records.",
+        description="The key of your IO manager. It gets the published records.",
     )
     io_type: FrameType | None = Field(
         None,
         title="IO type",
-        description="What that IO manager is given. By default, the type that it takes.",
+        description="The type that your IO manager gets. By default, the one that it asks for.",
     )

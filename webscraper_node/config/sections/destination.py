@@ -20,9 +20,10 @@ class Table(Settings, title="SQL table"):
         str,
         matching(
             rf"(?:(?:{_IDENTIFIER})\.)?(?:{_IDENTIFIER})",
-            "write it like quotes or analytics.quotes, with double quotes around an odd name",
+            "write it like quotes or analytics.quotes, with double quotes around a name with special "
+            "characters",
         ),
-    ] = Field(description="As in SQL: `quotes` or `analytics.quotes`. It is created if need be.")
+    ] = Field(description="As in SQL: `quotes` or `analytics.quotes`. It is created if it does not exist.")
 
     def __str__(self) -> str:
         return f"{self.name} in {self.connection}"
@@ -47,11 +48,12 @@ class Destination(Settings, title="Destination"):
     format: FileFormat = Field("parquet", title="File format", description="How the records are stored.")
     mode: Literal["replace", "append", "merge", "upsert", "history"] = Field(
         "replace",
-        description="Each run replaces the dataset, adds a package to it, or brings a table in step by `key`. "
-        "`upsert` is `merge` without deleting, and `history` keeps each version of a row.",
+        description="`replace` replaces the dataset, and `append` adds to it. `merge` inserts, updates "
+        "and deletes a table's rows by `key`. `upsert` does not delete. `history` keeps each version of a "
+        "row.",
     )
     key: Words = Field(
-        [], description="The columns that tell records apart, for `merge`, `upsert` and `history`."
+        [], description="The columns that identify a record, for `merge`, `upsert` and `history`."
     )
 
     @property
@@ -63,7 +65,7 @@ class Destination(Settings, title="Destination"):
         if self.by_key and not self.table:
             raise setting_error(("mode",), f"{self.mode} is for a SQL table; set table, or use replace")
         if self.by_key and not self.key:
-            raise setting_error(("key",), "is missing; name the columns that tell records apart, such as url")
+            raise setting_error(("key",), "is missing; name the columns that identify a record, such as url")
         return self
 
     @model_validator(mode="after")

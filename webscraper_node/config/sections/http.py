@@ -39,7 +39,10 @@ class RateLimit(Settings, title="Rate limit"):
 
 class Http(Settings, title="Requests"):
     timeout_s: float = Field(
-        10, gt=0, title="Timeout (s)", description="For one whole attempt, body included; queueing aside."
+        10,
+        gt=0,
+        title="Timeout (s)",
+        description="The time for one attempt, including the body. Time in the queue does not count.",
     )
     retries: int = Field(3, ge=0, le=100, description="Attempts after the first.")
     retry_delay_ms: float = Field(
@@ -57,9 +60,9 @@ class Http(Settings, title="Requests"):
         description="Trust the operating system's certificate authorities; false needs `ca_bundle`.",
     )
     ca_bundle: str | None = Field(
-        None, title="CA bundle", description="A PEM file of further certificate authorities to trust."
+        None, title="CA bundle", description="A PEM file of more certificate authorities to trust."
     )
-    concurrency: int = Field(64, ge=1, le=1024, description="Requests at once, in all.")
+    concurrency: int = Field(64, ge=1, le=1024, description="Requests at once, to all hosts together.")
     per_host_concurrency: int = Field(
         8, ge=1, le=1024, title="Concurrency per host", description="Requests at once to one host."
     )
@@ -67,7 +70,7 @@ class Http(Settings, title="Requests"):
         25,
         ge=0,
         title="Minimum interval (ms)",
-        description="Between request starts to one host. A longer Crawl-delay wins.",
+        description="The time between two requests to one host. A longer Crawl-delay wins.",
     )
     rate_limit: RateLimit | None = Field(None, description="A quota for each host.")
     respect_robots: Annotated[bool, SHAPES_DATA] = Field(

@@ -7,7 +7,7 @@ from pydantic import Discriminator, Field, Tag
 from webscraper_node.config.base import Settings, matching, variant_tag
 from webscraper_node.config.sections.typed_urls import TypedUrls
 
-_Bucket = Annotated[str, matching(r"[^/\s]+", "give the name alone, and the rest as path")]
+_Bucket = Annotated[str, matching(r"[^/\s]+", "give only the bucket's name, and put the rest in path")]
 _COLUMN = Field(
     title="Column", description="Take only this column. For URLs, it is needed if there are several."
 )
@@ -25,7 +25,7 @@ class FromS3(Settings, title="S3"):
 
 class FromQuery(Settings, title="SQL query"):
     connection: str = Field(description="The name of a SQL connection.")
-    query: str = Field(min_length=1, description="It is run afresh at every run.")
+    query: str = Field(min_length=1, description="Every run reads it again.")
     column: Annotated[str | None, _COLUMN] = None
 
 

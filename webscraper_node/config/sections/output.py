@@ -61,7 +61,7 @@ class PageOutput(Settings):
         [], description="Wins over the included tags. A crawl still follows their links."
     )
     main_only: bool = Field(
-        False, title="Main content only", description="Drop menus, footers and other boilerplate."
+        False, title="Main content only", description="Remove menus, footers and similar parts."
     )
     keep_repeated: bool = Field(
         False,
@@ -93,7 +93,7 @@ class ProseOutput(PageOutput):
 class MarkdownOutput(ProseOutput, title="Markdown"):
     format: Annotated[Literal["markdown"], FORMAT] = "markdown"
     engine: Literal["turbohtml", "markdownify"] = Field(
-        "turbohtml", title="Markdown engine", description="The converter. turbohtml is much the faster."
+        "turbohtml", title="Markdown engine", description="The converter. turbohtml is much faster."
     )
     links: bool = Field(
         True,
@@ -144,5 +144,6 @@ class Images(Settings, title="Images"):
     formats: Annotated[list[ImageFormat], Field(min_length=1), COMMA_SEPARATED] = Field(
         ["jpeg", "jpg", "png"],
         title="Image formats",
-        description="Any of jpeg (or jpg), png, gif, webp, avif, bmp and tiff, judged by the bytes.",
+        description="Any of jpeg (or jpg), png, gif, webp, avif, bmp and tiff. The file's content "
+        "decides, not its name.",
     )

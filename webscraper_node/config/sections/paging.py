@@ -11,7 +11,7 @@ from webscraper_node.text.selectors import check_selector
 _METHOD = Field(title="Paging method", description="How the next page is found.")
 
 
-PAGING = Field(title="Paging", description="Go on from each request to its next pages.")
+PAGING = Field(title="Paging", description="Continue from each request to its next pages.")
 
 
 def require_page_placeholder(is_there: bool) -> None:
@@ -31,14 +31,16 @@ def _check_total(place: str) -> str:
 
 class AnyPaging(Settings):
     method: str
-    max_pages: int = Field(10_000, ge=1, title="Maximum pages", description="For each URL or parameter row.")
+    max_pages: int = Field(
+        10_000, ge=1, title="Maximum pages", description="The most pages for each URL or row of parameters."
+    )
     max_pages_ok: bool = Field(
         False, title="Accept the maximum", description="Reaching `max_pages` is an error unless this is true."
     )
     total: Annotated[str, AfterValidator(_check_total)] | None = Field(
         None,
         description="Where the site says how many rows there are: a JMESPath such as `meta.count`, a selector "
-        "for a page, or `header:X-Total-Count`. Paging fails unless it gave this many.",
+        "for a page, or `header:X-Total-Count`. Paging fails if it gets another number of rows.",
     )
 
     @property

@@ -13,14 +13,19 @@ class PreAction(Settings, title="Pre-action"):
     connection: str = Field(description="The name of a SQL connection.")
     sql: str | None = Field(None, title="SQL", description="One or more statements, sent as typed.")
     procedure: (
-        Annotated[str, matching(rf"{_NAME}(\.{_NAME})*", "give the name alone, and the rest as arguments")]
+        Annotated[
+            str,
+            matching(
+                rf"{_NAME}(\.{_NAME})*", "give only the procedure's name, and put the rest in arguments"
+            ),
+        ]
         | None
     ) = Field(None, title="Stored procedure", description="Its name, as in `etl.refresh_portfolio`.")
     arguments: list[str | bool | None] = Field(
-        [], description="The procedure's, in order. The database reads each as its type."
+        [], description="The procedure's arguments, in order. The database converts each to the right type."
     )
-    ignore_errors: bool = Field(False, description="Go on with the run if it fails.")
-    enabled: bool = Field(True, description="False keeps it without running it.")
+    ignore_errors: bool = Field(False, description="Continue the run if this action fails.")
+    enabled: bool = Field(True, description="Turn it off to skip this action.")
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:

@@ -20,7 +20,7 @@ def check_json_path(expression: str) -> str:
     except ValueError:
         raise ValueError(
             f"{expression!r} is not a JMESPath expression; write it like data.items, without $, "
-            "and put double quotes around a key with odd characters"
+            "and put double quotes around a key with special characters"
         ) from None
     return expression
 
@@ -50,7 +50,7 @@ Regex = Annotated[str, AfterValidator(_check_regex)]
 _WHOLE_PAGE = WHOLE_PAGE
 _ERROR = Field(
     title="Error",
-    description="A JMESPath to the API's own error, as in `errors`. An answer fails if it gives anything.",
+    description="A JMESPath to the API's own error, as in `errors`. An answer fails if it has a value there.",
 )
 
 
@@ -62,7 +62,7 @@ class TableOutput(Settings, title="Table"):
     layout: Literal["rows", "cells"] = Field(
         "rows", description="Named, typed columns, or one record for each cell."
     )
-    footers: bool = Field(False, description="Take footer rows, such as totals, too.")
+    footers: bool = Field(False, description="Also take footer rows, such as totals.")
 
     def traits(self) -> OutputTraits:
         whole_rows = "table" if parse_criteria(self.criteria).excluded else None
@@ -74,7 +74,8 @@ class PageField(Settings, title="Field"):
     css: Annotated[str | list[str], _one_or_several(check_css)] | None = Field(
         None,
         title="CSS selector",
-        description="Of a list, the first that finds a value is used. Without any selector, the row's own element is meant.",
+        description="If you give several, the first that finds a value is used. Without a selector, the "
+        "row's own element is used.",
     )
     xpath: Annotated[str | list[str], _one_or_several(check_xpath)] | None = Field(
         None, title="XPath", description="With `rows`, one that starts with `//` looks inside the row."
@@ -86,11 +87,13 @@ class PageField(Settings, title="Field"):
         None, title="Constant", description="The same text in every row.", coerce_numbers_to_str=True
     )
     attribute: str | None = Field(
-        None, description="Take this attribute instead of the text. URLs come out absolute."
+        None, description="Take this attribute instead of the text. URLs become absolute."
     )
     all: bool = Field(False, title="All matches", description="A list of every match, instead of the first.")
     regex: Regex | None = Field(
-        None, title="Regular expression", description="Keep only its first group, or else its whole match."
+        None,
+        title="Regular expression",
+        description="Keep only the first group of this regex, or else its whole match.",
     )
 
     @model_validator(mode="after")
@@ -112,7 +115,7 @@ def _from_selector_alone(value: Any) -> Any:
 class FieldsOutput(Settings, title="Fields"):
     format: Annotated[Literal["fields"], FORMAT]
     rows: Selector | None = Field(
-        None, description="A CSS or XPath selector; each match is a row. Without it, each page is."
+        None, description="A CSS or XPath selector; each match is a row. Without it, each page is one row."
     )
     fields: dict[
         str,

@@ -21,7 +21,7 @@ from webscraper_node.config.traits import SourceTraits
 
 def _check_glob(glob: str) -> str:
     if not glob.lower().startswith(("*", "http", "file:")):
-        raise ValueError(f"{glob!r} can never match, as a glob covers the whole URL; use '*{glob}'")
+        raise ValueError(f"{glob!r} can never match, because a glob must match the whole URL; use '*{glob}'")
     return glob
 
 
@@ -39,7 +39,7 @@ class ListedSource(Settings):
     method: str
     urls: Annotated[Urls, TAKES_SECRETS] = Field(
         title="URLs",
-        description="Typed URLs, a file that lists them, S3, a SQL query or another node's output.",
+        description="A list of URLs, a file that lists them, S3, a SQL query or another node's output.",
     )
     include_urls: Globs = Field(
         [], title="Include URLs", description="Request only URLs that match one of these globs."
@@ -83,7 +83,9 @@ class RecursiveSource(ListedSource, title="Recursive crawl"):
     )
     depth: int | None = Field(2, ge=0, description="The most clicks from a start page; null for no limit.")
     same_domain: bool = Field(
-        True, description="Stay on the start pages' host and port, `www.` and http/https aside."
+        True,
+        description="Stay on the start pages' host and port. `www.` and the scheme (http or https) are "
+        "ignored.",
     )
 
     def traits(self) -> SourceTraits:

@@ -52,7 +52,7 @@ class TemplateSource(Settings, title="URL template"):
         title="URL", description="Each `{name}` is filled from a row of parameters. `{{` is a brace."
     )
     parameters: Parameters | None = Field(
-        None, description="Typed rows, a file, S3, a SQL query or another node's output."
+        None, description="A list of rows, a file, S3, a SQL query or another node's output."
     )
     http_method: Literal["get", "post", "put", "patch", "delete"] = Field(
         "get", title="HTTP method", description="Only GET is retried after a timeout."
@@ -61,7 +61,9 @@ class TemplateSource(Settings, title="URL template"):
         {}, description="Their values may hold placeholders. Sent to trusted hosts only."
     )
     body: Annotated[dict[str, Any] | list[Any] | None, BeforeValidator(_as_json), TAKES_SECRETS] = Field(
-        None, title="JSON body", description="A string that is one placeholder takes the value's own type."
+        None,
+        title="JSON body",
+        description="A JSON body. A string that is only a placeholder gets the value's own type.",
     )
     form: Annotated[dict[str, str] | None, TAKES_SECRETS] = Field(
         None, description="Sent form-encoded. Its values may hold placeholders."

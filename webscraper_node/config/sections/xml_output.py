@@ -16,11 +16,15 @@ class XmlField(Settings, title="XML field"):
     xpath: XmlSelector | None = Field(
         None, title="Path", description="A name, a path such as `author/name` or `link/@href`, or any XPath."
     )
-    css: XmlSelector | None = Field(None, title="CSS selector", description="In place of a path.")
+    css: XmlSelector | None = Field(
+        None, title="CSS selector", description="A CSS selector, instead of a path."
+    )
     attribute: str | None = Field(None, description="Take this attribute instead of the text.")
     all: bool = Field(False, title="All matches", description="A list of every match, instead of the first.")
     regex: Regex | None = Field(
-        None, title="Regular expression", description="Keep only its first group, or else its whole match."
+        None,
+        title="Regular expression",
+        description="Keep only the first group of this regex, or else its whole match.",
     )
 
     @model_validator(mode="after")
@@ -44,7 +48,7 @@ class XmlOutput(Settings, title="XML"):
     )
     fields: dict[
         str, Annotated[XmlField, BeforeValidator(_from_selector_alone, json_schema_input_type=str | XmlField)]
-    ] = Field({}, description="Without any, each child and attribute of a row is a column.")
+    ] = Field({}, description="Without fields, each child and attribute of a row is a column.")
 
     def traits(self) -> OutputTraits:
         whole_rows = readings_of(self.rows, is_for_rows=True)[-1].text if self.rows else "item, entry"

@@ -20,7 +20,7 @@ from webscraper_node.model.values import Extraction, Request, Task, TaskResult, 
 from webscraper_node.sources.recursive import KEPT_PAGES, lands_first
 from webscraper_node.version import VERSION
 
-_STALE = skipped("not_reached", "this run did not get to it")
+_STALE = skipped("not_reached", "this run did not reach it")
 _REMOVED = skipped("removed", "it is no longer found")
 
 

@@ -61,7 +61,8 @@ def refuse_namesake(table: Dialect, node: str, url: str, hosts: Collection[str])
     if theirs and "" not in theirs and theirs.isdisjoint(hosts):
         raise ConfigError(
             f"name: the table has rows of {min(theirs)} from another node called {node}, which this run would "
-            f"delete. Give this node another name. If they are its own old rows, {how_to_delete(table, node)}"
+            "delete. Give this node another name. If they are this node's old rows, "
+            f"{how_to_delete(table, node)}"
         )
 
 

@@ -106,7 +106,7 @@ class SqlTable:
                 what = "the rows of earlier runs" if column in ours else f"your values in {column}"
                 raise ConfigError(
                     f"destination.mode: {self._settings.mode} would delete {what}, which {self._table} still has. "
-                    f"Put {setting} back, or name another table. If those rows may go, "
+                    f"Put {setting} back, or name another table. If you do not need those rows, "
                     + how_to_delete(table, self._node, with_unmarked)
                 )
 
@@ -354,8 +354,9 @@ def _refuse_keys_as_text(key: Sequence[str], earlier: Columns, shared: Columns) 
         old = earlier.get(name)
         if old and old.kind in ("float", "decimal", "date", "timestamp") and shared.get(name) == STRING:
             raise RunError(
-                f"destination.key: {name} has been {old}, and this run has a value that is not. As text, the keys "
-                f"in the table may no longer match. Pin columns.{name} as {old} to see that value, "
+                f"destination.key: {name} has been {old}, but this run has a value of another type. If "
+                f"the column became text, the keys in the table might no longer match. Pin columns.{name} "
+                f"as {old} to see that value, "
                 "or pin it as string and load a new table"
             )
 
