@@ -76,6 +76,25 @@ def test_a_click_on_a_price_gives_what_is_paid_in_every_row(selector):
     assert column(click(SALE, selector), "price") == ["10.50", "11.50", "12.50", "8.99"]
 
 
+def test_a_click_on_a_copy_of_the_price_gives_the_price_but_an_equal_saving_does_not():
+    twice = "<del>$20.00</del> <ins>$10.00</ins> <span class=again>Current price is: $10.00.</span>"
+    html = shop(cards(TEAS[:3]) + card("Keemun", f"{twice} <span class=off>Save $10.00</span>"))
+    assert column(click(html, ".again"), "price") == ["10.50", "11.50", "12.50", "10.00"]
+    assert click(html, ".off").fields[0].name != "price"
+
+
+def test_a_piece_of_a_price_means_the_price_but_a_word_beside_it_does_not():
+    html = shop("".join(card(tea, f"<b>{tea}</b> <i>$</i>{len(tea)}<sup>.50</sup>") for tea in TEAS))
+    for piece in ("i", "sup"):
+        assert column(click(html, piece), "price") == [f"{len(tea)}.50" for tea in TEAS]
+    assert [value for record in click(html, "b").records for value in record.values()] == TEAS
+
+
+def test_a_value_that_only_one_card_has_is_a_column_of_the_list():
+    proposal = click(shop(cards(TEAS) + card("Keemun", "$8.99 <mark>New</mark>")), "mark")
+    assert column(proposal, proposal.fields[0].name) == [None] * len(TEAS) + ["New"]
+
+
 def test_a_click_on_a_struck_out_price_gives_the_old_prices():
     assert column(click(SALE, "del"), "old_price") == [None, None, None, "20.00"]
 

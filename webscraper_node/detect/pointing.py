@@ -9,9 +9,10 @@ from turbohtml import Element
 
 from webscraper_node.detect.field_selectors import TEXT, FieldFinder
 from webscraper_node.detect.labels import label_of
+from webscraper_node.detect.list_evidence import list_confidence
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.price_fields import amount_field, paid_field, price_pin
-from webscraper_node.detect.prices import prices_in
+from webscraper_node.detect.prices import prices_in, stated_in
 from webscraper_node.detect.proposal import Proposal, ProposedField, run_proposal
 from webscraper_node.detect.ranking import Ranking, widened
 from webscraper_node.detect.reader import RowReader
@@ -28,6 +29,13 @@ _MAX_GROUPS = 12
 def repeating_rows(part: Part, ranking: Ranking | None = None) -> str | None:
     """A selector for the card, item or table row that holds the element, if others have one like it."""
     ranking = ranking or Ranking(part.page)
+    for main in ranking.readings(1):
+        # Even a value that no other card has, or one in an odd card, is of the list that `suggest` reads.
+        is_cards = 2 * sum(bool(row.link) for row in main.rows) > len(main.rows)
+        if is_cards and list_confidence(part.page, ranking, main) > 0.5:
+            selector = selector_for_rows(part.page, main.rows)
+            if any(row.holds(part) for row in part.page.rows(selector)):
+                return selector
     group = repeating_group([part], ranking)
     return selector_for_rows(part.page, ranking.completed(widened(group))) if group else None
 
@@ -154,7 +162,10 @@ def _price_like(finder: FieldFinder, part: Part, row: Part, rows: Sequence[Part]
     for at, name in enumerate(("price", "old_price") if prices else ()):
         amounts = [each[at] for each in prices]
         own = amounts[rows.index(row)]
-        is_meant = own and (own.part.holds(part) or (part.holds(own.part) and not part.headings))
+        is_meant = own and (
+            (part.holds(own.part) and not part.headings)
+            or stated_in(part, row) == {own.size}  # a piece of it, or a copy that styles hide
+        )
         if is_meant and (fit := (amount_field if at else paid_field)(finder, rows, amounts)):
             return ProposedField(name, fit.alternatives, price_pin([each.number for each in amounts if each]))
     return None

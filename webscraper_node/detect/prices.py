@@ -71,6 +71,17 @@ def prices_in(rows: Sequence[Part], is_wanted: Callable[[Part], bool] = bool) ->
     return [_chosen([each for each in found if is_wanted(each.part)]) for found in amounts]
 
 
+def stated_in(part: Part, row: Part) -> set[Decimal]:
+    """The prices that the element states, or is a piece of. A saving or a shipping cost is none."""
+    piece = re.sub(SIGN, "", part.text).strip(" .,")
+    own = (
+        each
+        for each in _signed_amounts(row) or _bare_amounts(row)
+        if part.holds(each.part) or (each.part.holds(part) and piece in each.number)
+    )
+    return {each.size for each in own if each.role != "other"}
+
+
 def _chosen(amounts: list[Amount]) -> Prices:
     amounts = [each for each in amounts if each.size] or amounts
     amounts.sort(key=lambda each: is_for_screen_readers(each.part.element))
