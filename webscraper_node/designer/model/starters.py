@@ -25,7 +25,7 @@ class Starter(NamedTuple):
 
 
 GOALS = {
-    SUGGESTED: Starter("Find the data", "auto_awesome", "Rows, text or JSON", {}),
+    SUGGESTED: Starter("Find the data", "auto_awesome", "Rows or text", {}),
     "crawl": Starter("Whole site", "account_tree", "Follow its links", {"source": {"method": "recursive"}}),
     "page": Starter("This page", "article", "As Markdown", {}),
     "sitemap": Starter("Sitemap", "map", "All that it lists", {"source": {"method": "sitemap"}}),
@@ -34,13 +34,13 @@ GOALS = {
     "files": Starter(
         "Files",
         "folder_copy",
-        "Save PDFs and more",
+        "Such as PDFs",
         {"source": {"method": "recursive", "depth": as_typed(1)}, "output": {"format": "files"}},
     ),
     "api": Starter(
         "An API",
         "data_object",
-        "JSON, by template",
+        "JSON answers",
         {"source": {"method": "template"}, "output": {"format": "json"}},
     ),
 }

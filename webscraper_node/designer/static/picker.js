@@ -70,5 +70,11 @@ const picker = {
       if (names.length) element.dataset.mark = names.join(" ");
       else delete element.dataset.mark;
     }
+    // A page opens at its rows, which may be far below its menus.
+    const first = frame?.contentDocument?.querySelector("[data-mark~=row]");
+    if (first && !frame.contentDocument.querySelector("[data-cursor]") && !frame.contentWindow.scrollY) {
+      const { top, bottom } = first.getBoundingClientRect();
+      if (bottom > frame.clientHeight) frame.contentWindow.scrollTo({ top: top - 16, behavior: "instant" });
+    }
   },
 };

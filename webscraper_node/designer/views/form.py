@@ -80,15 +80,19 @@ class Form:
                 self._widgets.get(shape.widget or "", inputs.control)(place, name)
                 self._hints(place, not is_bare)
 
-    def settings_in(self, place: Place, but: str | None = None) -> None:
-        """A group's settings, or a union's, with no title over them."""
+    def settings_in(self, place: Place, but: str | None = None, is_brief: bool = False) -> None:
+        """A group's settings, or a union's, with no title over them. If brief, those not set are folded away."""
         if place.shape.kind == "union":
             with self._frame(place):
                 self._union(place, place.shape.title, has_help=False, is_flat=True)
             return
         children = [place.child(name) for name in place.shape.fields if name != but]
         children = [child for child in children if child.dotted not in self._placed]
-        folded = [child for child in children if child.shape.options.get("folded")]
+        folded = [
+            child
+            for child in children
+            if (not child.is_set if is_brief else child.shape.options.get("folded"))
+        ]
         with box("fields"):
             for child in children:
                 if child not in folded:
@@ -150,10 +154,10 @@ class Form:
             is_path = "xpath" in place.shape.fields and is_xpath(inputs.words_in(place)[0])
             return {"xpath" if is_path else next(iter(place.shape.fields)): place.value}
 
-        def draw() -> None:
+        def draw(is_brief: bool = False) -> None:
             if isinstance(place.value, dict):
                 with box("nested"):
-                    self.settings_in(place)
+                    self.settings_in(place, is_brief=is_brief)
                 return
             with box("line"):
                 named(inputs.alternatives(place), name)
@@ -164,7 +168,7 @@ class Form:
                 )
 
         with box() as body:
-            draw()
+            draw(is_brief=bool(place.parent and place.parent.shape.kind == "map"))  # a node has many fields
         self._hints(place, has_help)
 
     def _union(self, place: Place, name: str, has_help: bool, is_flat: bool = False) -> None:

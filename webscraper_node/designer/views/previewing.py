@@ -142,7 +142,7 @@ class Previewing:
                     if failed := sum(line.outcome == "failed" for line in sample.ledger):
                         ui.label(f"{failed:,} failed").classes("pill bad")
                     if self.node and self.node.source.traits().paging and self.fetched and sample.records:
-                        _show_paging(self.fetched.second_page)
+                        self._show_paging(self.fetched.second_page)
                     if sample.caveat:
                         ui.label("A run drops more").classes("pill").tooltip(sample.caveat)
                     if estimate := sample.estimate:
@@ -151,6 +151,21 @@ class Previewing:
                             f"A run fetches {counted(estimate.urls, 'URL')}." if is_quick else str(estimate)
                         )
                         ui.label(text).classes("muted clip")
+
+    def _show_paging(self, second: LedgerLine | None) -> None:
+        async def stop_paging() -> None:
+            self._change({"source.paging": None})
+            await self.start()
+
+        if second and second.records:
+            pill(f"Page 2 gives {counted(second.records, 'record')}", "good")
+        elif second:
+            text = f"Page 2 gives nothing ({second.reason or 'no records'})"
+            pill(text, "warn").tooltip(second.detail or second.url)
+            if self._file.draft.value("source.paging.method") == "next_link":
+                button("Read only page 1", stop_paging, look="quiet")
+        else:
+            pill("No second page was found", "warn")
 
     async def _show(self, sample: Preview | None, node: Node) -> None:
         self.sample = sample or self.sample
@@ -223,14 +238,3 @@ class Previewing:
                 ),
             ):
                 button("Fetch a sample", self.start, look="primary")
-
-
-def _show_paging(second: LedgerLine | None) -> None:
-    if second and second.records:
-        pill(f"Page 2 gives {counted(second.records, 'record')}", "good")
-    elif second:
-        pill(f"Page 2 gives nothing ({second.reason or 'no records'})", "warn").tooltip(
-            second.detail or second.url
-        )
-    else:
-        pill("No second page was found", "warn")
