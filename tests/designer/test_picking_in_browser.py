@@ -100,11 +100,16 @@ def test_prices_links_and_the_pager_are_picked_on_covered_cards(page, designer, 
 
 
 def test_suggested_columns_are_renamed_dropped_and_added_beside_the_page(page, designer, site):
-    site["/"] = shop(range(1, 13))
+    site["/"] = "<header style='height: 2000px'></header>" + shop(
+        range(1, 13), "<a rel=next href=/gone>Next</a>"
+    )
     new_node(page, site.url(), "Find the data", "edited")
-    expect_records(page, 10)
+    expect(page.locator(".summary")).to_contain_text("Page 2 gives nothing (http_404)")
+    button(page, "Read only page 1").click()
+    expect(page.locator(".summary")).to_contain_text("A run fetches 1 URL")
     save(page)
     button(page, "Add a column from the page").click()
+    expect(page.frame_locator("iframe").locator("h3").first).to_be_in_viewport()
     expect_columns(page, "name", "link", "price", "old_price", "currency", "badge")
     rename(page, "price", "name")
     expect(page.get_by_role("dialog")).to_contain_text("There is a column named name already")
@@ -141,6 +146,25 @@ def test_a_product_page_gives_one_row_and_a_page_of_scripts_is_rendered(page, de
     expect_columns(page, "origin", "price")
     expect(field(page, "Rows")).to_have_value("")
     expect(page.get_by_role("group", name="Rows so far").get_by_role("cell")).to_have_text(["India", "6.50"])
+
+
+def test_a_list_that_scripts_show_and_lengthen_is_picked_by_a_text_inside_its_links(page, designer, site):
+    def items(*names):
+        return "".join(f"<li class=tea><a href=/{name}><b>{name}</b> tea</a>" for name in names)
+
+    site["/"] = (
+        f"<body style='opacity: 0; display: none'><div hidden id=S:1><ul id=teas>{items('Assam', 'Sencha', 'Oolong')}</ul>"
+        f"""<button class=more onclick="teas.innerHTML += {items("Matcha")!r}; this.remove()">Load more</button></div>"""
+        "<script>document.body.style = ''; document.getElementById('S:1').hidden = false</script>"
+    )
+    new_node(page, site.url(), "Fields", "streamed")
+    frame = page.frame_locator("iframe")
+    frame.get_by_text("Sencha").click()
+    button(page, "Add link").click()
+    expect_records(page, 3)
+    frame.get_by_text("Load more").click()
+    button(page, "Load all rows").click()
+    expect(page.get_by_role("group", name="Rows so far")).to_contain_text(site.url("/Matcha"))
 
 
 def test_the_last_of_70_tables_is_picked_and_its_columns_are_edited(page, designer, site):

@@ -102,3 +102,9 @@ def test_the_copy_holds_nothing_that_runs_or_loads():
     copy = inert_copy(page, {})
     assert "Tea" in copy
     assert "evil" not in copy
+
+
+@pytest.mark.parametrize("veil", ["hidden id=S:1", "style='display: none'"])
+def test_the_copy_shows_what_a_run_reads_though_a_script_would_show_it(veil):
+    copy = page_of(inert_copy(page_of(f"<div {veil}>" + "Tea for two. " * 100), {}))
+    assert not copy.select("[hidden], [style]")

@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from webscraper_node.detect.page import Page
 from webscraper_node.extract.html.media import parse_html
+from webscraper_node.extract.html.visibility import is_hidden
 from webscraper_node.model.values import Response
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:"
@@ -52,6 +53,10 @@ def inert_copy(page: Page, assets: Mapping[str, Response]) -> str:
                 "action",
             ):
                 del attributes[name]
+        if page.parts[number].is_shown:  # a run reads it, though it may wait for a script to show it
+            attributes.pop("hidden", None)
+            if is_hidden(element):
+                del attributes["style"]
         attributes["data-n"] = str(number)
     for element in reversed(copy.select(_ACTIVE)):
         element.decompose()

@@ -8,6 +8,7 @@ from typing import Any
 from webscraper_node.config.base import COMMA_SEPARATED, as_typed
 from webscraper_node.designer.model.draft import Draft, Settings
 from webscraper_node.designer.model.naming import first_free
+from webscraper_node.detect.more_rows import more_button
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.pointing import link_at, matches, propose_field, repeating_rows
 from webscraper_node.detect.proposal import Proposal, run_proposal
@@ -97,6 +98,13 @@ class Picks:
         if not (found and (selectors := selectors_of(found))):
             return None
         return {"source.paging": {"method": "next_link", "selector": selectors[0]}}
+
+    def loading_more_at(self, part: Part) -> Settings | None:
+        """If the element is in the button that adds rows to the list."""
+        selector = self.rows and more_button(self.page, self.rows)
+        if not (selector and any(each.holds(part) for each in matches(self.page, selector))):
+            return None
+        return {"browser.render": "always", "browser.click": selector}
 
     @cached_property
     def next_url(self) -> str | None:

@@ -2,6 +2,8 @@
 const picker = {
   style: `
     * { cursor: crosshair !important }
+    html, body { display: block !important; visibility: visible !important; opacity: 1 !important }
+    html { overflow: auto !important }
     [data-mark~=row] { outline: 2px dashed #d97706 !important; outline-offset: -1px }
     [data-mark~=kept] { outline: 2px solid #16a34a !important; outline-offset: -1px; background-color: #16a34a14 !important }
     [data-mark~=dropped] { outline: 2px solid #dc2626 !important; outline-offset: -1px; opacity: .45 !important }

@@ -57,6 +57,9 @@ class PagePicker:
                     "autofocus"
                 )
                 button("This is not the pager", lambda: self._propose(part))
+        elif loading := self._picks.loading_more_at(part):
+            with self._show_hint("This button adds rows. A browser can press it until the list is whole."):
+                button("Load all rows", lambda: self._fetch_with(loading), look="primary").props("autofocus")
         else:
             self._propose(part)
 
