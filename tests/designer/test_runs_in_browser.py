@@ -60,6 +60,7 @@ NODES = {
     "halted": "source: {method: template, url: 'SITE/{word}', parameters: {file: words.csv}}\n"
     "http: {timeout_s: 600}\n",
     "days": "source: {urls: ['SITE/{partition:%Y-%m}']}\npartitions: {every: month, start: 2025-01-01}\n",
+    "unwanted": "source: {urls: [SITE/never]}\nhttp: {timeout_s: 600}\ndagster: {retries: 2}\n",
     "keyless": "source: {urls: [SITE/]}\nhttp: {auth: {method: bearer, token: '${NOT_SET}'}}\n",
     "shop": "source: {urls: [SITE/shop]}\noutput: {format: fields, rows: li.product, fields: {name: h3, price: .price}}\n",
 }
@@ -127,6 +128,13 @@ def test_a_run_that_could_not_be_launched_says_why(designer):
     with ThreadPoolExecutor() as pool:  # Playwright has this thread's loop
         status, message = pool.submit(asyncio.run, last_state()).result()
     assert (status, message.splitlines()[-1]) == ("FAILURE", "No such code location")
+
+
+def test_a_run_is_stopped_while_it_waits_or_starts(page, designer):
+    designer.site["/never"] = Reply(delay=600)
+    open_saved(page, "unwanted")
+    pressing(page, "Run")
+    expect(pressing(page, "Stop")).to_contain_text("The run was stopped", timeout=LONG)
 
 
 def test_a_run_is_cut_off_by_ctrl_c_carried_on_stopped_and_started_afresh(page, designer):
@@ -287,12 +295,12 @@ def test_a_running_dagster_is_used_and_must_run_the_same_node(window_on, designe
         window_on(guest.origin).new_page() as page,
     ):
         page.goto(guest.start().address)
-        open_saved(page, "days")
-        expect(pressing(page, "Run")).to_contain_text(
-            "nothing arrived at this node's destination", timeout=LONG
-        )
         open_saved(page, "unknown")
         expect(pressing(page, "Run")).to_contain_text(
             "has no asset unknown. Its definitions must", timeout=LONG
+        )
+        open_saved(page, "days")
+        expect(pressing(page, "Run")).to_contain_text(
+            "nothing arrived at this node's destination", timeout=LONG
         )
     assert not (tmp_path / ".webscraper/.dagster").exists()

@@ -32,7 +32,7 @@ from webscraper_node.journal.workspace import discard_saved_work
 from webscraper_node.text.plurals import counted
 
 _RECORDS = 100
-_LOOK_S = 5
+_LOOK_S = 3
 _PROGRESS = re.compile(r"([\d,]+) of ([\d,]+) URLs")
 _STAGES = {"QUEUED": "Waiting in Dagster's queue", "STARTED": "Running in Dagster"}
 _ENDINGS = {
@@ -154,9 +154,10 @@ class Running:
         with self._body.clear(), errors_shown(self._file.readable):
             try:
                 card = _Card()
+                before = await self._last_run(node)
+                self._shown = (node.name, before and before.report)  # so that an error below stays on show
                 if not going and (going := await self._dagster.unfinished_run(node)):
                     banner("An earlier run is still going. When it has ended, press Run again.", "warn")
-                before = None if going else await self._last_run(node)
                 run_id = going or await self._dagster.launch(node, self._file.project.version(), accept)
                 state = await self._follow(run_id, card)
                 last = await self._last_run(node)
@@ -164,7 +165,9 @@ class Running:
                 self.is_busy = False
                 self._body.clear()
             self._shown = (node.name, last and last.report)
-            report = last.report if last and not (before and before.report == last.report) else None
+            report = (
+                last.report if last and (going or not (before and before.report == last.report)) else None
+            )
             if report and state.status == ("FAILURE" if report.status == "failed" else "SUCCESS"):
                 with box("stack fill"):
                     await self._show_last(node, last, run_id)
@@ -213,6 +216,7 @@ class Running:
         with box("line wrap"):
             pill(outcome_of(report), tone_of(report))
             heading(f"{counted(report.records, 'record')} in {report.seconds:.1f} s", 3).classes("nowrap")
+            ui.label(f"{report.finished_at:%d %b, %H:%M} UTC").classes("muted nowrap")
             ui.label(self._file.readable(report.table or report.location)).classes("muted mono clip grow")
             if run_id:
                 self._link(run_id)
