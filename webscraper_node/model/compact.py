@@ -139,6 +139,28 @@ class Repeated(Compact):
         return "repeated", [self.value], self._length
 
 
+class Utf8(Values):
+    """Whole pages, which go into Arrow as they are. Decoding and encoding them takes longer than writing them."""
+
+    def __init__(self, encoded: Sequence[bytes]) -> None:
+        self.encoded = encoded
+
+    def __len__(self) -> int:
+        return len(self.encoded)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Utf8(self.encoded[index]) if isinstance(index, slice) else self.encoded[index].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return map(bytes.decode, self.encoded)
+
+    def __arrow_array__(self, type: Any = None) -> Any:
+        import pyarrow as pa
+
+        offsets = pa.array(accumulate(map(len, self.encoded), initial=0), pa.int32()).buffers()[1]
+        return pa.StringArray.from_buffers(len(self), offsets, pa.py_buffer(b"".join(self.encoded)))
+
+
 def are_many(cells: int) -> bool:
     return cells >= LARGE_CELLS
 
@@ -289,7 +311,7 @@ def count_filled(column: Values, is_filled: Callable[[Any], object]) -> int:
         values = as_list(column.values)
         return sum(count for code, count in zip(codes, counts, strict=True) if is_filled(values[code]))
     if not isinstance(column, ArrowValues):
-        return sum(map(bool, map(is_filled, column)))
+        return sum(map(bool, map(is_filled, column.encoded if isinstance(column, Utf8) else column)))
     import pyarrow.compute as pc
 
     blanks = pc.sum(pc.equal(pc.binary_length(column.array), 0)).as_py() if is_text(column.array) else 0

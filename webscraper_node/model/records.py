@@ -38,8 +38,10 @@ _SEPARATOR = "\0"
 
 
 def content_hash(content: object) -> str:
-    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
-    return hashlib.sha256(text.encode()).hexdigest()
+    """Text has the same hash as its UTF-8."""
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content, ensure_ascii=False, default=str)
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
 def records_of(batch: Batch) -> list[Record]:
@@ -89,6 +91,22 @@ class ByColumn(Sequence[Record]):
         return dict([*map(items.__getitem__, record[LAYOUT]), *items[list(record).index(LAYOUT) + 1 :]])
 
 
+class EncodedPage(Sequence[Record]):
+    """One record, whose `content` stays in UTF-8 until it is read."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+
+    def __len__(self) -> int:
+        return 1
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(iter(self))[index]
+
+    def __iter__(self) -> Iterator[Record]:
+        yield self.record | {"content": self.record["content"].decode()}
+
+
 class Packed(Sequence[Record]):
     """Records pickled where they were made, so that the main process stores them without decoding them."""
 
@@ -132,6 +150,8 @@ def packed(records: Sequence[Record]) -> Packed:
                 name: stored(v) if isinstance(v, Compact) else _joined(as_list(v))
                 for name, v in records.batch.items()
             }
+        case EncodedPage():
+            plain = (records.record,)
         case _:
             plain = list(records)
     return Packed(b"".join(pickled(plain)), len(records))
@@ -150,9 +170,7 @@ def unpacked(plain: Any) -> Sequence[Record]:
         return ByColumn(
             {name: v.split(_SEPARATOR) if isinstance(v, str) else restored(v) for name, v in plain.items()}
         )
-    if isinstance(plain, tuple):  # state version 2 has a page with its content in UTF-8
-        return [plain[0] | {"content": plain[0]["content"].decode()}]
-    return list(plain)
+    return EncodedPage(plain[0]) if isinstance(plain, tuple) else list(plain)
 
 
 def _joined(values: list[Any]) -> list[Any] | str:

@@ -9,12 +9,24 @@ from typing import IO, Any, NamedTuple
 
 from webscraper_node.columns.schema import check_width
 from webscraper_node.model.column_types import Columns
-from webscraper_node.model.compact import Repeated, Values, counting
-from webscraper_node.model.records import NOTATION, Batch, ByColumn, Notation, Record, batch_of, is_compact
+from webscraper_node.model.compact import Repeated, Utf8, Values, counting
+from webscraper_node.model.records import (
+    NOTATION,
+    Batch,
+    ByColumn,
+    EncodedPage,
+    Notation,
+    Record,
+    batch_of,
+    is_compact,
+)
 from webscraper_node.model.values import ResponseRecords
 
 _BATCH_BYTES = 8 << 20
 _RECORD_BYTES = 50  # what even an empty record costs
+_RESPONSE_BYTES = (
+    2000  # and the objects that hold a response's records, which share nothing with the next one's
+)
 
 
 class Untyped(NamedTuple):
@@ -43,7 +55,7 @@ class Batcher:
                 group, numbers, size = [], [], 0
             numbers.append(range(rows_before, rows_before := rows_before + len(response.records)))
             group.append(response)
-            size += response.size + _RECORD_BYTES * len(response.records)
+            size += response.size + _RESPONSE_BYTES + _RECORD_BYTES * len(response.records)
             if size > _BATCH_BYTES or is_large:
                 yield self._joined(group, numbers)
                 group, numbers, size = [], [], 0
@@ -85,6 +97,9 @@ def _is_large(response: ResponseRecords) -> bool:
 
 
 def _concatenated(parts: list[Sequence[Record]]) -> Batch:
+    if len(pages := [part.record for part in parts if isinstance(part, EncodedPage)]) == len(parts):
+        batch = batch_of(pages)
+        return batch | {"content": Utf8(batch["content"])}
     runs: list[Sequence[Record]] = []
     for kind, alike in groupby(parts, type):
         members = list(alike)

@@ -30,7 +30,7 @@ from webscraper_node.extract.pages.pdf.reading import is_pdf, read_pdf, reject_p
 from webscraper_node.extract.pages.tag_filters import apply_filters
 from webscraper_node.extract.rows.records import hash_of
 from webscraper_node.model.column_types import INTEGER, STRING, TIMESTAMP, Columns, list_of, struct_of
-from webscraper_node.model.records import content_hash
+from webscraper_node.model.records import EncodedPage, content_hash
 from webscraper_node.model.values import Extraction, Problem, Response, Task, failed
 
 if TYPE_CHECKING:  # a worker starts without Pydantic
@@ -108,15 +108,16 @@ class PageExtractor:
         if isinstance(page, Problem):
             return page
         is_text = isinstance(page.content, str)
+        content = page.content.encode() if is_text else page.content
         record = {
             "url": task.request.url,
             "final_url": response.final_url,
             "status": response.status,
             "title": page.title,
-            "content": page.content,
+            "content": content,
             "content_type": response.media_type or None,
             "fetched_at": response.fetched_at,
-            "content_hash": content_hash(page.content),
+            "content_hash": content_hash(content),
         }
         if self.with_metadata:
             record |= (page.metadata or Metadata())._asdict()
@@ -135,8 +136,9 @@ class PageExtractor:
         )
         text_hash = hash_of(" ".join([page.wording, *images])) if says_something else None
         aliases = aliases_of(response, page.likeness, text_hash) if self.with_links else [response.final_url]
+        records = EncodedPage(record) if is_text else [record]
         return Extraction(
-            [record], page.links, list(images), aliases=aliases, text_hash=text_hash, note=page.note
+            records, page.links, list(images), aliases=aliases, text_hash=text_hash, note=page.note
         )
 
     def _read(self, response: Response) -> _Page | Problem:
