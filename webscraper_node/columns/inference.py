@@ -243,9 +243,7 @@ class TypeEvidence:
         if not self._is_written_out:
             return None
         if self._version and self._stray is None:
-            return (
-                f"{self._version!r} may be a version, whose last zero matters; pin a number type if it is not"
-            )
+            return f"{self._version!r} may be a version, so its last zero is kept; pin a number type if it is a number"
         if self._is_code and YEAR_AND_MONTH in self._codes:
             return f"{self._sample[0]!r} may be a year and a month; pin a number type if it is not"
         if self._is_code and IP_ADDRESS in self._codes:

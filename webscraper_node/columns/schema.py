@@ -36,7 +36,7 @@ def unchanged(name: str, found: ColumnType | None) -> ColumnType | None:
 def check_width(names: Collection[str]) -> None:
     if len(names) > MAX_COLUMNS:
         raise RunError(
-            f"the records have over {MAX_COLUMNS:,} different columns; pick the rows more narrowly"
+            f"the records have over {MAX_COLUMNS:,} different columns; select less data in `output`"
         )
 
 
@@ -221,12 +221,12 @@ class Schema:
             misfits = (excerpt(shown) for shown, value in distinct.items() if not all_fit(fit, [value]))
             first, *others = islice(misfits, _MISFITS_SHOWN)
             advice = reading.ambiguity or (
-                f"in columns.{name}, list what means no value in null_values, "
-                "pick a part of the text with regex, or change the type"
+                f"in columns.{name}, add it to null_values if it means no value, take a part of the text "
+                "with regex, or change the type"
             )
             raise RunError(
                 f"{urls[at]}: column {name} holds {first}, which does not fit {self.columns[name]}; {advice}"
-                + (f". Nor do these fit: {', '.join(others)}" if others else "")
+                + (f". These do not fit either: {', '.join(others)}" if others else "")
             ) from None
 
 
@@ -254,7 +254,7 @@ def _as_pinned(pin: Column, values: Values) -> Values:
     except TimeoutError:
         raise RunError(
             f"columns: the regex {pin.regex} took over {_REGEX_S:g} s on {excerpt(value)!r}; "
-            "make it backtrack less"
+            "use a simpler regex"
         ) from None
     return picked
 

@@ -112,7 +112,7 @@ class Inflater:
 
     def finish(self) -> None:
         if not (self._stream and self._stream.eof):
-            raise zlib.error("the compressed data is cut short")
+            raise zlib.error("the compressed data is incomplete")
 
     def _has_a_stream(self) -> bool:
         if self._stream and not self._stream.eof:

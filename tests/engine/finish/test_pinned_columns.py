@@ -38,8 +38,8 @@ def priced(project, site, prices, **columns):
 def test_the_values_that_do_not_fit_are_named_together(project, site):
     with pytest.raises(RunError) as caught:
         priced(project, site, ["$1", "Call", "$2", "Call", "$3*", "$4", "Free", "$5"], Price="decimal")
-    assert "holds 'Call', which does not fit decimal; in columns.Price, list" in str(caught.value)
-    assert str(caught.value).endswith("Nor do these fit: '$3*', 'Free'")
+    assert "holds 'Call', which does not fit decimal; in columns.Price, add" in str(caught.value)
+    assert str(caught.value).endswith("These do not fit either: '$3*', 'Free'")
 
 
 @pytest.mark.parametrize("type_", ["float", None])

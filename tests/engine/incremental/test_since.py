@@ -149,7 +149,7 @@ def test_each_request_has_its_own_mark_and_none_moves_after_a_failure(api, sqlit
     settings = {"shops": "ab", "destination": {"key": "shop, id"}}
     api(row(1, 2, shop="a"), row(1, 9, shop="b"), **settings)
     api.is_down = lambda query: query["shop"] == "b"
-    assert "stays where it was" in api(row(2, 3, shop="a"), **settings).warnings()[0]
+    assert "did not move" in api(row(2, 3, shop="a"), **settings).warnings()[0]
     api.is_down = lambda query: False
     api(row(1, 2, shop="c"), **settings | {"shops": "abc"})
     assert sorted(api.asked) == ["2026-01-01", at(2), at(9)]

@@ -120,7 +120,7 @@ class SinceMarks(Step):
         if marks.by_request and not any(used.values()) and report.records:
             self._remarks.append(f"the requests are new, so they began at {self._since.start}")
         if not is_complete:
-            self._remarks.append("source.since stays where it was, as the run is not complete")
+            self._remarks.append("source.since did not move, because the run is not complete")
         elif marks.by_request == self.earlier.by_request:
             used = {name: self._moved(each) or used[name] for name, each in self._progress.items()}
         if self._future is not None:

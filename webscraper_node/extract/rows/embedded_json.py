@@ -67,7 +67,7 @@ def json_in(text: str) -> Any:
             if value or name not in assigned:
                 assigned[name] = value
     if not assigned:
-        raise ValueError("it is not JSON, and assigns none to a name")
+        raise ValueError("it is not JSON, and does not assign JSON to a variable")
     return assigned
 
 

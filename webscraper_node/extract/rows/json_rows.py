@@ -102,7 +102,7 @@ class JsonExtractor:
             document = read_json(response)
         except ValueError as error:
             sent_as = excerpt(response.media_type or "such")
-            return failed("bad_json", f"not JSON, though sent as {sent_as}: {error}")
+            return failed("bad_json", f"not JSON, although it was sent as {sent_as}: {error}")
         return self.rows_of([document], task, response)
 
     def _in_pieces(self, task: Task, response: Response) -> Extraction | Problem | None:
@@ -139,7 +139,7 @@ class JsonExtractor:
             return failed("bad_json", "it is nested too deeply")
         except JMESPathError as error:
             return failed(
-                "bad_json", f"output.rows or output.error does not suit this answer: {excerpt(error, 200)}"
+                "bad_json", f"output.rows or output.error does not work on this answer: {excerpt(error, 200)}"
             )
         if problem and not (problem.says_missing and found == []):
             return problem

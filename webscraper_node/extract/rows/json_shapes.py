@@ -50,7 +50,9 @@ def exploded(records: list[Record], path: Path, max_bytes: int) -> Sequence[Reco
     parts = [_split(record, path) for record in records]
     repeated = sum(len(repr(parent)) * len(items) for parent, items in parts if len(items) > _MAX_GROWTH)
     if repeated > _MAX_GROWTH * max_bytes:
-        raise ShapeError("output.explode would repeat too much; leave large values out with output.rows")
+        raise ShapeError(
+            "output.explode would repeat too much data in each row; leave large values out with output.rows"
+        )
     owners = [parent for parent, items in parts for _ in items or [{}]]
     items = [item for _, items in parts for item in items or [{}]]
     return _named_columns(chain(_columns(owners, ()), _columns(items, ("_".join(path),)))) or owners

@@ -44,7 +44,7 @@ class Tab:
         if problem := await self._settling.wait(wanted=self._settings.wait_for):
             return problem
         if (lost := self._traffic.lost) and not self._settings.wait_for:
-            return lost._replace(detail=f"{lost.detail}; if it can do without, set browser.wait_for")
+            return lost._replace(detail=f"{lost.detail}; if the page works without it, set browser.wait_for")
         url = normalize(self._page.main_frame.url) or self._traffic.document.final_url
         lists = await self._soon(RecyclingLists.on(self._page)) if self._settings.scroll else None
         if problem := await self._load_more(lists):

@@ -62,7 +62,7 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("make", "reason", "words"),
     [
-        (lambda: archive({f"{n}.csv": "a,b\n" + " " * 400_000 for n in range(3)}), "too_large", "expands"),
+        (lambda: archive({f"{n}.csv": "a,b\n" + " " * 400_000 for n in range(3)}), "too_large", "larger"),
         (lambda: archive({f"{n}.png": "" for n in range(10_001)}), "too_large", "10,000 members"),
         (lambda: nested(3), "too_large", "nested"),
         (lambda: archive({"a.csv": CSV})[:-30], "bad_table", "archive"),

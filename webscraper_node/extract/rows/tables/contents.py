@@ -91,7 +91,7 @@ def _tables_of_file(
     if _is_page(response, start):
         yield from html_tables(parse_html(response)) if may_be_a_page else ()
     elif "\0" in start:
-        raise BadTable("it is not a spreadsheet, and it holds NUL bytes, which text does not")
+        raise BadTable("it is not a spreadsheet, and it is not text, because it holds NUL bytes")
     elif start.strip() and not _JSON.match(start):
         yield lambda limit: _delimited(response)
 
@@ -126,5 +126,5 @@ def problem_of(error: Exception) -> Problem:
     if isinstance(error, NotRead):
         return error.problem
     if isinstance(error, TooLarge):
-        return failed("too_large", "the file expands far past http.max_response_mb")
+        return failed("too_large", "the unpacked file is much larger than http.max_response_mb")
     return failed("too_large" if isinstance(error, TableTooLarge) else "bad_table", str(error))

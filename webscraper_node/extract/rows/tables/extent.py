@@ -21,7 +21,7 @@ class SheetTooLarge(TableTooLarge):
         height, width = self.args
         return (
             f"a sheet reaches to row {height:,} and column {width:,}, which makes over {MAX_CELLS:,} cells; "
-            "look for a stray cell far from the data"
+            "look for a filled cell far from the data"
         )
 
 
