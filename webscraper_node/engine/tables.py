@@ -21,6 +21,8 @@ from webscraper_node.extract.rows.tables.listing import TableLister
 from webscraper_node.extract.rows.tables.table import as_text
 from webscraper_node.journal.reader import JournalReader
 from webscraper_node.model.column_types import STRING, Columns
+from webscraper_node.model.compact import Repeated, restored
+from webscraper_node.text.secrets import Secrets
 
 
 @dataclass(frozen=True)
@@ -68,23 +70,33 @@ def list_tables(
         reader = JournalReader(journal)
         for page in reader.records():
             return PageTables(
-                page.url, [_candidate(table, first_rows) for table in page.records[0]["tables"]]
+                page.url,
+                [
+                    _candidate(table, first_rows, journal.results.secrets)
+                    for table in page.records[0]["tables"]
+                ],
             )
         reasons = map(str, reasons_of(reader.reason_counts())[:3])
         raise RunError("\n".join(["No tables could be listed.", *reasons]))
 
 
-def _candidate(listed: list[Any], first_rows: int) -> Candidate:
-    number, title, criteria, is_layout, names, rows, notation = listed
+def _candidate(listed: list[Any], first_rows: int, secrets: Secrets) -> Candidate:
+    number, title, criteria, is_layout, names, sent, notation = listed
+    cells = list(map(restored, sent))
+    height = len(cells[0])
     origin = Origin("", notation)
     evidence = {name: TypeEvidence("text") for name in names}
-    for position, (name, each) in enumerate(evidence.items()):
-        values = [row[position] for row in rows]
+    for (name, each), values in zip(evidence.items(), cells, strict=True):
         each.add(values, origin)
-        each.find_versions(name, values, [""] * len(values))
+        each.find_versions(name, values, Repeated("", height))
     settle((place for name, each in evidence.items() for place in each.places(name, None, None)), {})
     columns = {name: each.type() for name, each in evidence.items()}
-    notes = {n: doubt for n, each in evidence.items() if columns[n] == STRING and (doubt := each.doubt())}
+    notes = {
+        n: secrets.mask_message(doubt)
+        for n, each in evidence.items()
+        if columns[n] == STRING and (doubt := each.doubt())
+    }
     spellings = {name: each.spelling(origin) for name, each in evidence.items()}
-    shown = [list(map(as_text, row)) for row in rows[:first_rows]]
-    return Candidate(number, title, criteria, is_layout, len(rows), columns, notes, shown, spellings)
+    rows = zip(*(secrets.mask(list(values[:first_rows])) for values in cells), strict=True)
+    shown = [list(map(as_text, row)) for row in rows]
+    return Candidate(number, title, criteria, is_layout, height, columns, notes, shown, spellings)

@@ -2,8 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -16,6 +15,7 @@ from webscraper_node.engine.cells import CELLS, Unavailable, read_cells
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
 from webscraper_node.fetch.policy.pacing import History
 from webscraper_node.model.column_types import ColumnType
+from webscraper_node.model.compact import ArrowValues, Values, runs
 from webscraper_node.sql.arguments import check_shared_settings, translate
 from webscraper_node.text.excerpts import excerpt
 
@@ -88,7 +88,7 @@ class Functions:
 
         def called(arguments: Any) -> Any:
             try:
-                return function(*(column.to_pylist() for column in arguments.flatten()))
+                return function(*map(ArrowValues, arguments.flatten()))
             except WebScraperError as error:
                 self.last_error = error
                 raise error.with_traceback(None) from None
@@ -104,7 +104,7 @@ class Functions:
         )
         return name
 
-    def _tables(self, *arguments: list[Any]) -> Any:
+    def _tables(self, *arguments: ArrowValues) -> Any:
         calls = list(zip(*arguments, strict=True))
         with self._one_call_at_a_time:
             found = {call: self._table(*call) for call in dict.fromkeys(calls)}
@@ -132,7 +132,7 @@ def _reader(kind: str) -> Callable[..., Any]:
     """Reads texts as a pinned column does. Unlike CAST, it never rounds 12.5 to a whole number."""
     type_, name = ColumnType(kind), reader_name(kind)
 
-    def read(texts: list[str | None], spelling: Spelling) -> Sequence[Any]:
+    def read(texts: Values, spelling: Spelling) -> Values:
         if spelling.decimal_mark not in (".", ","):
             raise ConfigError(f"{name}: {spelling.decimal_mark!r} is not a decimal mark; use '.' or ','")
         fit = column_fitter(type_, spelling)
@@ -146,10 +146,13 @@ def _reader(kind: str) -> Callable[..., Any]:
                 f"{advice}leave it out with nullif"
             ) from None
 
-    def read_all(texts: list[str | None], marks: list[str], day_first: list[bool | None]) -> Any:
+    def read_all(texts: ArrowValues, marks: ArrowValues, day_first: ArrowValues) -> Any:
+        texts = ArrowValues(texts.array.cast(pa.string()))
+        if len(marks.array.unique()) == len(day_first.array.unique()) == 1:
+            return pa.array(read(texts, Spelling(marks[0], day_first[0])), arrow_type(type_))
         values: list[Any] = []
-        for options, run in groupby(zip(marks, day_first, strict=True)):  # usually they are constants
-            values += read(texts[len(values) : len(values) + len(list(run))], Spelling(*options))
+        for options, count in runs(list(zip(marks, day_first, strict=True))):
+            values += read(list(texts[len(values) : len(values) + count]), Spelling(*options))
         return pa.array(values, arrow_type(type_))
 
     return read_all

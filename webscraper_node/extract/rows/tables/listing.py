@@ -14,9 +14,11 @@ from webscraper_node.extract.rows.tables.archive import is_named
 from webscraper_node.extract.rows.tables.candidates import Picked, describe, names_to_match, pick
 from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, reject_table_early, tables_of
 from webscraper_node.extract.rows.tables.roles.arranging import arranged
+from webscraper_node.extract.rows.tables.rows import column_of
 from webscraper_node.extract.rows.tables.table import FoundTable
 from webscraper_node.extract.rows.tables.tidying import tidied
 from webscraper_node.model.column_types import Columns
+from webscraper_node.model.compact import ArrowValues, Values, compacted, stored
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.criteria import is_plain_value, parse_criteria, squashed
 
@@ -62,10 +64,16 @@ class TableLister:
                 return contents
             if contents.names:
                 names, rows, _ = contents
+                columns = [_sent(column_of(rows, at)) for at in range(len(names))]
                 listed.append(
-                    [number, table.title, terms, table.is_layout, names, list(rows), table.raw.notation]
+                    [number, table.title, terms, table.is_layout, names, columns, table.raw.notation]
                 )
         return Extraction([{"tables": listed}])
+
+
+def _sent(column: Values) -> object:
+    """Secrets are not masked in a large column, so its reader has to mask what it shows."""
+    return stored(compacted(column.array)) if isinstance(column, ArrowValues) else column
 
 
 def stable_criteria(tables: Sequence[FoundTable]) -> Iterator[str]:
