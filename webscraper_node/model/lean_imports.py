@@ -1,5 +1,6 @@
 """Libraries import others when they can, which takes longer than a small run."""
 
+import os
 import sys
 
 _may_trim_arrow = False
@@ -29,10 +30,22 @@ def allow_trimming_arrow() -> None:
     _may_trim_arrow = True
 
 
+def without_huge_pages() -> None:
+    """Arrow's allocator reads this as it loads. Clearing huge pages takes longer than a short run gains by them."""
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+
+
+def release_arrow_memory() -> None:
+    """What Arrow has freed is of no use to Python until then."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+
+
 def load_arrow() -> None:
     """pyarrow looks for numpy and pandas once. Other libraries can still import them afterwards."""
     if not _may_trim_arrow or "pyarrow" in sys.modules:
         return
+    without_huge_pages()
     sys.meta_path.insert(0, finder := WithoutModules("numpy", "pandas"))
     try:
         import pyarrow.compute

@@ -19,12 +19,13 @@ from webscraper_node.model.compact import (
     in_arrow,
     is_text,
     text_bytes,
+    without_repeats,
 )
 from webscraper_node.model.lean_imports import load_arrow
 from webscraper_node.model.records import ByColumn, batch_of
 from webscraper_node.model.values import Extraction, Response, Task
 
-_THREADS = 4
+_MAX_THREADS = 3
 _ROWS_AT_ONCE = 1 << 14
 _MAX_BYTES = 900 << 20  # the journal holds an answer's records as one value, and SQLite's end at 1 GB
 
@@ -34,14 +35,21 @@ class TooManyBytes(TableTooLarge):
         return f"its rows take over {_MAX_BYTES >> 20} MB; fetch the data in several parts"
 
 
+def arrow_threads() -> ThreadPoolExecutor:
+    """Kernels let other threads run. Each thread keeps memory of its own, so there are few."""
+    import pyarrow as pa
+
+    return ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS))
+
+
 def large_extraction(columns: dict[str, Values], task: Task, response: Response) -> Extraction:
     """There is at least one row."""
-    with ThreadPoolExecutor(_THREADS) as threads:
+    with arrow_threads() as threads:
         batch = dict(zip(columns, threads.map(_compacted, columns.values()), strict=True))
     _check_size(batch.values())
     records = stamped(batch, len(next(iter(batch.values()))), task, response)
-    own = batch_of(ByColumn(columns))
-    has_values = any(value not in (None, []) for column in own.values() for value in column)
+    own = batch_of(ByColumn(batch))
+    has_values = any(value not in (None, []) for column in own.values() for value in without_repeats(column))
     return Extraction(
         records, text_hash=_hash(list(own.values()), task) if has_values else None, names=list(own)
     )
@@ -108,8 +116,8 @@ def _hash(columns: list[Values], task: Task) -> int:
     """A page is compared with the saved ones of its chain, so it is hashed as a small one is, which is slow."""
     if task.page:
         return hash_of_parts(_spelled(map(list, zip(*columns, strict=True))))
-    with ThreadPoolExecutor(_THREADS) as threads:
-        return hash_of(repr(list(threads.map(_digest, columns))))
+    with arrow_threads() as threads:
+        return hash_of(repr([len(columns[0]), *threads.map(_digest, columns)]))
 
 
 def _spelled(rows: Iterator[list[Any]]) -> Iterator[str]:
@@ -123,7 +131,10 @@ def _digest(column: Sequence[Any]) -> bytes:
     """It does not depend on where the chunks end."""
     import pyarrow.compute as pc
 
+    if isinstance(column, Coded):
+        return _digest(column.values) + _digest(ArrowValues(column.codes))
     if not isinstance(column, ArrowValues):
+        column = without_repeats(column)
         return hashlib.sha256(repr(column).encode(errors="replace")).digest()
     texts, numbers = hashlib.sha256(), hashlib.sha256()
     for chunk in filter(len, column.chunks):

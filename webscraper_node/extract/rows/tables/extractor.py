@@ -18,7 +18,8 @@ from webscraper_node.extract.rows.tables.rows import ArrowRows, Rows, is_empty_a
 from webscraper_node.extract.rows.tables.table import FoundTable, Reader, as_text
 from webscraper_node.extract.rows.tables.tidying import tidied
 from webscraper_node.model.column_types import INTEGER, STRING, Columns
-from webscraper_node.model.compact import ArrowValues, as_list
+from webscraper_node.model.compact import ArrowValues, as_list, is_large
+from webscraper_node.model.lean_imports import release_arrow_memory
 from webscraper_node.model.records import Batch, ByColumn
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.criteria import Criteria, parse_criteria
@@ -71,6 +72,8 @@ class TableExtractor:
             result = (self._all if self.criteria.takes_all else self._first)(readers, task, response)
         except UNREADABLE as error:
             return problem_of(error)
+        if is_large(response.body):
+            release_arrow_memory()
         members = excerpt(", ".join(left_out), 300)
         if isinstance(result, list):
             unread = f"; output.criteria does not pick these members: {members}" if members else ""

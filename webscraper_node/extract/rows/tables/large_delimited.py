@@ -8,7 +8,6 @@ import re
 from array import array
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import compress, islice
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from webscraper_node.extract.html.grid import MAX_CELLS, TableTooLarge, check_blowup
+from webscraper_node.extract.rows.large_records import arrow_threads
 from webscraper_node.extract.rows.tables.rows import ArrowRows, Row, as_one_text, true_positions
 from webscraper_node.extract.rows.tables.table import RawTable, file_table, normalized
 from webscraper_node.model.compact import ArrowValues
@@ -28,7 +28,6 @@ _EDGE_SHARE = 128  # titles and notes stand at the ends, so the pieces there are
 _LINES_IN_A_CELL = 1000
 _CELLS_AT_ONCE = 100_000
 _FEW_COLUMNS = 16
-_THREADS = 4
 _LINE_END = re.compile(rb"\r\n?|\n")
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # what `str.strip` takes
 _NULL = pa.scalar(None, pa.string())
@@ -73,7 +72,7 @@ def table_of_pieces(
         for piece, part in zip(spans, threads.map(by_arrow, spans), strict=True):
             yield from [part] if part else _parts_of(read(text_of(data[piece])))
 
-    spans, threads = list(pieces), ThreadPoolExecutor(min(pa.cpu_count(), _THREADS))
+    spans, threads = list(pieces), arrow_threads()
     try:
         return _table(parts(), len(data))
     finally:
