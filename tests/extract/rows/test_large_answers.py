@@ -6,7 +6,7 @@ import random
 from collections import Counter
 from datetime import UTC, datetime
 
-from tests.support.tables import archive
+from tests.support.tables import archive, extract
 from webscraper_node import RunError
 from webscraper_node.columns.arrow import arrow_batch, arrow_schema
 from webscraper_node.columns.schema import Survey
@@ -14,6 +14,7 @@ from webscraper_node.config.sections.columns import Column
 from webscraper_node.engine.finish.batching import Batcher
 from webscraper_node.engine.finish.step import AlignedCells
 from webscraper_node.engine.guards.health import FillCounter
+from webscraper_node.extract.html.grid import MAX_CELLS
 from webscraper_node.extract.rows import json_text
 from webscraper_node.extract.rows.json_rows import ApiErrors, JsonExtractor
 from webscraper_node.extract.rows.tables import large_delimited
@@ -231,3 +232,10 @@ def test_json_gives_the_same_whether_it_is_large_or_small(monkeypatch):
         extractor = JsonExtractor(path, errors, None, ("lines",) * explode, chance.random() < 0.2)
         in_arrow[compare(monkeypatch, chance, extractor, body, "json")] += 1
     assert in_arrow[True] > CASES / 2
+
+
+def test_only_the_size_of_a_csv_bounds_its_cells():
+    names = ",".join(f"q{letter}" for letter in "abcdefghijklmnopqrstuvwxy")
+    rows = MAX_CELLS // 25 + 1
+    assert len(extract(f"{names}\n" + f"{'1,' * 24}2\n" * rows).records) == rows
+    assert extract(f"{names}\n" + "1,2\n" * 600_000).reason == "too_large"  # nearly all would be padding
