@@ -8,7 +8,9 @@ from webscraper_node.designer.model.columns import ColumnEdits
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import connection_shape, node_shape
+from webscraper_node.engine.preview import preview
 from webscraper_node.errors import ConfigError
+from webscraper_node.extract.rows.records import ROW_COLUMNS
 
 SHOP = """\
 name: shop
@@ -88,6 +90,14 @@ def test_a_field_goes_with_the_last_column_that_reads_it_but_a_key_stays(tmp_pat
     )
     with pytest.raises(ConfigError, match="the destination's key"):
         edits.dropping("name")
+
+
+def test_a_field_that_is_named_as_a_column_of_the_node_keeps_its_value(tmp_path):
+    (tmp_path / "tea.html").write_text("<h2>Assam</h2>")
+    file = opened(tmp_path, "name: shop\nsource: {urls: ['file:tea.html']}\noutput: {format: fields}")
+    file.draft.set("output.fields", dict.fromkeys(ROW_COLUMNS, "h2"))
+    (record,) = preview(file.node).records
+    assert [record[f"{name}_2"] for name in ROW_COLUMNS] == ["Assam"] * 3
 
 
 def test_another_base_changes_only_what_is_inherited_and_can_be_undone(tmp_path):

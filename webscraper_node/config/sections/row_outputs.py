@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from itertools import count
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from webscraper_node.config.base import FORMAT, Settings, matching
 from webscraper_node.config.traits import WHOLE_PAGE, OutputTraits
@@ -48,6 +49,7 @@ Selector = Annotated[str, AfterValidator(check_selector)]
 Regex = Annotated[str, AfterValidator(_check_regex)]
 
 _WHOLE_PAGE = WHOLE_PAGE
+_IN_EACH_ROW = ("_url", "_row", "_fetched_at")
 _ERROR = Field(
     title="Error",
     description="A JMESPath to the API's own error, as in `errors`. An answer fails if it has a value there.",
@@ -124,6 +126,16 @@ class FieldsOutput(Settings, title="Fields"):
             BeforeValidator(_from_selector_alone, json_schema_input_type=str | list[str] | PageField),
         ],
     ] = Field(min_length=1, description="For each column, a selector or its settings.")
+
+    @field_validator("fields")
+    @classmethod
+    def _with_free_names(cls, fields: dict[str, PageField]) -> dict[str, PageField]:
+        """A field must not be lost under a column that each row gets. It takes a number, as in a table."""
+
+        def free(name: str) -> str:
+            return next(each for number in count(2) if (each := f"{name}_{number}") not in fields)
+
+        return {free(name) if name in _IN_EACH_ROW else name: field for name, field in fields.items()}
 
     @model_validator(mode="after")
     def _reads_something(self) -> Self:
