@@ -120,6 +120,7 @@ def test_suggested_columns_are_renamed_dropped_and_added_beside_the_page(page, d
         expect(button(page, f"Drop {name}")).to_have_count(0)
     button(page, "Undo").click()
     expect_columns(page, "name", "cost", "badge")
+    expect(page.get_by_role("button", name="A list of 12 rows")).to_have_attribute("aria-pressed", "true")
     click_at(page, page.frame_locator("iframe").locator("del").first)
     button(page, "Add field").click()
     expect_columns(page, "name", "cost", "badge", "old_price")

@@ -1,6 +1,7 @@
 """Above the form: the ways to read a pasted address."""
 
 from functools import partial
+from typing import Any
 
 from nicegui import run, ui
 
@@ -62,8 +63,16 @@ class Readings:
         await self._previewing.start()
 
     def _mark(self) -> None:
-        output = self._file.draft.value("output")
+        chosen = _what_is_read(self._file.draft.settings)
         for reading, choice in self._choices:
-            own = sections_of(reading.settings)
-            is_taken = own["output"] == output and own["source"] == self._file.draft.value("source")
+            is_taken = _what_is_read(sections_of(reading.settings)) == chosen
             choice.props["aria-pressed"] = "true" if is_taken else "false"
+
+
+def _what_is_read(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """A list is the same one with other columns, or without its later pages."""
+    return [
+        {key: value for key, value in section.items() if key not in ("fields", "paging")}
+        for section in (settings.get("source"), settings.get("output"))
+        if isinstance(section, dict)
+    ]
