@@ -41,8 +41,7 @@ def test_a_file_written_by_hand_keeps_its_comments_and_its_secrets(page, designe
     page.keyboard.press("Control+Enter")
     expect(page.locator(".reader")).to_contain_text("Sent ${SITE_TOKEN} and ")
     expect(tab(page, "Pick").frame_locator("iframe").locator("p")).to_contain_text("${SITE_TOKEN}")
-    field(page, "Value in Headers").last.press("End")
-    page.keyboard.type("2")  # a mask is replaced whole, or not at all
+    field(page, "Value in Headers").last.fill("***2")  # a mask is replaced whole, or not at all
     expect(tab(page, "YAML")).to_contain_text("retries: 5  # be brief")
     save(page)
     assert path.read_text() == text.replace("retries: 1", "retries: 5")
