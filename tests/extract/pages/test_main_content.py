@@ -1,6 +1,8 @@
 import pytest
+import trafilatura
 
 from tests.support.pages import ENGINES, FORMATS, SITE, content, extract, words
+from webscraper_node.extract.pages.main_content import choice
 
 PROSE = "".join(
     f"<p>On day {day} the crew sanded the hull, mixed the varnish and waited for the weather to turn dry again.</p>"
@@ -98,6 +100,15 @@ def test_each_kind_of_page_keeps_its_content_and_loses_its_frame(kind):
     markdown = content(framed(main), "turbohtml", main_only=True)
     assert [text for text in ["# Kettle", *wanted] if text not in markdown] == []
     assert [text for text in ("Department", "cookies", "newsletter", "Copyright") if text in markdown] == []
+
+
+def test_trafilatura_is_asked_only_where_the_choice_is_unsure(monkeypatch):
+    asked, real = [], trafilatura.extract
+    monkeypatch.setattr(trafilatura, "extract", lambda html: asked.append(html) or real(html))
+    sure = content(PAGE, main_only=True)
+    assert not asked
+    monkeypatch.setattr(choice, "_SURE", 2)
+    assert (content(PAGE, main_only=True), len(asked)) == (sure, 1)
 
 
 def test_a_page_of_links_keeps_them():

@@ -37,7 +37,7 @@ class Incremental:
             "settings": plan.target.fingerprint(),
             "source": plan.target.fingerprint("source"),
             "shape": plan.target.fingerprint("output", "images"),
-            "extractor": " ".join([VERSION, *map(version, ("turbohtml", "markdownify"))]),
+            "extractor": " ".join([VERSION, *map(version, ("turbohtml", "trafilatura", "markdownify"))]),
         }
         self._earlier = _earlier_state(workspace, destination)
         self._is_same = {name: self._earlier.recall(name) == note for name, note in self._notes.items()}

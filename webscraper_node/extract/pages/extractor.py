@@ -200,7 +200,7 @@ class PageExtractor:
         if subject:
             from webscraper_node.extract.pages.main_content.pruning import keep_main_content
 
-            keep_main_content(document, subject)
+            keep_main_content(document, subject, lambda: parse_html(response).html)
         if self.with_images or self.renderer.shows_links:
             choose_sources(document, resolver, self.image_formats)
         else:

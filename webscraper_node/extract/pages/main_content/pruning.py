@@ -1,5 +1,7 @@
 """Cutting a page down to its main content. What stays is our own tree, so it renders as it would in place."""
 
+from collections.abc import Callable
+
 from turbohtml import Document, Text
 
 from webscraper_node.extract.pages.main_content.choice import choose
@@ -10,12 +12,12 @@ from webscraper_node.extract.pages.main_content.subject import Subject
 from webscraper_node.extract.pages.tag_filters import cut_out
 
 
-def keep_main_content(document: Document, subject: Subject) -> None:
+def keep_main_content(document: Document, subject: Subject, as_served: Callable[[], str]) -> None:
     layout = Layout(document)
     if not layout.texts:
         return
     page = LayoutArrays(layout, subject)
-    kept = choose(page)
+    kept = choose(page, as_served)
     stays = _boxes_that_stay(page, kept)
     for box in (stays[page.parents] & ~stays).nonzero()[0].tolist():
         cut_out(layout.elements[box])
