@@ -9,6 +9,8 @@ pytestmark = pytest.mark.usefixtures("chromium")
 
 SLEEP = "const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms)), done = () => show('Late');"
 WAYS_TO_BE_LATE = {
+    "growing": "for (let n = 0; n < 14; n++) { document.body.append('.'); await sleep(200) } done()",
+    "blank": "show('Loading…'); await sleep(2700); root.innerHTML = ''; done()",
     "timers": "await sleep(400); await sleep(400); done()",
     "interval": "let n = 0; const id = setInterval(() => ++n < 2 ? show('<br>') : done(clearInterval(id)), 450)",
     "text-timer": "window.done = done; setTimeout('done()', 400)",
@@ -34,25 +36,21 @@ def test_whatever_a_script_waits_for_is_waited_for(project, site):
     site["/slow"] = site["/slow?again"] = Reply("data", delay=0.2)
     site["/worker.js"] = Reply("setTimeout(() => postMessage(0), 600)", content_type="text/javascript")
     site["/late.js"] = Reply("root.append('Late')", content_type="text/javascript")
-    urls = site.serve({f"/{way}": app(SLEEP + code, f"<p>{way}") for way, code in WAYS_TO_BE_LATE.items()})
-    found = texts(project.run(urls, output=TEXT, browser=ALWAYS))
-    assert {path[1:]: text.split() for path, text in found.items()} == {
-        way: ["Late", way] for way in WAYS_TO_BE_LATE
-    }
+    urls = site.serve(
+        {f"/{way}": app(SLEEP + code, f"<p>{way}</p>") for way, code in WAYS_TO_BE_LATE.items()}
+    )
+    urls += site.serve({"/clock": app("setInterval(() => root.textContent = Date.now(), 100)")})
+    found = texts(project.run(urls, output=TEXT, browser=ALWAYS | {"concurrency": 6}))
+    assert found.pop("/clock").isdecimal()
+    expected = {f"/{way}": ["Late", way] for way in WAYS_TO_BE_LATE}
+    expected["/growing"].append("." * 14)
+    assert {path: text.split() for path, text in found.items()} == expected
 
 
-def test_a_page_is_waited_for_while_it_grows_or_is_blank_and_fails_if_it_never_stops(project, site):
-    pages = {
-        "/grows": "for (let n = 0; n < 14; n++) { show('.'); await sleep(200) } done()",
-        "/blank": "await sleep(2800); done()",
-        "/clock": "setInterval(() => root.textContent = Date.now(), 100)",
-        "/endless": "setInterval(() => show('more '), 100)",
-    }
-    urls = site.serve({path: app(SLEEP + code) for path, code in pages.items()})
-    result = project.run(urls, output=TEXT, browser=ALWAYS | {"timeout_s": 4})
-    found = texts(result)
-    assert (found["/grows"], found["/blank"]) == ("." * 14 + "Late", "Late")
-    assert list(map(result.reason, urls)) == [None, None, None, "render_timeout"]
+def test_a_page_that_never_stops_growing_fails(project, site):
+    site["/"] = app("setInterval(() => show('more '), 50)")
+    result = project.run([site.url()], output=TEXT, browser=ALWAYS | {"timeout_s": 1})
+    assert result.reason(site.url()) == "render_timeout"
 
 
 def test_selectors_reach_into_shadow_roots(project, site):

@@ -59,7 +59,7 @@ def test_a_page_that_will_not_leave_does_not_hold_up_the_next(project, site):
         "/asks": app(
             "alert('Hello'); show(confirm('Sure?')); onbeforeunload = (event) => event.preventDefault()"
         ),
-        "/polls": app("show('Polls'); indexedDB; setInterval(() => fetch('/poll').catch(() => {}), 20)"),
+        "/polls": app("show('Polls'); setInterval(() => fetch('/poll').catch(() => {}), 20)"),
         "/stays": app("show('Stays'); indexedDB; navigation.onnavigate = (event) => event.preventDefault()"),
         "/sandbox": Reply(app("show('Ran')", "Sandbox"), headers={"Content-Security-Policy": "sandbox"}),
         "/last": app("show('Last')"),

@@ -130,22 +130,25 @@ LISTS = {
 SCROLLED = {"output": {"format": "fields", "rows": ".row", "fields": {"text": ".row"}}}
 
 
-def test_a_list_that_recycles_its_rows_gives_every_row_once_and_in_order(project, site):
+TICKER = app(
+    """let tick = 100;
+    setInterval(() => { tick++; root.innerHTML = [...'abc'].map((name) =>
+        `<p class=row style="height: 400px">${name} ${tick}`).join('') }, 200)"""
+)
+SKIPPING = app(
+    ROWS
+    + """(pane.onscroll = () => (!pane.scrollTop || pane.scrollTop > 3000)
+        && (list.innerHTML = from(pane.scrollTop, 11).map((n) => row(n)).join('')))()""",
+    PANE,
+)
+
+
+def test_a_list_that_recycles_its_rows_gives_every_row_once_and_in_order_or_fails(project, site):
     site["/api"] = json_reply([], delay=0.2)
-    urls = site.serve(LISTS)
-    result = project.run(urls, browser=ALWAYS | {"scroll": True, "concurrency": 6}, **SCROLLED)
+    ticker, skipping, *lists = urls = site.serve({"/ticker": TICKER, "/skipping": SKIPPING} | LISTS)
+    result = project.run(urls, browser=ALWAYS | {"scroll": True, "concurrency": 8}, **SCROLLED)
     expected = [f"tea {n}" if n % 40 < 25 else "sold out" for n in range(120)]
     found = {url: [row["text"] for row in result.records if row["_url"] == url] for url in urls}
-    assert found == dict.fromkeys(urls, expected)
-
-
-def test_a_ticker_is_not_such_a_list_and_one_that_skips_rows_fails(project, site):
-    ticker = """let tick = 100;
-        setInterval(() => { tick++; root.innerHTML = [...'abc'].map((name) =>
-            `<p class=row style="height: 400px">${name} ${tick}`).join('') }, 200)"""
-    skipping = """(pane.onscroll = () => (!pane.scrollTop || pane.scrollTop > 3000)
-        && (list.innerHTML = from(pane.scrollTop, 11).map((n) => row(n)).join('')))()"""
-    urls = site.serve({"/ticker": app(ticker), "/skipping": app(ROWS + skipping, PANE)})
-    result = project.run(urls, browser=ALWAYS | {"scroll": True}, **SCROLLED)
-    assert [text[0] for text in result.column("text")] == ["a", "b", "c"]
-    assert "did not show some of its rows" in result.line(urls[1])["detail"]
+    assert {url: found[url] for url in lists} == dict.fromkeys(lists, expected)
+    assert [text[0] for text in found[ticker]] == ["a", "b", "c"]  # it is not such a list
+    assert "did not show some of its rows" in result.line(skipping)["detail"]

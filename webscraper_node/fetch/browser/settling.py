@@ -99,7 +99,7 @@ class Settling:
             if not has_work and (is_still or waited_s >= _PATIENCE_S):
                 return None
             if polled - started > settings.timeout_s + traffic.paced_s * settings.concurrency:
-                is_filling = traffic.awaited or (polled - progressed < _PATIENCE_S < polled - started)
+                is_filling = traffic.awaited or polled - progressed < min(_PATIENCE_S, settings.timeout_s / 2)
                 return None if state.is_ready and (wanted or not is_filling) else self._too_slow(wanted)
             if requests_when_idle is None:
                 await asyncio.sleep(previous + _POLL_S - polled)
