@@ -72,14 +72,17 @@ class Settling:
         timers_s = _POLL_S * _QUIET_POLLS if wanted else _PATIENCE_S
         started = polled = progressed = monotonic()
         quiet_polls = most_characters = 0
-        requests_when_idle = None
+        requests_when_idle, waited_s = None, 0.0
         while True:
+            next_poll = monotonic() + _POLL_S
             state = await self._state(timers_s, wanted)
             previous, polled = polled, monotonic()
             is_same, self.size = state.size == self.size, state.size
             if not state.is_ready or state.size.characters > most_characters:
                 progressed, most_characters = polled, state.size.characters if state.is_ready else 0
-            waited_s = 0 if traffic.awaited else polled - max(traffic.last_activity, progressed)
+            is_active = traffic.awaited or max(traffic.last_activity, progressed) > previous
+            # When a poll is late, the machine is busy, and the page has not had that time either.
+            waited_s = 0 if is_active else waited_s + min(polled - previous, 2 * _POLL_S)
             # After a step that has done nothing yet, something that we cannot see may be holding it back.
             expects_more = state.is_blank or (
                 before and not traffic.requests and not self.size.exceeds(before)
@@ -90,7 +93,7 @@ class Settling:
                     return None
                 requests_when_idle, quiet_polls = traffic.seen, 0
             else:
-                is_quiet = is_same and waited_s >= polled - previous
+                is_quiet = is_same and not is_active
                 requests_when_idle, quiet_polls = None, quiet_polls + 1 if is_quiet else 0
             has_work = waited_s + max(state.next_work_s, 0) <= (
                 _BLANK_PATIENCE_S if state.is_blank else timers_s
@@ -102,8 +105,7 @@ class Settling:
                 is_filling = traffic.awaited or polled - progressed < min(_PATIENCE_S, settings.timeout_s / 2)
                 return None if state.is_ready and (wanted or not is_filling) else self._too_slow(wanted)
             if requests_when_idle is None:
-                await asyncio.sleep(previous + _POLL_S - polled)
-                polled = max(polled, min(previous + _POLL_S, monotonic()))
+                await asyncio.sleep(next_poll - monotonic())
 
     async def soon(self, call: Awaitable[T]) -> T:
         """Raises TimeoutError if a script keeps the page from answering.
