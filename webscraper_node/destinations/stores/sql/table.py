@@ -1,16 +1,11 @@
 """A table as a destination's store. Each run is one transaction, and the table itself is never replaced."""
 
-import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
-from decimal import Decimal
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from webscraper_node.columns.convert import fitter, to_json
-from webscraper_node.columns.numbers import NUMBERS
-from webscraper_node.columns.widening import shared_columns
 from webscraper_node.config.sections.destination import Destination, Table
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.connections.storage.folder import Folder
@@ -18,10 +13,11 @@ from webscraper_node.destinations.dataset import Dataset, data_file
 from webscraper_node.destinations.ledger import LEDGER, read_ledger
 from webscraper_node.destinations.report import RunReport
 from webscraper_node.destinations.stores.manifest import Manifest, refuse_other_packages
-from webscraper_node.destinations.stores.sql.dialect import FEWER_COLUMNS, Cells, Dialect, kind_of
+from webscraper_node.destinations.stores.sql.cells import cells_of, read_rows
+from webscraper_node.destinations.stores.sql.columns import column_for, fit_table, held_types, known_names
+from webscraper_node.destinations.stores.sql.dialect import Dialect
 from webscraper_node.destinations.stores.sql.duckdb import DuckDb
 from webscraper_node.destinations.stores.sql.merge import VALID_FROM, Merge
-from webscraper_node.destinations.stores.sql.names import table_names
 from webscraper_node.destinations.stores.sql.ownership import (
     OWNER,
     UNMARKED,
@@ -34,9 +30,7 @@ from webscraper_node.destinations.stores.sql.postgresql import PostgreSql
 from webscraper_node.destinations.stores.sql.sqlite import Sqlite
 from webscraper_node.destinations.stores.store import Delivery
 from webscraper_node.errors import ConfigError, RunError
-from webscraper_node.model.column_types import SCALAR_KINDS, STRING, Columns, ColumnType
-from webscraper_node.model.records import Batch
-from webscraper_node.text.excerpts import excerpt
+from webscraper_node.model.column_types import STRING, Columns
 from webscraper_node.text.sql import literal, matching, quoted
 
 if TYPE_CHECKING:
@@ -95,7 +89,7 @@ class SqlTable:
         kept = {} if self._is_partitioned else {"_package_id": "`mode: append`", "_partition": "`partitions`"}
         if mode != "history":
             kept[VALID_FROM] = "`mode: history`"
-        ours = {OWNER, *kept, *_known_names(manifest).values()}
+        ours = {OWNER, *kept, *known_names(manifest).values()}
         earlier = previous.node["destination"]["mode"] if previous else None
         if mode == "replace" and earlier in ("merge", "upsert") and not self._is_partitioned:
             kept |= {name: f"`mode: {earlier}`" for name in existing if name not in ours}
@@ -113,9 +107,9 @@ class SqlTable:
     def earlier_columns(self, previous: RunReport | None) -> Columns:
         with self._transaction() as table:
             manifest, kinds = self._checked_manifest(table), table.kinds()
-            names = _known_names(manifest)
+            names = known_names(manifest)
             names |= {name: name for name in kinds if name not in {*names, *names.values()}}
-            return _earlier(table, manifest, names)
+            return held_types(table, manifest, names)
 
     @contextmanager
     def writing(
@@ -133,7 +127,7 @@ class SqlTable:
         with self._transaction() as table:
             manifest = self._checked_manifest(table)
             self._refuse_to_drop_history(table, previous)
-            names = self._fit_table(table, manifest, delivery, report)
+            names = fit_table(table, manifest, delivery, report, self._settings)
             self._take_ownership(table, manifest, delivery, report, previous)
             shared = manifest.types
             # JSON needs no widening, and would only gain keys that the site did not send.
@@ -142,7 +136,7 @@ class SqlTable:
             versioned_at = report.started_at if self._settings.mode == "history" else None
             cells = (
                 [*part, [self._node] * len(part[0])]
-                for part in _cells(manifest.batches(delivery, types), types, is_compared=bool(versioned_at))
+                for part in cells_of(manifest.batches(delivery, types), types, is_compared=bool(versioned_at))
             )
             untyped = manifest.untyped
             scope = {OWNER: self._node}
@@ -167,7 +161,7 @@ class SqlTable:
 
     def has_rows_since(self, report: RunReport, time: datetime) -> bool:
         with self._transaction() as table:
-            existing, stamp = table.declared(), _column_for(self._manifest(), report, "fetched_at")
+            existing, stamp = table.declared(), column_for(self._manifest(), report, "fetched_at")
             conditions = [rows_of(self._node, existing)]
             if report.partition:
                 conditions.append(
@@ -197,7 +191,7 @@ class SqlTable:
 
     def dataset(self, report: RunReport, partitions: Collection[date] | None, newest_first: bool) -> Dataset:
         manifest = self._manifest()
-        columns, names = manifest.types, _known_names(manifest)
+        columns, names = manifest.types, known_names(manifest)
 
         def read() -> Iterator["pa.RecordBatch"]:
             from webscraper_node.columns.arrow import typed_batch
@@ -211,10 +205,10 @@ class SqlTable:
                 days = ", ".join([*(f"'{day}'" for day in partitions or ()), "NULL"])
                 where = rows_of(self._node, existing, self._has_unmarked_rows(manifest, report))
                 where += "" if partitions is None else f" AND _partition IN ({days})"
-                stamps = ("_package_id", VALID_FROM, _column_for(manifest, report, "fetched_at"))
+                stamps = ("_package_id", VALID_FROM, column_for(manifest, report, "fetched_at"))
                 if newest_first and (stamp := next((each for each in stamps if each in existing), None)):
                     where += f" ORDER BY {quoted(stamp)} DESC NULLS LAST"
-                rows = _select(table, {names[name]: type_ for name, type_ in present.items()}, where)
+                rows = read_rows(table, {names[name]: type_ for name, type_ in present.items()}, where)
                 while part := list(islice(rows, _READ_ROWS)):
                     yield typed_batch([dict(zip(present, row, strict=True)) for row in part], columns)
 
@@ -239,7 +233,7 @@ class SqlTable:
         if previous and has_written and previous.owner:
             return
         last = previous if previous and has_written else report
-        url, stamp = (_column_for(manifest, last, name) for name in ("url", "fetched_at"))
+        url, stamp = (column_for(manifest, last, name) for name in ("url", "fetched_at"))
         if not has_written:
             if url and (self._settings.mode != "append" or self._is_partitioned):
                 refuse_namesake(table, self._node, url, delivery.hosts())
@@ -262,67 +256,6 @@ class SqlTable:
             ledger = (line for home in homes for line in read_ledger(self._folder, home))
             mark_earlier_rows(table, self._node, url, stamp, ledger, self._mask)
 
-    def _fit_table(
-        self, table: Dialect, manifest: Manifest, delivery: Delivery, report: RunReport
-    ) -> dict[str, str]:
-        """Create the table, or add and widen columns. Gives the table's name for each column."""
-        kinds = table.kinds()
-        known = {name: stored for name, stored in _known_names(manifest).items() if stored in kinds}
-        # A column that the node now spells in another letter case goes on in its old place.
-        respelled = {name.casefold() for name in delivery.columns if name not in known}
-        known = {n: s for n, s in known.items() if n in delivery.columns or n.casefold() not in respelled}
-        names = table_names(delivery.columns, known, kinds, table)
-        # Another node may have given a column its first values.
-        manifest.untyped = [
-            name
-            for name in manifest.untyped
-            if name not in known
-            or kinds[known[name]] == kind_of(delivery.columns.get(name, manifest.types[name]))
-            or not table.has_rows(f"{quoted(known[name])} IS NOT NULL")
-        ]
-        earlier = _earlier(table, manifest, names)
-
-        def earlier_values(name: str) -> Iterator[Any]:
-            fit = fitter(earlier[name])
-            return (fit(value) for (value,) in _select(table, {names[name]: earlier[name]}))
-
-        shared = shared_columns(earlier, delivery.columns, earlier_values, delivery.values)
-        shared |= {
-            name: type_ for name, type_ in manifest.types.items() if name in known and name not in shared
-        }
-        if self._settings.by_key and (self._settings.mode == "history" or not delivery.has_all_rows):
-            _refuse_keys_as_text(delivery.roles.key, earlier, shared)
-        count = len({*kinds, OWNER, *(names[name] for name in shared)})
-        if table.MAX_COLUMNS and count > table.MAX_COLUMNS:
-            raise RunError(
-                f"destination.table: {self._table} would have {count:,} columns, and its database allows at most "
-                f"{table.MAX_COLUMNS:,}; {FEWER_COLUMNS}"
-            )
-        if not kinds:
-            table.create({names[name]: type_ for name, type_ in shared.items()})
-        for name, type_ in shared.items() if kinds else ():
-            kind = kinds.get(names[name])
-            if names[name] not in kinds:
-                table.add(names[name], type_)
-            elif name in earlier or name in manifest.untyped:
-                is_held = kind in (None, kind_of(type_)) or (kind == "number" and type_.kind in NUMBERS)
-                if not is_held:
-                    table.alter(names[name], earlier.get(name, STRING), type_)
-        users = {
-            name: type_
-            for name, type_ in shared.items()
-            if names[name] in kinds and name not in manifest.untyped
-        }
-        manifest.spellings |= delivery.spellings
-        manifest.adopt(shared, users | earlier, report)
-        manifest.table_names = {name: stored for name, stored in names.items() if name != stored}
-        report.remarks += [
-            f"{excerpt(repr(name), 80)} is the table's column {stored}"
-            for name, stored in manifest.table_names.items()
-            if stored not in kinds
-        ]
-        return names
-
     def _manifest(self) -> Manifest:
         manifest, holder = Manifest.read(self._folder), f"the table {self._table}"
         return manifest if manifest and manifest.holder == holder else Manifest(holder=holder, is_table=True)
@@ -330,7 +263,7 @@ class SqlTable:
     def _checked_manifest(self, table: Dialect) -> Manifest:
         """The commit that was to give a column its first values may have failed."""
         manifest, existing = self._manifest(), table.declared()
-        for name, stored in _known_names(manifest).items():
+        for name, stored in known_names(manifest).items():
             if (
                 name in manifest.first_filled
                 and stored in existing
@@ -346,76 +279,3 @@ class SqlTable:
             table = _DIALECTS[self._database.kind](connection, self._table)
             table.begin()
             yield table
-
-
-def _refuse_keys_as_text(key: Sequence[str], earlier: Columns, shared: Columns) -> None:
-    """The table no longer knows how the site wrote a time or a fraction, so its rows would be added again."""
-    for name in key:
-        old = earlier.get(name)
-        if old and old.kind in ("float", "decimal", "date", "timestamp") and shared.get(name) == STRING:
-            raise RunError(
-                f"destination.key: {name} has been {old}, but this run has a value of another type. If "
-                f"the column became text, the keys in the table might no longer match. Pin columns.{name} "
-                f"as {old} to see that value, "
-                "or pin it as string and load a new table"
-            )
-
-
-def _known_names(manifest: Manifest) -> dict[str, str]:
-    return {name: manifest.table_names.get(name, name) for name in manifest.columns}
-
-
-def _column_for(manifest: Manifest, report: RunReport, own: str) -> str | None:
-    """The table's name for one of the columns that every format has, which a pin may have renamed."""
-    renamed = {pin.get("from") or name: name for name, pin in report.node["columns"].items()}
-    names = (renamed.get(source, source) for source in (f"_{own}", own))
-    return next((_known_names(manifest)[name] for name in names if name in manifest.columns), None)
-
-
-def _earlier(table: Dialect, manifest: Manifest, names: dict[str, str]) -> Columns:
-    """The types that the table holds these columns in. Only the manifest knows what is inside JSON."""
-    kinds, noted, earlier = table.kinds(), manifest.types, {}
-    for name, stored in names.items():
-        kind, type_ = kinds.get(stored), noted.get(name)
-        if name in manifest.untyped:
-            continue
-        if kind in SCALAR_KINDS:
-            earlier[name] = ColumnType(kind)
-        elif type_ and ((kind == "json" and type_.fields) or (kind == "number" and type_.kind in NUMBERS)):
-            earlier[name] = type_
-    return earlier
-
-
-def _cells(batches: Iterable[Batch], types: Columns, is_compared: bool) -> Iterator[Cells]:
-    for batch in batches:
-        yield [
-            [
-                None if value is None else to_json(_canonical(value, type_) if is_compared else value)
-                for value in batch[name]
-            ]
-            if type_.fields
-            else batch[name]
-            for name, type_ in types.items()
-        ]
-
-
-def _canonical(value: Any, type_: ColumnType) -> Any:
-    """A struct has the fields of all the run's rows, in the order met, and neither is a change of this row."""
-    if value is None or not type_.fields:
-        return value
-    inner = dict(type_.fields)
-    if type_.kind == "list":
-        return [_canonical(item, inner[""]) for item in value]
-    if type_.kind == "map":
-        return {key: _canonical(value[key], inner[""]) for key in sorted(value)}
-    return {key: _canonical(value[key], inner[key]) for key in sorted(value) if value[key] is not None}
-
-
-def _select(table: Dialect, columns: Columns, where: str = "true") -> Iterator[Sequence[Any]]:
-    """JSON is read as text, as a driver would round its decimals."""
-    nested = [index for index, type_ in enumerate(columns.values()) if type_.fields]
-    selected = (f"CAST({quoted(name)} AS TEXT)" if t.fields else quoted(name) for name, t in columns.items())
-    for row in map(list, table.stream(f"SELECT {', '.join(selected)} FROM {table.name} WHERE {where}")):
-        for index in nested:
-            row[index] = row[index] and json.loads(row[index], parse_float=Decimal)
-        yield row
