@@ -4,7 +4,8 @@ Each contender runs in turn as a process of its own, with the same concurrency a
 a[href] and area[href] to the URLs on the site's host and port that end in .html, fragments aside. Times are
 for the whole process, start-up included. Exits with 1 if the page counts differ.
 
-The slow peers would take many minutes, so they crawl a smaller site, once, and we are timed on that one too.
+The slow peers take minutes, so they run only if --only names them. They crawl a smaller site, once, and we are
+timed on that one too.
 """
 
 import argparse
@@ -85,6 +86,7 @@ def main() -> None:
         metavar="MANUAL",
         help="a folder of HTML pages with an index.html (default: Debian's PostgreSQL and Python manuals)",
     )
+    parser.set_defaults(only=[name for name in (US, *PEERS, FLOOR) if name not in SLOW])
     arguments = parser.parse_args()
     fast = [name for name in arguments.only if name not in SLOW]
     slow = [name for name in arguments.only if name in SLOW]
