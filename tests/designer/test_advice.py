@@ -5,7 +5,8 @@ from tests.support.programs import ROOT
 from webscraper_node.designer.model.advice import for_the_designer
 from webscraper_node.errors import RefusedError
 
-COMMAND = re.compile(r"(?<!\S)--[a-z]{3}|(?<![\w.])webscraper [a-z]+")
+# An option that stands alone is an argument for another program, and no advice.
+COMMAND = re.compile(r"\s--[a-z]{3}|^--[a-z-]+: |(?<![\w.])webscraper [a-z]+")
 ONLY_IN_A_TERMINAL = (
     "cli/",
     "config/export/",
@@ -13,7 +14,7 @@ ONLY_IN_A_TERMINAL = (
     "designer/server.py",
     "designer/guard.py",
 )
-NO_MESSAGES = ("designer/model/advice.py", "fetch/browser/chromium.py", "errors.py")
+NO_MESSAGES = ("designer/model/advice.py", "errors.py")
 
 
 def texts_in(node):
