@@ -64,6 +64,18 @@ def not_round_at(numbers: ArrowValues, scale: float, limit: float) -> ArrowValue
     return ArrowValues(array.filter(pc.invert(pc.and_(is_round, pc.less(pc.abs(array), limit)))))
 
 
+def not_as_floats_print(texts: ArrowValues) -> ArrowValues:
+    """Without the fractions that are the shortest spelling of a float."""
+    array = texts.array
+    try:
+        printed = array.cast(pa.float64()).cast(pa.string())
+    except pa.ArrowInvalid:
+        return texts
+    return ArrowValues(
+        array.filter(pc.invert(pc.and_(pc.equal(printed, array), pc.match_substring(array, "."))))
+    )
+
+
 def blanks_as_nulls(texts: ArrowValues) -> ArrowValues:
     is_blank = pc.equal(pc.binary_length(texts.array), 0)
     if not pc.any(is_blank).as_py():

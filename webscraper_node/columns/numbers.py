@@ -1,7 +1,7 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from math import isfinite
 from typing import Any
@@ -14,6 +14,7 @@ DECIMAL_DIGITS, DECIMAL_PLACES = 38, 9
 
 _SURELY_EXACT_LENGTH = 15  # a float holds any number of this many digits
 _SURELY_EXACT = 10**_SURELY_EXACT_LENGTH
+_FIRST_JUDGED = 16
 _TO_WHOLE = 10.0**DECIMAL_PLACES
 
 
@@ -96,13 +97,23 @@ class NumberEvidence:
             if mark in joined or has_exponents:
                 self.kinds[mark].discard("integer")
             if has_exponents or any(_is_long(shape, mark) for shape in shapes):
-                self._add_long(
-                    mark, [text for text in texts if has_exponents or _is_long(text, mark)], has_exponents
-                )
+                for part in self._undecided(texts, mark):
+                    long = [text for text in part if has_exponents or _is_long(text, mark)]
+                    self._add_long(mark, long, has_exponents)
+
+    def _undecided(self, texts: Collection[str], mark: str) -> Iterator[Collection[str]]:
+        """The first of a large column may leave only floats. Then only those that a float would change matter."""
+        if not isinstance(texts, ArrowValues):
+            yield texts
+            return
+        yield texts[:_FIRST_JUDGED]
+        rest = texts[_FIRST_JUDGED:]
+        if self.kinds[mark]:
+            yield kernels.not_as_floats_print(rest) if self.kinds[mark] == {"float"} and mark == "." else rest
 
     def _add_long(self, mark: str, texts: list[str], has_exponents: bool) -> None:
         kinds = self.kinds[mark]
-        for text, bare in zip(texts, _bare(texts, mark), strict=True):
+        for text, bare in zip(texts, _bare(texts, mark) if texts else (), strict=True):
             if kinds and not (kinds == {"float"} and repr(float(bare)) == bare):  # as programs write floats
                 kinds &= _holders(Decimal(bare), mark not in text and not has_exponents)
 

@@ -73,12 +73,27 @@ class ArrowValues(Compact):
     def stored(self) -> tuple[Any, ...]:
         import pyarrow as pa
 
-        schema, sink = pa.schema({"": self.array.type}), pa.BufferOutputStream()
+        schema, sink = pa.schema({"": self.array.type}), _Parts()
         with pa.ipc.new_stream(sink, schema) as writer:  # not compressed, as secrets are looked for in it
-            for chunk in self.chunks:
-                # A copy, since a slice would be written with some of the text that was cut off it.
-                writer.write_batch(pa.record_batch([pa.concat_arrays([chunk])], schema))
-        return "arrow", PickleBuffer(memoryview(sink.getvalue()).toreadonly())
+            for chunk in filter(len, self.chunks):
+                # A slice would be written with some of the text that was cut off it.
+                is_slice = is_text(chunk) and text_bytes(chunk).size < chunk.buffers()[2].size
+                writer.write_batch(
+                    pa.record_batch([pa.concat_arrays([chunk]) if is_slice else chunk], schema)
+                )
+        return "arrow", sink.parts
+
+
+class _Parts:
+    """A file that keeps Arrow's buffers without copying them."""
+
+    closed = False
+
+    def __init__(self) -> None:
+        self.parts: list[PickleBuffer] = []
+
+    def write(self, data: Any) -> None:
+        self.parts.append(PickleBuffer(memoryview(data).toreadonly()))
 
 
 class Coded(Compact):
@@ -180,16 +195,16 @@ def restored(plain: Any) -> Values:
             return Repeated(value, length)
         case tuple(("coded", values, codes)):
             return Coded(restored(values), _array_in(codes[1]))
-        case tuple(("arrow", data)):
-            return ArrowValues(_array_in(data))
+        case tuple(("arrow", parts)):
+            return ArrowValues(_array_in(parts))
     column: Values = plain
     return column
 
 
-def _array_in(data: bytes) -> Any:
+def _array_in(parts: list[bytes]) -> Any:
     import pyarrow as pa
 
-    array = pa.ipc.open_stream(data).read_all().column(0)
+    array = pa.ipc.open_stream(b"".join(parts)).read_all().column(0)
     array.validate(full=True)  # kernels trust the offsets, and a stored file may be damaged
     return array
 

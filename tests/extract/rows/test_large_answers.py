@@ -36,6 +36,7 @@ KINDS = [
     lambda r: f"{r.randrange(1, 999)},{r.randrange(1000):03}",
     lambda r: f"3.{r.randrange(1, 13)}",
     lambda r: repr(r.random() * 10 ** r.randrange(-8, 20)),
+    lambda r: repr(r.uniform(1, 5)) + r.choice([""] * 40 + ["1"]),
     lambda r: str(2**53 + r.randrange(-9, 9)),
     lambda r: r.choice(["+5", "−7", "-0", "1 200", "1’000", "8"]),
     lambda r: r.choice(["+.5", "1.5e+3", "2E-2", "-0.0", "1,00,000.5"]),
@@ -129,7 +130,8 @@ def delimited(chance):
         lines.insert(at, odd.replace(",", separator))
     start = chance.choice(["", "", "", "\ufeff", f"sep={separator}\n", "Sales report\n\n"])
     text = start + chance.choice(["\n", "\n", "\r\n", "\r"]).join(lines) + chance.choice(["", "\n", "\n\x1a"])
-    return text.encode(chance.choice(["utf-8"] * 6 + ["utf-16", "cp1252"]), "replace")
+    data = text.encode(chance.choice(["utf-8"] * 6 + ["utf-16", "cp1252"]), "replace")
+    return data.replace(b"7", b"\xc37\xa9", 1) if chance.random() < 0.1 else data
 
 
 def json_answer(chance):

@@ -18,7 +18,7 @@ from pyarrow import csv
 from webscraper_node.extract.html.grid import MAX_CELLS, TableTooLarge, check_blowup
 from webscraper_node.extract.rows.large_records import arrow_threads
 from webscraper_node.extract.rows.tables.rows import ArrowRows, Row, as_one_text, true_positions
-from webscraper_node.extract.rows.tables.table import RawTable, file_table, normalized
+from webscraper_node.extract.rows.tables.table import RawTable, file_table, is_surely_normalized, normalized
 from webscraper_node.model.compact import ArrowValues
 from webscraper_node.model.records import MAX_COLUMNS
 
@@ -30,6 +30,7 @@ _CELLS_AT_ONCE = 100_000
 _FEW_COLUMNS = 16
 _LINE_END = re.compile(rb"\r\n?|\n")
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # what `str.strip` takes
+_ASCII = bytes(range(128))
 _NULL = pa.scalar(None, pa.string())
 
 
@@ -85,17 +86,18 @@ def table_of_rows(rows: Iterable[Row], size: int) -> RawTable:
 
 def _regular_part(piece: bytes, separator: str) -> _Part | None:
     """Its rows are equally long, and each quote opens or closes a cell, or is doubled inside one."""
-    text = text_of(piece)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    has_quotes = '"' in text
-    data = piece if piece.isascii() and b"\r" not in piece else text.encode()
+    data, rare = piece, _beyond_ascii(piece)
+    if not is_surely_normalized(rare):
+        rare = _beyond_ascii(data := text_of(piece).encode())
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    has_quotes = b'"' in data
     if data.startswith(BOM_UTF8) or (has_quotes and not _is_quoted_plainly(data, separator)):
         return None  # Arrow would drop that mark
-    first_row = re.match(r'\n*+((?:[^"\n]++|"[^"]*+")*+)', text)
-    width = re.sub(r'"[^"]*"', "", first_row[1] if first_row else "").count(separator) + 1
+    first_row = re.match(rb'\n*+((?:[^"\n]++|"[^"]*+")*+)', data)
+    width = re.sub(rb'"[^"]*"', b"", first_row[1] if first_row else b"").count(separator.encode()) + 1
     # Arrow fills out an empty line to a whole row.
-    if width > MAX_COLUMNS or (width > _FEW_COLUMNS and width * text.count("\n") > 2 * len(text)):
+    if width > MAX_COLUMNS or (width > _FEW_COLUMNS and width * data.count(b"\n") > 2 * len(data)):
         return None
     names = list(map(str, range(width)))
     try:
@@ -104,7 +106,7 @@ def _regular_part(piece: bytes, separator: str) -> _Part | None:
             csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
             csv.ConvertOptions(
-                check_utf8=False,
+                check_utf8=bool(rare),
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
@@ -112,13 +114,16 @@ def _regular_part(piece: bytes, separator: str) -> _Part | None:
         )
     except pa.ArrowInvalid:
         return None
-    spaces = "".join(
-        each for each in _SPACES if (has_quotes or each not in f"\n{separator}") and each in text
-    )
+    present = (each for each in _SPACES if (each.encode() in data if each.isascii() else each in rare))
+    spaces = "".join(each for each in present if has_quotes or each not in ("\n", separator))
     columns = [_stripped(column, spaces) if spaces else column for column in table.columns]
     if has_quotes and any(pc.any(pc.starts_with(column, '="')).as_py() for column in columns):
         return None
     return _Part(ArrowRows(columns), array("i", [width]) * len(table))
+
+
+def _beyond_ascii(data: bytes) -> str:
+    return "" if data.isascii() else data.translate(None, _ASCII).decode(errors="replace")
 
 
 def _is_quoted_plainly(data: bytes, separator: str) -> bool:

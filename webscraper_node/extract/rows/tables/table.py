@@ -175,6 +175,11 @@ def normalized(text: str) -> str:
     )
 
 
+def is_surely_normalized(characters: str) -> bool:
+    """Whether `normalized` leaves alone every text that has only these and ASCII."""
+    return "\xa0" not in characters and not _DECOMPOSED.search(f" {characters}")
+
+
 def shown(row: Row) -> str:
     return " | ".join(as_text(cell) for cell in row if cell is not None)
 
