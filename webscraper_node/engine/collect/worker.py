@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from webscraper_node.extract.extractor import Extractor
-from webscraper_node.model.lean_imports import allow_trimming_arrow
+from webscraper_node.model.compact import is_large
+from webscraper_node.model.lean_imports import allow_trimming_arrow, release_arrow_memory
 from webscraper_node.model.records import packed, pickled
 from webscraper_node.model.values import Extraction, Problem, Response, Role, Task, failed
 from webscraper_node.text.excerpts import excerpt
@@ -58,10 +59,19 @@ def serve() -> None:
         gc.freeze()
         gc.set_threshold(20_000)
         while True:
-            batch: list[tuple[Task, Response]] = receive(sys.stdin.buffer)
-            send(answers, [_extract(extractors[task.role], task, response) for task, response in batch])
+            send(answers, _answered(extractors, receive(sys.stdin.buffer)))
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)  # the run has ended, or died
+
+
+def _answered(
+    extractors: dict[Role, Extractor], batch: list[tuple[Task, Response]]
+) -> list[Extraction | Problem]:
+    """The bodies and the columns are freed before the main process takes its copy of the records."""
+    results = [_extract(extractors[task.role], task, response) for task, response in batch]
+    if any(is_large(response.body) for _, response in batch):
+        release_arrow_memory()
+    return results
 
 
 def _extract(extractor: Extractor, task: Task, response: Response) -> Extraction | Problem:
