@@ -13,6 +13,12 @@ WAYS_TO_BE_LATE = {
     "blank": "show('Loading…'); await sleep(2700); root.innerHTML = ''; done()",
     "timers": "await sleep(400); await sleep(400); done()",
     "interval": "let n = 0; const id = setInterval(() => ++n < 2 ? show('<br>') : done(clearInterval(id)), 450)",
+    "countdown": "let n = 4; const id = setInterval(() => --n || done(clearInterval(id)), 300)",
+    "retrying": "let n = 4; (function retry() { --n ? setTimeout(retry, 400) : done() })()",
+    "polling": "for (let n = 0; n < 6; n++) await fetch('/slow'); done()",
+    "frames": """const end = Date.now() + 1000;
+        (function draw() { Date.now() < end ? requestAnimationFrame(draw) : done() })()""",
+    "task": "scheduler.postTask(done, {delay: 1000})",
     "text-timer": "window.done = done; setTimeout('done()', 400)",
     "requests": "await (await fetch('/slow')).text(); await sleep(50); await fetch('/slow?again'); done()",
     "xhr": "const r = new XMLHttpRequest(); r.open('GET', '/slow'); r.onload = done; r.send()",

@@ -20,6 +20,8 @@
 
     const timers = new Set();
     const growthAtLastRun = new WeakMap();  // by callback
+    const endless = new WeakSet();  // callbacks that were still waiting to run when an earlier wait ended
+    let lastWait, lastCallbacks = [];
     let growth = 0, mostElements = 0, mostCharacters = 0;
 
     function watchTimers(ids, start, cancel, {repeats = false, hasDelay = false} = {}) {
@@ -174,14 +176,17 @@
             return isOver;
         },
         isStopped: () => isStopped,
-        // Until the next thing that may add to the page. A timer that repeats counts only while the page grows.
-        msToNextWork(elements, characters) {
+        // Until the next thing that may add to the page. `wait` differs for the load and for each step.
+        // A timer that outlasted an earlier wait counts only while the page grows, so it does not slow every step.
+        msToNextWork(wait, elements, characters) {
+            if (wait !== lastWait) for (const callback of lastCallbacks) endless.add(callback);
+            [lastWait, lastCallbacks] = [wait, [...timers].map((timer) => timer.callback)];
             const wasMoving = isMoving;
             isMoving = false;
             if (elements > mostElements || characters > mostCharacters) growth++;
             [mostElements, mostCharacters] = [Math.max(elements, mostElements), Math.max(characters, mostCharacters)];
-            if (wasMoving || busyWorkers.size) return 0;
-            const timer = msToNext(({callback}) => growthAtLastRun.get(callback) !== growth);
+            if (wasMoving || underWay || busyWorkers.size) return 0;
+            const timer = msToNext(({callback}) => !endless.has(callback) || growthAtLastRun.get(callback) !== growth);
             return Math.min(timer, ...animations().map(msLeftOf), 1e9);
         },
     };

@@ -23,7 +23,7 @@ _PATIENCE_S = 2.5  # for timers, for a page that never stops changing, and for o
 _BLANK_PATIENCE_S = 10  # for the timers of a page that has shown nothing yet
 
 _UNTIL_IDLE = "(tools, withinMs, mostMs) => tools.untilIdle(withinMs, mostMs)"
-_STATE = r"""(tools, withinMs, wanted, isXPath) => {
+_STATE = r"""(tools, wait, withinMs, wanted, isXPath) => {
     const roots = tools.shadowRoots();
     document.querySelectorAll('iframe[loading=lazy]').forEach((frame) => frame.loading = 'eager');
     const shown = [document.body?.innerText ?? '', ...roots.map((root) => root.textContent)].join('').trim();
@@ -33,7 +33,7 @@ _STATE = r"""(tools, withinMs, wanted, isXPath) => {
         !wanted || tools.find(wanted, isXPath).length > 0,
         tools.isIdle(withinMs),
         /\bloading\b[^\n]{0,30}(\.\.\.|…)|^loading$/im.test(shown),
-        tools.msToNextWork(elements, shown.length) / 1000,
+        tools.msToNextWork(wait, elements, shown.length) / 1000,
         elements,
         shown.length,
     ];
@@ -61,6 +61,7 @@ class _State(NamedTuple):
 class Settling:
     def __init__(self, page: Page, traffic: Traffic, settings: Browser) -> None:
         self.size = Size()
+        self._waits = 0
         self._page = page
         self._traffic = traffic
         self._settings = settings
@@ -68,6 +69,7 @@ class Settling:
     async def wait(self, before: Size | None = None, wanted: str | None = None) -> Problem | None:
         """Wait until the page has what it asked for, and has stopped changing. `before` is its size before a step."""
         traffic, settings = self._traffic, self._settings
+        self._waits += 1
         # What the user waits for says more than a timer does.
         timers_s = _POLL_S * _QUIET_POLLS if wanted else _PATIENCE_S
         started = polled = progressed = monotonic()
@@ -143,7 +145,7 @@ class Settling:
 
     async def _state_of(self, frame: Frame, timers_s: float, wanted: str | None) -> list[float]:
         try:
-            call = self._page.call(_STATE, timers_s * 1000, wanted, is_xpath(wanted or ""), frame=frame)
-            return list(await self.soon(call))
+            arguments = (self._waits, timers_s * 1000, wanted, is_xpath(wanted or ""))
+            return list(await self.soon(self._page.call(_STATE, *arguments, frame=frame)))
         except BrowserError:  # it is between two documents
             return [False, False, False, True, _BLANK_PATIENCE_S + 1, 0, 0]
