@@ -99,14 +99,15 @@ def show_report(report: "RunReport") -> None:
     say(f"  data    {report.dataset.location}")
     say(f"  ledger  {report.ledger}")
     say("  URLs    " + ", ".join(f"{count:,} {outcome}" for outcome, count in report.counts.items()))
-    _show_reasons(report.reasons)
+    warnings = report.warnings()
+    _show_reasons([reason for reason in report.reasons if str(reason) not in warnings])
     if report.changes:
         say("  changes " + ", ".join(f"{count:,} {change}" for change, count in report.changes.items()))
     if report.since and report.since.lowest:
         say(f"  since   {report.since.lowest}")
     if report.resumed:
         say(f"  resumed run {report.run_id}, and reused {report.reused:,} of its answers")
-    show_warnings(report.warnings())
+    show_warnings(warnings)
 
 
 def show_warnings(warnings: Iterable[str]) -> None:
