@@ -92,14 +92,17 @@ def suggest(
         from webscraper_node.cli import design
         from webscraper_node.config.files.env_file import load_env_file
         from webscraper_node.config.files.loading import parse_assignments
+        from webscraper_node.engine.design.suggest import free_name
         from webscraper_node.engine.design.suggest import suggest as suggest_node
 
         folder = write.parent if write else Path()
         load_env_file(folder)
         wanted, overrides = design.parse_examples(examples or []), parse_assignments(assignments or ())
+        others = design.other_nodes(write) if write else {}
+        overrides = {"name": free_name(urls[0], {node.name for node in others.values()}), **overrides}
         suggestion = suggest_node(urls, wanted, overrides=overrides, folder=folder)
         nodes = design.chosen_nodes(suggestion, take)
-        paths = design.write_nodes(nodes, write) if write else []
+        paths = design.write_nodes(nodes, write, others) if write else []
     design.show_suggestion(suggestion, nodes, as_json)
     for path in paths if not as_json else ():
         terminal.say(f"Saved. Next: webscraper run {shlex.quote(str(path))}")

@@ -5,8 +5,10 @@ from difflib import unified_diff
 from pathlib import Path
 
 from webscraper_node.cli import terminal
+from webscraper_node.config.files.loading import nodes_around, refuse_twins
 from webscraper_node.config.files.yaml_file import parse_yaml, read_text
 from webscraper_node.config.files.yaml_text import rewritten
+from webscraper_node.config.node import Node
 from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.engine.design.repair import Repair, with_changes
 from webscraper_node.engine.design.suggest import SuggestedNode, Suggestion
@@ -39,8 +41,20 @@ def chosen_nodes(suggestion: Suggestion, take: int) -> list[SuggestedNode]:
     return [suggestion, chosen] if chosen is suggestion.row_pages else [chosen]
 
 
-def write_nodes(nodes: list[SuggestedNode], path: Path) -> list[Path]:
-    paths = [path, path.with_stem(f"{path.stem}_pages")][: len(nodes)]
+def other_nodes(path: Path) -> dict[Path, Node]:
+    """The nodes near the files that `--write` makes."""
+    own = [each.resolve() for each in _paths_for(path)]
+    return {each: node for each, node in nodes_around(path.parent).items() if each.resolve() not in own}
+
+
+def _paths_for(path: Path) -> list[Path]:
+    return [path, path.parent / f"{path.stem}_pages{path.suffix}"]
+
+
+def write_nodes(nodes: list[SuggestedNode], path: Path, others: dict[Path, Node]) -> list[Path]:
+    paths = _paths_for(path)[: len(nodes)]
+    for each, suggested in zip(paths, nodes, strict=True):
+        refuse_twins(each, suggested.node, others)
     files = dict(zip(paths, (node.yaml for node in nodes), strict=True))
     for each, text in files.items():
         if each.exists() and not (each.is_file() and read_text(each) == text):

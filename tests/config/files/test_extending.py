@@ -192,3 +192,14 @@ def test_nodes_share_the_table_of_their_base(tmp_path, site):
     with closing(sqlite3.connect(tmp_path / "shops.db")) as db:
         rows = db.execute("SELECT _scraped_by, name FROM prices ORDER BY 1, 2").fetchall()
     assert rows == [("north", "Tea"), ("south", "Mate"), ("south", "Tea")]
+
+
+def test_a_name_means_the_nearest_node_and_never_one_of_two(tmp_path):
+    (tmp_path / "archive").mkdir()
+    for file in ("archive/old.yaml", "list.yaml"):
+        (tmp_path / file).write_text(f"name: teas\nnotes: {file}\nsource: {{urls: [http://127.0.0.1/]}}")
+    beside = load_node(tmp_path / "list.yaml")
+    assert find_node("teas", beside).notes == "list.yaml"
+    (tmp_path / "copy.yaml").write_text((tmp_path / "list.yaml").read_text())
+    with pytest.raises(ConfigError, match=r"copy\.yaml and .*list\.yaml are both named teas"):
+        find_node("teas", beside)

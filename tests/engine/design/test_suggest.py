@@ -51,6 +51,19 @@ def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
     assert (again.returncode, (tmp_path / "teas.yaml").read_text()) == (2, "name: mine")
 
 
+def test_a_written_node_never_shares_a_name_with_another(site, tmp_path):
+    def write(file, *options):
+        return webscraper("suggest", serve_shop(site), "--take", 1, "--write", file, *options, cwd=tmp_path)
+
+    (tmp_path / "mine.yaml").write_text(f"name: teas\nsource: {{urls: [{site.url()}]}}")
+    assert [write("new.yaml").returncode for _ in range(2)] == [0, 0]
+    assert load_node(tmp_path / "new.yaml").name == "teas_2"
+    assert "node: teas_2" in (tmp_path / "new_pages.yaml").read_text()
+    refused = write("third.yaml", "--set", "name=teas")
+    assert "teas is also the name of" in refused.stderr
+    assert not (tmp_path / "third.yaml").exists()
+
+
 def test_json_gives_a_node_that_runs_and_the_other_readings(site, tmp_path):
     found = json.loads(webscraper("suggest", serve_shop(site), "--json", cwd=tmp_path).stdout)
     (tmp_path / "node.yaml").write_text(json.dumps(found["node"]))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from webscraper_node.config.files.connections import CONNECTIONS_FILES, Connecti
 from webscraper_node.config.files.extending import BASE_ENDINGS, Bases
 from webscraper_node.config.files.messages import Mistake, explain
 from webscraper_node.config.files.overrides import apply_overrides
-from webscraper_node.config.files.project_folder import project_folder
+from webscraper_node.config.files.project_folder import is_project, project_folder
 from webscraper_node.config.files.python_file import FUNCTION, FunctionError
 from webscraper_node.config.files.yaml_file import YamlDocument, parse_yaml, read_text, read_yaml
 from webscraper_node.config.node import Node
@@ -124,6 +125,20 @@ def survey_project(folder: Path) -> tuple[dict[Path, Node], dict[Path, str]]:
     return nodes, mistakes
 
 
+def nodes_around(folder: Path) -> dict[Path, Node]:
+    """The sound nodes of this folder and of its project, with which a new node may not share a name."""
+    folder = folder.resolve()
+    root = project_folder(folder)
+    # A folder that is no project may be a whole home folder, so it is not searched below.
+    paths = project_files(root, ".yaml", ".yml") if is_project(root) else folder.glob("*.y*ml")
+    nodes = {}
+    for path in paths:
+        with suppress(ConfigError):
+            if _is_node_file(path):
+                nodes[path] = load_node(path)
+    return nodes
+
+
 def refuse_twins(path: Path, node: Node, others: Mapping[Path, Node]) -> None:
     for other_path, other in others.items():
         if other.asset_path == node.asset_path:
@@ -139,11 +154,22 @@ def find_node(name: str, beside: Node) -> Node:
     folder = beside.folder.resolve()
     root = project_folder(folder)
     for searched in dict.fromkeys((folder, root)):
-        for path in find_node_files(searched):
+        found: dict[Path, Node] = {}
+        for path in sorted(find_node_files(searched), key=lambda each: len(each.parts)):
+            if any(len(path.parts) > len(nearer.parts) for nearer in found):
+                break
             # Only the likely files are loaded, so that a broken node elsewhere stops no other.
             is_likely = re.search(rf"""name["']?\s*:\s*["']?{re.escape(name)}(?![\w-])""", read_text(path))
             if is_likely and (node := load_node(path)).name == name:
-                return node
+                found[path] = node
+        if not found:
+            continue
+        (path, node), *twins = found.items()
+        if twins:
+            raise ConfigError(
+                f"source: {path} and {twins[0][0]} are both named {name}; rename one, or give the file's path"
+            )
+        return node
     raise ConfigError(
         f"source: no node file in {root} is named {name}; check the name, or give the file's path"
     )

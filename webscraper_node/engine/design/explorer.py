@@ -64,7 +64,7 @@ class Explorer:
         if "url" not in source:
             method = {"method": method} if (method := source.pop("method", "urls")) != "urls" else {}
             source = method | {"urls": self._urls} | source
-        given = {"name": _name_for(self._urls[0]), **sections, "source": source}
+        given = {"name": name_for(self._urls[0]), **sections, "source": source}
         own = {key: value for key, value in self._overrides.items() if key != "name" or key not in sections}
         try:
             return apply_overrides({key: given[key] for key in _ORDER if given.get(key)}, own)
@@ -314,7 +314,7 @@ def _text_of(page: Page, reading: Reading) -> str:
     return " ".join(row.text for row in rows)
 
 
-def _name_for(url: str) -> str:
+def name_for(url: str) -> str:
     """The site, and the last word of the path."""
     site = [
         part

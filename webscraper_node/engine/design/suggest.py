@@ -1,14 +1,15 @@
 """`suggest`: from addresses to a node that has been seen to work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from webscraper_node.config.files.yaml_text import rewritten
 from webscraper_node.config.node import Node
 from webscraper_node.detect.readings import Reading
-from webscraper_node.engine.design.explorer import Explorer, Found
+from webscraper_node.engine.design.explorer import Explorer, Found, name_for
 from webscraper_node.engine.preview import Preview
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.text.urls import read_typed
@@ -75,6 +76,13 @@ def suggest(
     return Suggestion(
         **vars(best), sample=sample, others=[second, *others] if second else others, row_pages=second
     )
+
+
+def free_name(url: str, taken: Collection[str]) -> str:
+    """The usual name for the address, with a number if that name, or its second node's, is taken."""
+    usual = name_for(_address(url))
+    names = (f"{usual}_{number}" if number > 1 else usual for number in count(1))
+    return next(name for name in names if name not in taken and f"{name}_pages" not in taken)
 
 
 def _address(text: str) -> str:
