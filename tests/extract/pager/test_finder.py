@@ -1,8 +1,7 @@
-import time
-
 import pytest
 import turbohtml
 
+from tests.support.growth import processor_seconds
 from webscraper_node.extract.pager.finder import find_pager
 
 SITE = "https://shop.test"
@@ -135,8 +134,6 @@ def test_a_pager_that_needs_a_script_is_not_at_its_end(html):
 def test_time_grows_with_the_page(link):
     def seconds(count):
         document = turbohtml.parse(named(link * count))
-        start = time.process_time()
-        find_pager(document, SITE + "/teas")
-        return time.process_time() - start
+        return processor_seconds(lambda: find_pager(document, SITE + "/teas"))
 
     assert seconds(4000) < 30 * seconds(400)

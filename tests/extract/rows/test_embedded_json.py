@@ -1,11 +1,11 @@
 import json
-import time
 from contextlib import suppress
 from decimal import Decimal
 
 import pytest
 import turbohtml
 
+from tests.support.growth import processor_seconds
 from webscraper_node.extract.rows.embedded_json import embedded_rows, json_in
 
 
@@ -46,13 +46,11 @@ def test_the_rows_of_all_matches_are_joined():
     "piece", ["a=[", "a={b:c};", "a=[/*", "a=JSON.parse('", "a", " ", 'a=["\\"', "a=[1,//"]
 )
 def test_time_grows_with_the_script(piece):
-    def seconds(count):
-        start = time.process_time()
+    def read(count):
         with suppress(ValueError):
             json_in("x;" + piece * count)
-        return time.process_time() - start
 
-    assert seconds(10_000) < 30 * seconds(1000) + 0.02
+    assert processor_seconds(lambda: read(10_000)) < 30 * processor_seconds(lambda: read(1000)) + 0.02
 
 
 def test_a_run_reads_embedded_rows_and_follows_the_pager(project, site):

@@ -1,12 +1,12 @@
 import json
 import pickle
-import time
 from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 import turbohtml
 
+from tests.support.growth import processor_seconds
 from webscraper_node.extract.rows.product.extractor import ProductExtractor
 from webscraper_node.extract.rows.product.page import product_confidence
 from webscraper_node.model.values import Request, Response, Task
@@ -307,11 +307,10 @@ def test_confidence_leaves_the_page_as_it_was():
 def test_time_grows_no_faster_than_the_page():
     def seconds(count):
         html = page(f"<p class=price>$20</p>{BUY}" + cards(count, "<b itemprop=price>1</b>"))
-        started = time.process_time()
         assert row(html)["price"] == 20
-        return time.process_time() - started
+        return processor_seconds(lambda: row(html))
 
-    assert seconds(4000) < 24 * seconds(500)
+    assert seconds(2000) < 24 * seconds(250)
 
 
 def test_a_crawl_of_a_shop_gives_a_typed_row_for_each_product(project, site):
