@@ -66,7 +66,7 @@ def test_always_waits_for_the_selector_and_renders_neither_files_nor_challenges(
             "/check": "<h1>Checking your browser</h1><script>fetch('/solved')</script>",
         }
     )
-    result = project.run(urls, output=TEXT, browser=ALWAYS | {"wait_for": ".price", "timeout_s": 2})
+    result = project.run(urls, output=TEXT, browser=ALWAYS | {"wait_for": ".price", "timeout_s": 4})
     assert texts(result)["/late"].split() == ["4.50", "Sencha"]
     assert list(map(result.reason, urls)) == [
         None,

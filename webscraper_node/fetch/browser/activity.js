@@ -51,6 +51,9 @@
     watchTimers(sharedIds, 'setTimeout', 'clearTimeout', {hasDelay: true});
     watchTimers(sharedIds, 'setInterval', 'clearInterval', {hasDelay: true, repeats: true});
     watchTimers(new Map(), 'requestAnimationFrame', 'cancelAnimationFrame');
+    // A busy machine is never idle.
+    wrap(window, 'requestIdleCallback', (original, self, [callback, options]) =>
+        original(callback, {timeout: options?.timeout || 250}));
     watchTimers(new Map(), 'requestIdleCallback', 'cancelIdleCallback');
 
     const bodies = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'];
