@@ -1,13 +1,17 @@
 """What the form and the grid can set."""
 
+from decimal import Decimal
+
 import pytest
 
 from webscraper_node import load_node
 from webscraper_node.config.export.documents import form_layouts, setting_schemas
 from webscraper_node.designer.model.columns import ColumnEdits
+from webscraper_node.designer.model.dependants import warning_about_columns
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.project import Project
 from webscraper_node.designer.model.shapes import connection_shape, node_shape
+from webscraper_node.designer.views.records import _cell
 from webscraper_node.engine.preview import preview
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.rows.records import ROW_COLUMNS
@@ -90,6 +94,81 @@ def test_a_field_goes_with_the_last_column_that_reads_it_but_a_key_stays(tmp_pat
     )
     with pytest.raises(ConfigError, match="the destination's key"):
         edits.dropping("name")
+
+
+def test_a_column_cannot_take_the_name_of_another_in_other_letters(tmp_path):
+    edits = ColumnEdits(opened(tmp_path).draft)
+    with pytest.raises(ConfigError, match="a column named size already"):
+        edits.renaming("name", "Size", ())
+    assert list(edits.renaming("name", "Name", ["name"])["output.fields"]) == ["Name", "size"]
+
+
+TABLE = "{format: table}"
+FIELDS = "{format: fields, fields: {name: td, price: td + td}}"
+
+
+class Grid:
+    """A template whose parameters and answer both have a price."""
+
+    def __init__(self, folder, output):
+        (folder / "a.html").write_text("<table><tr><th>name<th>price<tr><td>Assam<td>2</table>")
+        source = {"method": "template", "url": folder.as_uri() + "/{id}.html"}
+        source["parameters"] = [{"id": "a", "price": "1"}]
+        self.file = opened(folder, f"name: shop\nsource: {source}\noutput: {output}")
+        self.edits = ColumnEdits(self.file.draft, lambda: self.sample.parameter_columns)
+        self.change({})
+
+    def change(self, settings):
+        self.file.draft.change(settings)
+        self.sample = preview(self.file.node)
+        return {name: value for name, value in self.sample.records[0].items() if name[0] != "_"}
+
+    def rename(self, old, new):
+        return self.change(self.edits.renaming(old, new, self.sample.columns))
+
+
+@pytest.mark.parametrize("output", [TABLE, FIELDS])
+def test_a_parameter_is_not_dropped_and_does_not_take_a_dropped_columns_name(tmp_path, output):
+    grid = Grid(tmp_path, output)
+    assert [name for name in grid.sample.columns if grid.edits.can_drop(name)] == ["name", "price"]
+    assert grid.change(grid.edits.dropping("price")) == {"id": "a", "param_price": "1", "name": "Assam"}
+    assert grid.rename("param_price", "price") == {"id": "a", "price": "1", "name": "Assam"}
+
+
+@pytest.mark.parametrize("output", [TABLE, FIELDS])
+def test_parameters_keep_their_values_while_columns_change_names(tmp_path, output):
+    grid = Grid(tmp_path, output)
+    assert grid.rename("price", "now") == {"id": "a", "param_price": "1", "name": "Assam", "now": 2}
+    grid.rename("param_price", "listed")
+    grid.rename("id", "code")
+    assert grid.rename("name", "id") == {"code": "a", "listed": "1", "id": "Assam", "now": 2}
+    assert grid.change(grid.edits.dropping("now")) == {"code": "a", "listed": "1", "id": "Assam"}
+
+
+def test_a_renamed_parameter_keeps_its_value_when_fields_come_and_go_in_the_form(tmp_path):
+    grid = Grid(tmp_path, FIELDS)
+    grid.rename("param_price", "listed")
+    grid.rename("id", "code")
+    assert grid.change({"output.fields": {"id": "td"}}) == {"code": "a", "listed": "1", "id": "Assam"}
+
+
+@pytest.mark.parametrize(("output", "read_as"), [(TABLE, "shop"), (FIELDS, "shop.yaml")])
+def test_saving_names_the_nodes_that_lose_a_column(tmp_path, output, read_as):
+    grid = Grid(tmp_path, output)
+    grid.rename("name", "title")
+    assert not warning_about_columns(grid.file)
+    (tmp_path / "pages.yaml").write_text(f"name: pages\nsource: {{urls: {{node: {read_as}}}}}")
+    grid.change(grid.edits.dropping("price"))
+    assert "dropped: name, price. " in warning_about_columns(grid.file)
+    assert warning_about_columns(grid.file).endswith("them: pages.")
+    grid.file.save()
+    grid.change({"columns": grid.file.draft.value("columns") | {"id": "string"}})
+    assert not warning_about_columns(grid.file)
+
+
+def test_the_grid_shows_a_stored_decimal_without_its_padding():
+    values = ["5.500000000", "100.000000000", "0.125000000", "1.000000001", "1000", "2.5"]
+    assert [_cell(Decimal(each)) for each in values] == ["5.50", "100.00", "0.125", *values[3:]]
 
 
 def test_a_field_that_is_named_as_a_column_of_the_node_keeps_its_value(tmp_path):

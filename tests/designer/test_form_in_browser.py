@@ -52,7 +52,7 @@ def test_a_file_written_by_hand_keeps_its_comments_and_its_secrets(page, designe
     path.write_text(text + "notes: theirs\n")
     field(page, "Retries").fill("6")
     button(page, "Save").click()
-    button(page, "Load theirs").click()
+    button(page, "Load the file").click()
     expect(field(page, "Retries").or_(page.locator("[aria-label=Retries]")).first).to_have_value("1")
     assert path.read_text().endswith("notes: theirs\n")
 

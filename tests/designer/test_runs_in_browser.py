@@ -137,7 +137,7 @@ def test_a_run_is_stopped_while_it_waits_or_starts(page, designer):
     expect(pressing(page, "Stop")).to_contain_text("The run was stopped", timeout=LONG)
 
 
-def test_a_run_is_cut_off_by_ctrl_c_carried_on_stopped_and_started_afresh(page, designer):
+def test_a_run_is_cut_off_by_ctrl_c_carried_on_stopped_and_started_over(page, designer):
     site, words = designer.site, designer.folder / "words.csv"
     site.serve({"/quick": "quick", "/slow": Reply("slow", delay=600), "/added": "added"})
     words.write_text("word\nquick\nslow\n")
@@ -161,10 +161,10 @@ def test_a_run_is_cut_off_by_ctrl_c_carried_on_stopped_and_started_afresh(page, 
     page.reload()
     connected(page)
     tab(page, "Run")
-    expect(pressing(page, "Stop")).to_contain_text("If that list has changed, start afresh", timeout=LONG)
+    expect(pressing(page, "Stop")).to_contain_text("If that list has changed, start over", timeout=LONG)
     site["/slow"] = "slow"
     words.write_text("word\nquick\nslow\nadded\n")
-    expect(pressing(page, "Start afresh")).to_contain_text("Materialized3 records", timeout=LONG)
+    expect(pressing(page, "Start over")).to_contain_text("Materialized3 records", timeout=LONG)
     assert site.paths.count("/quick") == 2
     page.get_by_role("tab", name="Recent runs").click()
     expect(page.get_by_role("tabpanel", name="Run").locator("tbody tr")).to_contain_text(

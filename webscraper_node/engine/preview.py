@@ -55,6 +55,7 @@ class Preview:
     ledger: list[LedgerLine] = field(repr=False)
     images: dict[str, bytes] = field(repr=False)  # by the `path` that the records give
     caveat: str | None = None  # how a run's records will differ from these
+    parameter_columns: tuple[str, ...] = ()  # by their names before any pin renames them
 
     def to_json(self) -> str:
         return to_json(
@@ -104,6 +105,7 @@ def preview(
             list(reader.ledger()),
             {name: b"".join(journal.results.file(name)) for name in schedule.image_names},
             _caveat(plan, estimate),
+            tuple(finished.parameter_columns),
         )
 
 

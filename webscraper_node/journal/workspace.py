@@ -103,7 +103,7 @@ def has_living_run(home: Path) -> bool:
 
 
 def discard_saved_work(home: Path) -> None:
-    """So that the next run starts afresh."""
+    """So that the next run starts from the beginning."""
     if home.exists():
         with disk_errors(home), FileLock(home / _STARTING):
             _take_up(home, ResumeTerms("", None, "fresh"), Secrets())

@@ -8,7 +8,7 @@ _REWORDED = {
     rf"{ACCEPT_STEP}, (?:run again with --accept|launch the run again)[^\n]*": f"{ACCEPT_STEP}, press Accept.",
     r"`webscraper repair NODE`": "Repair",
     r"try webscraper suggest": "pick the fields again on the Pick tab",
-    r"run again with --fresh": "press Run, and then Start afresh",
+    r"run again with --fresh": "press Run, and then Start over",
     r"give --partition \S+ or --partition latest \(in Python, [\w.]+\)": "choose one in Dagster",
     r"write one with: webscraper init": "make one on the start page",
     r"--set: ": "",

@@ -1,19 +1,24 @@
 """The settings that rename or drop a column of the preview."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from typing import Any
 
 from webscraper_node.config.base import COMMA_SEPARATED
 from webscraper_node.designer.model.draft import Draft, Settings
 from webscraper_node.designer.model.pins import source_of
 from webscraper_node.designer.model.tables import without_column
+from webscraper_node.engine.finish.batching import PARAMETER_PREFIX
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.criteria import is_plain_value
 
 
 class ColumnEdits:
-    def __init__(self, draft: Draft) -> None:
+    """A parameter's column has a prefix only while its name is taken. No edit may move it to another name."""
+
+    def __init__(self, draft: Draft, parameter_columns: Callable[[], Collection[str]] = tuple) -> None:
         self._draft = draft
+        self._parameter_columns = parameter_columns
 
     @property
     def can_add(self) -> bool:
@@ -24,8 +29,10 @@ class ColumnEdits:
         return not name.startswith("_")
 
     def can_drop(self, name: str) -> bool:
-        """Only fields and tables can leave a column out."""
+        """Only fields and tables can leave a column out, and only one of their own."""
         source = self._source(name)
+        if source in self._parameter_columns():
+            return False
         is_table = str(self._draft.value("output.layout")).strip().lower() == "rows"
         return source in self._map("output.fields") or (
             is_table and self.can_rename(source) and is_plain_value(source)
@@ -36,10 +43,20 @@ class ColumnEdits:
         fields, pins, source = self._map("output.fields"), self._map("columns"), self._source(old)
         if not new or new.startswith("_"):
             raise ConfigError("Give a name that does not start with an underscore")
-        if new != source and new in (*columns, *fields, *pins):
-            raise ConfigError(f"There is a column named {new} already")
+        for other in (*columns, *fields, *pins):  # databases ignore letter case
+            if other.casefold() == new.casefold() and other not in (old, source):
+                raise ConfigError(f"There is a column named {other} already")
         settings: Settings = {}
-        if source == old and old in fields:
+        if source in self._parameter_columns() and source == _bare(source):
+            # So that a field which gets the freed name is not read in its place.
+            prefixed = PARAMETER_PREFIX + source
+            if new != source and prefixed not in (*columns, *fields, *self._parameter_columns()):
+                pins = {
+                    name: _reading(pin, prefixed) if source_of(name, pin) == source else pin
+                    for name, pin in pins.items()
+                }
+                source = prefixed
+        if source == old and old in fields and not (self._named_like(old) or self._named_like(new)):
             settings["output.fields"] = _with_key_renamed(fields, old, new)
             pins = {
                 name: pin | {"from": new} if isinstance(pin, dict) and pin.get("from") == old else pin
@@ -63,9 +80,15 @@ class ColumnEdits:
         settings = {"expect.filled": _without(self._map("expect.filled"), name), "columns": pins}
         if any(source_of(*pin) == source for pin in pins.items()):  # another column is read from it
             return settings
+        read = {source_of(*pin) for pin in pins.items()}
+        pins |= {each: {"from": each} for each in self._named_like(source) if each not in (*read, *pins)}
         if self.can_add:
             return settings | {"output.fields": _without(self._map("output.fields"), source)}
         return settings | without_column(self._draft, source)
+
+    def _named_like(self, name: str) -> list[str]:
+        """The parameter columns whose prefix depends on whether the answer has this column."""
+        return [each for each in self._parameter_columns() if _bare(each).casefold() == name.casefold()]
 
     def _source(self, name: str) -> str:
         return source_of(name, self._map("columns").get(name))
@@ -76,6 +99,10 @@ class ColumnEdits:
     def _map(self, dotted: str) -> dict[str, Any]:
         value = self._draft.value(dotted)
         return value if isinstance(value, dict) else {}
+
+
+def _bare(parameter_column: str) -> str:
+    return re.sub(f"^({PARAMETER_PREFIX})+", "", parameter_column)
 
 
 def _reading(pin: Any, source: str | None) -> dict[str, Any]:

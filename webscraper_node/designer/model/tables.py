@@ -25,6 +25,11 @@ def without_column(draft: Draft, name: str) -> Settings:
     return {"output.criteria": " && ".join(dict.fromkeys(terms))}
 
 
+def dropped_columns(criteria: object) -> set[str]:
+    terms = (term.partition("=") for term in _terms(criteria))
+    return {name.strip() for key, _, name in terms if squashed(key) == "excludecolumns"}
+
+
 def is_taken(draft: Draft, table: Candidate) -> bool:
     return _picking(draft.value("output.criteria")) == _picking(table.criteria)
 

@@ -6,7 +6,7 @@ from typing import Any
 from nicegui import ui
 
 from webscraper_node.designer.model.columns import ColumnEdits
-from webscraper_node.designer.model.draft import Draft, Settings
+from webscraper_node.designer.model.draft import Settings
 from webscraper_node.designer.views.parts import FIELD, box, button, dialog, errors_shown, named
 from webscraper_node.designer.views.records import grid
 from webscraper_node.errors import ConfigError
@@ -22,9 +22,9 @@ _HEADING = """
 
 class ColumnEditor:
     def __init__(
-        self, draft: Draft, change: Callable[[Settings], None], show_page: Callable[[], Any]
+        self, edits: ColumnEdits, change: Callable[[Settings], None], show_page: Callable[[], Any]
     ) -> None:
-        self._edits = ColumnEdits(draft)
+        self._edits = edits
         self._change = change
         self._show_page = show_page
 

@@ -9,6 +9,8 @@ from urllib.parse import urlencode
 from nicegui import background_tasks, run, ui
 
 from webscraper_node.designer.dagster_client import Dagster
+from webscraper_node.designer.model.columns import ColumnEdits
+from webscraper_node.designer.model.dependants import warning_about_columns
 from webscraper_node.designer.model.last_run import LastRun
 from webscraper_node.designer.model.node_file import NodeFile
 from webscraper_node.designer.model.renaming import before_renaming
@@ -85,7 +87,8 @@ class Editor:
         for name, panel in self._panels.items():
             panel.set_visibility(name == "Records")
         change = self._sections.change
-        columns = ColumnEditor(self._file.draft, change, lambda: self._tabs.set_value("Pick"))
+        edits = ColumnEdits(self._file.draft, self._parameter_columns)
+        columns = ColumnEditor(edits, change, lambda: self._tabs.set_value("Pick"))
         self._previewing = Previewing(self._file, change, columns, self._status, self._panels)
         self._picking = Picking(self._file, change, self._previewing, self._panels["Pick"])
         self._running = Running(self._file, dagster, self._panels["Run"], self._save)
@@ -97,6 +100,10 @@ class Editor:
                 icon_button("content_copy", "Copy the YAML", lambda: ui.clipboard.write(self._yaml.value))
             self._yaml = ui.codemirror(language="YAML", line_wrapping=True).classes("code-view")
             self._yaml.disable()
+
+    def _parameter_columns(self) -> tuple[str, ...]:
+        sample = self._previewing.sample
+        return sample.parameter_columns if sample else ()
 
     async def start_new(self) -> None:
         """A node that was just made from a URL shows its data, or what to pick from, at once."""
@@ -179,13 +186,16 @@ class Editor:
                 f"{file.label} was changed by something else after you opened it. Which version do you want?"
             )
             answer = await ask(
-                "The file has changed", advice, {"Load theirs": "plain", "Keep mine": "danger"}
+                "The file has changed", advice, {"Load the file": "plain", "Keep mine": "danger"}
             )
-            if answer == "Load theirs":
+            if answer == "Load the file":
                 ui.run_javascript("designer.reload()")
             if not (overwrite := answer == "Keep mine"):
                 return False
         try:
+            warning = warning_about_columns(file)
+            if warning and not await ask("Other nodes read these columns", warning, {"Save": "danger"}):
+                return False
             known, is_changed = file.saved_node or file.node, overwrite or not file.is_saved
             if old := before_renaming(file):
                 if not await rename(file, old, self._dagster, overwrite):

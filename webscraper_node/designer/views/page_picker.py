@@ -92,7 +92,7 @@ class PagePicker:
 
     def _offer_parent(self, part: Part) -> None:
         if (parent := part.parent) and parent.tag != "html":
-            icon_button("open_in_full", "Select the enclosing element", lambda: self._propose(parent))
+            icon_button("open_in_full", "Select the outer element", lambda: self._propose(parent))
 
     def _propose_tag(self, part: Part) -> None:
         def edited(text: str) -> None:

@@ -66,7 +66,7 @@ class Previewing:
         return None if self._error or self._is_stand_in else self.sample
 
     async def start(self) -> None:
-        """Fetch afresh."""
+        """Fetch the pages again."""
         if node := self._file.node_for_preview():
             self.sampling, self._is_stale = Sampling(node), False
             await self._take(node, self.sampling)

@@ -1,9 +1,11 @@
 """Records as they are best read: pages one by one, rows as a grid, JSON as a tree."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from html import escape
 from itertools import count, islice
@@ -113,6 +115,8 @@ def tree(value: Any) -> None:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, Decimal):  # a stored one is padded with zeros
+        value = re.sub(r"(\.\d{2,}?)0+$", r"\1", to_text(value))
     return "" if value is None else excerpt(to_text(value), _CELL_CHARACTERS)
 
 

@@ -36,8 +36,8 @@ _LOOK_S = 3
 _PROGRESS = re.compile(r"([\d,]+) of ([\d,]+) URLs")
 _STAGES = {"QUEUED": "Waiting in Dagster's queue", "STARTED": "Running in Dagster"}
 _ENDINGS = {
-    "CANCELED": "The run was stopped. Run carries on from what it has fetched, with the same list of URLs or "
-    "parameters. If that list has changed, start afresh.",
+    "CANCELED": "The run was stopped. Run continues from what it has fetched, with the same list of URLs or "
+    "parameters. If that list has changed, start over.",
     "SUCCESS": "Dagster ran an asset of this name, but nothing arrived at this node's destination. "
     "Its definitions must load this folder, and not a copy.",
 }
@@ -145,7 +145,7 @@ class Running:
         text = _ENDINGS.get(state.status) or f"The last run failed. {state.message}"
         with banner(self._file.readable(text), "bad" if state.status == "FAILURE" else "warn"):
             if state.status == "CANCELED":
-                button("Start afresh", self._start_afresh, "restart_alt")
+                button("Start over", self._start_over, "restart_alt")
             self._link(run_id)
 
     async def start(self, node: Node, going: str | None = None, accept: bool = False) -> bool:
@@ -180,7 +180,7 @@ class Running:
         if is_taken and await self._save() and self._file.node and not self.is_busy:
             await self.start(self._file.node)
 
-    async def _start_afresh(self) -> None:
+    async def _start_over(self) -> None:
         if not self.is_busy and await self._save() and (node := self._file.node):
             with self._body, errors_shown(self._file.readable):
                 await run.io_bound(discard_saved_work, node.for_sampling().work_path)
@@ -236,11 +236,11 @@ class Running:
             )
         if report.resumed:
             resumed = (
-                f"This run carried on from an earlier one, and reused {counted(report.reused, 'answer')}. "
+                f"This run continued from an earlier one, and reused {counted(report.reused, 'answer')}. "
                 "It kept that run's list of URLs or parameters."
             )
             with banner(resumed, "info"):
-                button("Start afresh", self._start_afresh, "restart_alt")
+                button("Start over", self._start_over, "restart_alt")
         failures = [str(reason) for reason in report.reasons if reason.outcome == "failed" and is_published]
         # To pin one column is not to ask for the others to be pinned.
         warnings = [each for each in report.warnings() if not each.endswith("is not pinned")]

@@ -1,7 +1,7 @@
 """Putting the records of many responses together, column by column."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, repeat
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -22,6 +22,8 @@ from webscraper_node.model.records import (
 )
 from webscraper_node.model.values import ResponseRecords
 
+PARAMETER_PREFIX = "param_"
+
 _BATCH_BYTES = 8 << 20
 _RECORD_BYTES = 50  # what even an empty record costs
 _RESPONSE_BYTES = (
@@ -38,7 +40,11 @@ class Untyped(NamedTuple):
 class Batcher:
     """Adds the columns that follow from a response's place in the run, which a saved result cannot know."""
 
-    def __init__(self, declared: Columns, own_names: Iterable[str], stamps: Record) -> None:
+    def __init__(
+        self, declared: Columns, own_names: Iterable[str], stamps: Record, pinned: Collection[str] = ()
+    ) -> None:
+        """`pinned` are the columns that the pins read."""
+        self._pinned = pinned
         self._declared = declared
         self._stamps = stamps
         self._taken = {name.casefold() for name in (*declared, *own_names)}
@@ -72,7 +78,7 @@ class Batcher:
             return list(chain.from_iterable(map(repeat, values, counts)))
 
         parameters = batch_of([response.parameters or {} for response in group])
-        batch = {self._column_for(name): spread(values) for name, values in parameters.items()}
+        batch = {self._column_for(name, parameters): spread(values) for name, values in parameters.items()}
         batch |= batch_of(group[0].records) if is_large else _concatenated([each.records for each in group])
         batch |= {name: spread(repeat(value)) for name, value in self._stamps.items()}
         if "depth" in self._declared:
@@ -82,11 +88,16 @@ class Batcher:
         notations = batch.pop(NOTATION, None)
         return Untyped(batch, spread(response.url for response in group), notations)
 
-    def _column_for(self, parameter: str) -> str:
+    def _column_for(self, parameter: str, parameters: Collection[str]) -> str:
+        """A pin of `param_x` keeps the parameter under that name, even if the answers have no `x`."""
         if parameter not in self.parameter_columns:
-            column = parameter
-            while column.casefold() in self._taken:
-                column = f"param_{column}"
+            column = PARAMETER_PREFIX + parameter
+            while column.casefold() in self._taken or column in parameters:
+                column = PARAMETER_PREFIX + column
+            if column not in self._pinned:
+                column = parameter
+                while column.casefold() in self._taken:
+                    column = PARAMETER_PREFIX + column
             self._taken.add(column.casefold())
             self.parameter_columns[parameter] = column
         return self.parameter_columns[parameter]

@@ -53,7 +53,8 @@ class Records:
         if plan.partition:
             self._declared["_partition"], stamps["_partition"] = DATE, plan.partition
         occasional = [name for step in self._steps for name in step.occasional_columns]
-        self._batcher = Batcher(self._declared, [*journal.names, *occasional], stamps)
+        pinned = {pin.from_ or name for name, pin in plan.pins.items()}
+        self._batcher = Batcher(self._declared, [*journal.names, *occasional], stamps, pinned)
         has_types_to_infer = journal.names or journal.has_parameters or plan.pins
         is_streamed = not has_types_to_infer and all(step.is_repeatable for step in self._steps)
         self._surveyed = None if is_streamed else Spool(journal.folder)
