@@ -115,6 +115,7 @@ def test_suggested_columns_are_renamed_dropped_and_added_beside_the_page(page, d
     expect(page.get_by_role("dialog")).to_contain_text("There is a column named name already")
     field(page, "New name").fill("cost")
     page.keyboard.press("Enter")
+    expect_columns(page, "name", "link", "cost", "old_price", "currency", "badge")
     for name in ("old_price", "currency", "link", "badge"):
         button(page, f"Drop {name}").click()
         expect(button(page, f"Drop {name}")).to_have_count(0)

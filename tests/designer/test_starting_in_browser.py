@@ -44,7 +44,7 @@ def test_a_picked_table_is_run_with_a_pinned_type(page, designer, site):
         "<table><tr><th>Day<th>Opens<tr><td>Friday<td>9</table>"
         "<table><caption>Delivery</caption><tr><th>Zone<th>Days<tr><td>Town<td>1<tr><td>Abroad<td>8</table>"
     )
-    new_node(page, site.url(), "A table", "rates")
+    new_node(page, site.url(), "A table", "zones")
     page.get_by_role("button", name="Table 2: Delivery").click()
     expect(field(page, "Criteria")).not_to_have_value("")
     expect_records(page, 2)
@@ -56,7 +56,7 @@ def test_a_picked_table_is_run_with_a_pinned_type(page, designer, site):
     button(page, "Apply").click()
     expect(button(page, "Unpin Zone")).to_be_visible()
     assert site.paths == ["/"]
-    records = records_of_saved(page, designer, "rates")
+    records = records_of_saved(page, designer, "zones")
     assert [(record["Zone"], record["Days"]) for record in records] == [(None, "1"), ("Abroad", "8")]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from nicegui import background_tasks, run, ui
@@ -13,7 +14,7 @@ from webscraper_node.designer.views.columns import ColumnEditor
 from webscraper_node.designer.views.ledger import show_ledger
 from webscraper_node.designer.views.parts import banner, box, button, empty, pill, waiting
 from webscraper_node.designer.views.records import Bookmark, show_records
-from webscraper_node.designer.views.schema import show_schema
+from webscraper_node.designer.views.schema import appearance, show_schema
 from webscraper_node.engine.preview import Preview
 from webscraper_node.errors import WebScraperError
 from webscraper_node.model.values import LedgerLine
@@ -45,7 +46,7 @@ class Previewing:
         self._is_stand_in = False  # the sample was taken only for its pages, to pick fields on
         self._error = ""
         self._bookmark = Bookmark()
-        self._pins: Any = None  # that the Schema tab shows
+        self._schema_shown: list[Any] = []
         self.sampling: Sampling | None = None
         self.fetched: Sampling | None = None  # the last whose first preview has ended
         self.node: Node | None = None  # as that preview took it
@@ -76,7 +77,7 @@ class Previewing:
             self._attempt.cancelled.set()
 
     def _follow_edits(self) -> None:
-        if self.sample and not self._is_stand_in and self._pins != self._file.draft.value("columns"):
+        if self.sample and not self._is_stand_in:
             self._show_schema(self.sample)
         if not self.sampling or not (node := self._file.node_for_preview()):
             return
@@ -177,6 +178,7 @@ class Previewing:
             self._invite()
             return
         if self._is_stand_in:
+            self._schema_shown = []
             for name in ("Records", "Schema"):
                 with self._panels[name].clear():
                     empty("ads_click", "No fields yet", "Pick some on the page, and the rows appear here.")
@@ -187,13 +189,11 @@ class Previewing:
 
     def _show_schema(self, sample: Preview) -> None:
         """Even after an error, so that a pin which the values do not fit can be taken back."""
-        self._pins = pinned = self._file.draft.value("columns")
-        with self._panels["Schema"].clear():
-            show_schema(
-                sample,
-                pinned if isinstance(pinned, dict) else {},
-                lambda columns: self._change({"columns": columns}),
-            )
+        pinned = pins if isinstance(pins := self._file.draft.value("columns"), dict) else {}
+        before, self._schema_shown = self._schema_shown, deepcopy(appearance(sample, pinned))
+        if self._schema_shown != before:  # a redraw would lose a click that is on its way
+            with self._panels["Schema"].clear():
+                show_schema(sample, pinned, lambda columns: self._change({"columns": columns}))
 
     def _show_data(self, sample: Preview, node: Node, is_new: bool) -> None:
         self._show_schema(sample)

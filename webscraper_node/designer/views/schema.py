@@ -23,10 +23,28 @@ from webscraper_node.text.plurals import counted
 _SHOWN = 200
 
 
+def appearance(sample: Preview, pinned: dict[str, Any]) -> list[Any]:
+    """All that `show_schema` shows."""
+    rows = [(name, _type_of(name, sample, pinned), _remark_on(name, sample)) for name in sample.columns]
+    return [pinned, _drift_in(sample), rows]
+
+
+def _type_of(name: str, sample: Preview, pinned: dict[str, Any]) -> str:
+    pin = pinned.get(name)
+    return str((pin.get("type") if isinstance(pin, dict) else pin) or sample.columns[name])
+
+
+def _remark_on(name: str, sample: Preview) -> str:
+    values = (record[name] for record in sample.records if record.get(name) is not None)
+    return sample.notes.get(name) or to_text(next(values, ""))[:200]
+
+
+def _drift_in(sample: Preview) -> list[str]:
+    return [line for line in sample.drift if not line.endswith("is not pinned")]  # the pins show that
+
+
 def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[dict[str, Any]], None]) -> None:
-    def type_of(name: str) -> str:
-        pin = pinned.get(name)
-        return str((pin.get("type") if isinstance(pin, dict) else pin) or sample.columns[name])
+    type_of = partial(_type_of, sample=sample, pinned=pinned)
 
     def pin(name: str, type_: str) -> None:
         on_change(with_types(pinned, {name: type_}))
@@ -40,9 +58,8 @@ def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[di
         ).classes("muted grow")
         button("Unpin all", lambda: on_change({})).set_visibility(bool(pinned))
         button("Pin all", pin_all, "push_pin")
-    for line in sample.drift:
-        if not line.endswith("is not pinned"):  # the pins below show that
-            banner(line, "warn")
+    for line in _drift_in(sample):
+        banner(line, "warn")
     with box("schema"):
         for name in list(sample.columns)[:_SHOWN]:
             with box("schema-row"):
@@ -59,11 +76,7 @@ def show_schema(sample: Preview, pinned: dict[str, Any], on_change: Callable[[di
                 icon_button(
                     "tune", f"How to read {name}", lambda name=name: _edit_pin(name, pinned, on_change)
                 )
-                example = next(
-                    (record[name] for record in sample.records if record.get(name) is not None), ""
-                )
-                note = sample.notes.get(name)
-                ui.label(note or to_text(example)[:200]).classes("note" if note else "muted clip")
+                ui.label(_remark_on(name, sample)).classes("note" if name in sample.notes else "muted clip")
 
 
 def _edit_pin(name: str, pinned: dict[str, Any], on_change: Callable[[dict[str, Any]], None]) -> None:
