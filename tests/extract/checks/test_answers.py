@@ -217,3 +217,13 @@ def test_failures_that_were_accepted_do_not_refuse_again_but_new_ones_do(project
     site["/3"] = Reply(status=403)
     with pytest.raises(RefusedError, match="4 of 5 pages failed"):
         run(node)
+
+
+@pytest.mark.parametrize(("texts", "failures"), [(["Sencha", "Oolong"], 0), (["Palaamme pian"] * 2, 12)])
+def test_the_versions_of_a_manual_may_share_short_pages_but_not_one_notice(project, site, texts, failures):
+    pages = {
+        f"/v{version}/part{part}.html": page(f"<h1>{text}</h1><p>{text} is the subject here.</p>")
+        for version in range(6)
+        for part, text in enumerate(texts)
+    }
+    assert project.run(site.serve(pages)).report.counts["failed"] == failures

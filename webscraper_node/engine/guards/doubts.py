@@ -85,6 +85,8 @@ class Doubts:
     def _judge_short_texts(self) -> None:
         earlier = self._baseline.report
         all_differed = bool(earlier and earlier.distinct_records == earlier.non_empty_records)
+        # A site with copies, such as the versions of a manual, repeats several short pages, each under its own name.
+        has_copies = sum(map(_has_one_name, self._answers.with_one_short_text(_MANY_THAT_DIFFERED))) > 1
         for group in self._answers.with_one_short_text(_MANY_THAT_DIFFERED):
             known = [answer for answer in group if self._baseline.records_of(answer.task)]
             given = [answer for answer in group if answer.records]
@@ -93,7 +95,7 @@ class Doubts:
                 each.task.request.url.partition("?")[0] if self._is_crawl else each.task.order
                 for each in given
             }
-            is_common = len(places) >= _MANY_URLS
+            is_common = len(places) >= _MANY_URLS and not (has_copies and _has_one_name(group))
             if is_common or (all_differed and len(known) >= _MANY_THAT_DIFFERED):
                 problem = unexpected(f"{len(group):,} URLs gave the same short page. {KEEP_SUCH_ANSWERS}")
                 for answer in {each.task.order: each for each in (*given * is_common, *known)}.values():
@@ -145,6 +147,12 @@ class Doubts:
             chain = page.chain or answer.task.order
             self._journal.add([BrokenChain(chain, chain_failure(page.number, problem))])
         self._journal.withdraw(answer.task.order, problem)
+
+
+def _has_one_name(answers: list[Answer]) -> bool:
+    """Whether the URLs differ in their folders, and end alike."""
+    paths = {path_of(answer.task.request.url).rstrip("/") for answer in answers}
+    return len(paths) == len(answers) and len({path.rpartition("/")[2] for path in paths}) == 1
 
 
 def _data_names(names: Collection[str]) -> set[str]:
