@@ -95,11 +95,12 @@ class Inputs:
         path.write_text("\n".join(self.urls(make, count, suffix)))
         return {"urls": {"file": str(path)}}
 
-    def real_page(self, number: int) -> bytes:
-        return self._sample[number % len(self._sample)]
+    def real_page(self, number: int, among: int = SAMPLE) -> bytes:
+        """Each copy differs, since one short page at many URLs is taken for an error page."""
+        return self._sample[number % among % len(self._sample)] + f"<p>Copy {number}</p>".encode()
 
     def one_of_few_real_pages(self, number: int) -> bytes:
-        return self.real_page(number % FEW)
+        return self.real_page(number, FEW)
 
     @cached_property
     def _sample(self) -> list[bytes]:

@@ -23,6 +23,27 @@ _SLOW_PATHS = (
     "tests/engine/collect/test_pool.py",
     "tests/engine/guards/test_properties.py",
 )
+# No file here is long, but together they take a minute: they make many whole runs, wait, or read large inputs.
+_MANY_RUNS = (
+    *(
+        "tests/engine/design/",
+        "tests/engine/incremental/",
+        "tests/engine/guards/",
+        "tests/engine/test_partitions.py",
+    ),
+    *(
+        "tests/fetch/auth/",
+        "tests/fetch/policy/",
+        "tests/destinations/test_append.py",
+        "tests/detect/test_apis.py",
+    ),
+    *(
+        "tests/extract/checks/test_answers.py",
+        "tests/extract/rows/test_large_answers.py",
+        "tests/extract/test_files.py",
+    ),
+    *("tests/sources/inputs/test_long_lists.py", "tests/engine/test_shards.py", "tests/sql/"),
+)
 _SERVERS = {"chromium", "datasette", "mariadb", "postgres", "s3_endpoint"}  # fixtures
 
 
@@ -36,7 +57,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         is_on_postgres = "postgresql" in (parameters.get("warehouse"), parameters.get("appending"))
-        if _place(item) < len(_SLOW_PATHS) or _SERVERS.intersection(item.fixturenames) or is_on_postgres:
+        is_listed = _place(item) < len(_SLOW_PATHS) or item.nodeid.startswith(_MANY_RUNS)
+        if is_listed or _SERVERS.intersection(item.fixturenames) or is_on_postgres:
             item.add_marker("slow")
 
 
