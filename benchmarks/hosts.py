@@ -19,8 +19,8 @@ from typing import Any
 import psutil
 from aiohttp import web
 
-from benchmarks import options, report
 from benchmarks.nodes import WEBSCRAPER, crawl_from, published, write_database, write_node
+from benchmarks.scenarios import run_scenarios
 from benchmarks.synthetic import SyntheticSite, sitemap_of
 from benchmarks.timing import time_command
 
@@ -191,15 +191,5 @@ def few_files(folder: Path) -> None:
     print(f"{hosts:,} hosts under ulimit -n 1024, without retries: all pages in {timing.wall_s:.1f} s")
 
 
-SCENARIOS = {scenario.__name__: scenario for scenario in (neighbours, long_lists, few_files)}
-
-
-def main() -> None:
-    for name in options.parser(SCENARIOS).parse_args().only:
-        with tempfile.TemporaryDirectory() as folder:
-            SCENARIOS[name](Path(folder))
-    print(report.setting())
-
-
 if __name__ == "__main__":
-    main()
+    run_scenarios(neighbours, long_lists, few_files)

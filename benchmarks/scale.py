@@ -1,7 +1,6 @@
 """How runs behave as they grow: memory and time by size, many slow hosts, an unchanged site, previews, shards."""
 
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
@@ -9,8 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import options, report
+from benchmarks import report
 from benchmarks.nodes import OUTPUT, crawl_from, preview_node, published, run_in_shards, run_node
+from benchmarks.scenarios import run_scenarios
 from benchmarks.synthetic import SyntheticSite, serve
 from benchmarks.timing import Measurement, time_command
 from benchmarks.turns import take_turns
@@ -88,15 +88,5 @@ def merging(folder: Path) -> None:
     )
 
 
-SCENARIOS = {scenario.__name__: scenario for scenario in (sizes, slow_hosts, unchanged, previews, merging)}
-
-
-def main() -> None:
-    for name in options.parser(SCENARIOS).parse_args().only:
-        with tempfile.TemporaryDirectory() as folder:
-            SCENARIOS[name](Path(folder))
-    print(report.setting())
-
-
 if __name__ == "__main__":
-    main()
+    run_scenarios(sizes, slow_hosts, unchanged, previews, merging)

@@ -102,7 +102,8 @@ class SinceMarks(Step):
                 self._note(progress, values, batch, response.url)
                 if self._plan.source.paging:
                     progress.pages += 1
-                    seen, chain = seen if response.chain == chain else {}, response.chain
+                    if response.chain != chain:
+                        seen, chain = {}, response.chain
                     self._note_moved_rows(progress, seen, values, batch)
             yield response
         if columns and not has_column:
