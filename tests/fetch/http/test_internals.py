@@ -4,8 +4,11 @@ import asyncio
 import inspect
 
 import aiohttp
+import pytest
 from httpx_aiohttp import AiohttpTransport
 from httpx_aiohttp.transport import AiohttpResponseStream
+
+from webscraper_node.fetch.http.internals import head_of
 
 
 def test_aiohttp_still_opens_connections_through_the_method_that_we_override():
@@ -20,6 +23,14 @@ def test_aiohttp_still_has_the_switch_for_repeating_a_request():
 
     assert asyncio.run(switch()) is True
     assert "self._retry_connection" in inspect.getsource(aiohttp.ClientSession._request)
+
+
+@pytest.mark.parametrize(
+    ("target", "headers"), [("/", {"a": "b\r\nc: d"}), ("/", {"a\nb": "c"}), ("/ HTTP/1.1\r\na: b", {})]
+)
+def test_aiohttp_still_refuses_to_write_a_line_break_into_a_head(target, headers):
+    with pytest.raises(ValueError, match="control character"):
+        head_of(target, headers)
 
 
 def test_the_transport_still_reads_a_body_in_chunks_of_the_size_that_we_set():

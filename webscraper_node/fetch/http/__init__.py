@@ -1,1 +1,1 @@
-"""httpx on the aiohttp transport. Only this package knows either."""
+"""httpx, and the connections of aiohttp. Only this package knows either."""

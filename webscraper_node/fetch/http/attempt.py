@@ -1,7 +1,6 @@
 """One attempt at one request."""
 
 import asyncio
-from contextlib import closing
 from datetime import UTC, datetime
 from string import punctuation
 from time import monotonic
@@ -11,10 +10,10 @@ import httpx
 
 from webscraper_node.errors import ConfigError, StorageError
 from webscraper_node.fetch.fetcher import EarlyRejection
+from webscraper_node.fetch.http.answers import Answer
 from webscraper_node.fetch.http.body import Body, Download, Downloads
 from webscraper_node.fetch.http.client import Client
 from webscraper_node.fetch.http.failures import lacked_a_file, problem_of
-from webscraper_node.fetch.http.internals import chunks_of
 from webscraper_node.fetch.http.statuses import is_unasked_part, status_problem
 from webscraper_node.fetch.open_files import out_of_files
 from webscraper_node.fetch.redirects import REDIRECT_STATUSES
@@ -25,7 +24,7 @@ from webscraper_node.text.excerpts import excerpt
 _SINGLE_HEADERS = ("location", "retry-after", "date")  # they hold one value, even when sent twice
 _OFFERED_CODINGS = ("gzip", "x-gzip", "deflate")
 _COMPRESSIONS = frozenset((*_OFFERED_CODINGS, "br", "zstd", "compress", "x-compress", "dcb", "dcz"))
-_READ_BYTES = 1 << 18
+_ERROR_PAGE_BYTES = 1 << 18
 _EARNS_MORE_TIME = 1 << 20  # bytes of a download
 
 
@@ -58,12 +57,13 @@ class HttpFetcher:
         status = None
         try:
             async with asyncio.timeout(self._settings.timeout_s) as deadline:
-                response = await self._client.send(request)
-                status = response.status_code
+                answer = await self._client.send(request)
+                status = answer.status
                 try:
-                    result = await self._read(request, response, deadline)
+                    result = await self._read(request, answer, deadline)
                 finally:
-                    await response.aclose()
+                    if closing := answer.close():
+                        await closing
         except (ConfigError, StorageError):
             raise
         except Exception as error:  # whatever one server provokes costs one URL
@@ -72,21 +72,19 @@ class HttpFetcher:
                 return None
         return result._replace(status=status, attempts=1) if isinstance(result, Problem) else result
 
-    async def _read(
-        self, request: Request, response: httpx.Response, deadline: asyncio.Timeout
-    ) -> Response | Problem:
-        status, headers = response.status_code, _headers_of(response)
+    async def _read(self, request: Request, answer: Answer, deadline: asyncio.Timeout) -> Response | Problem:
+        status, headers = answer.status, _headers_of(answer)
         if status in REDIRECT_STATUSES and "location" in headers:
             return Response(request.url, status, headers, b"", datetime.now(UTC))
         if status == 206 and is_unasked_part(request, headers):
             return failed("truncated", "the server sent only a part of the body (206)", transient=True)
         if 200 <= status < 300:
-            return await self._read_body(request, response, headers, deadline)
-        page = await self._read_body(request, response, headers, deadline) if self._reads_errors else None
-        return status_problem(status, headers)._replace(body=page.body[:_READ_BYTES] if page else b"")
+            return await self._read_body(request, answer, headers, deadline)
+        page = await self._read_body(request, answer, headers, deadline) if self._reads_errors else None
+        return status_problem(status, headers)._replace(body=page.body[:_ERROR_PAGE_BYTES] if page else b"")
 
     async def _read_body(
-        self, request: Request, response: httpx.Response, headers: dict[str, str], deadline: asyncio.Timeout
+        self, request: Request, answer: Answer, headers: dict[str, str], deadline: asyncio.Timeout
     ) -> Response | Problem:
         media_type = media_type_of(headers.get("content-type", ""))
         codings = _codings_of(headers)
@@ -103,8 +101,8 @@ class HttpFetcher:
             else Body(self._limit, bool(codings))
         )
         size = 0
-        with closing(body):
-            async for chunk in chunks_of(response, _READ_BYTES):
+        try:
+            while chunk := await answer.read():
                 if not size:
                     if not codings and (problem := self._reject_early(media_type, chunk)):
                         return problem
@@ -116,21 +114,28 @@ class HttpFetcher:
                     raise TooLarge
                 await body.add(chunk)
             data, file = await body.finish()
-        return Response(request.url, response.status_code, headers, data, datetime.now(UTC), file=file)
+        finally:
+            body.close()
+        return Response(request.url, answer.status, headers, data, datetime.now(UTC), file=file)
 
 
 def _codings_of(headers: dict[str, str]) -> list[str]:
     """Like browsers, ignore a name that is no compression, such as `identity`, `none` or a charset."""
+    if "content-encoding" not in headers and "transfer-encoding" not in headers:
+        return []
     names = f"{headers.get('content-encoding', '')},{headers.get('transfer-encoding', '')}".lower().split(",")
     return [name for name in map(str.strip, names) if name in _COMPRESSIONS]
 
 
-def _headers_of(response: httpx.Response) -> dict[str, str]:
+def _headers_of(answer: Answer) -> dict[str, str]:
     headers: dict[str, str] = {}
-    for raw_name, raw_value in response.headers.raw:
+    encoding = ""
+    for raw_name, raw_value in answer.headers:
         name = raw_name.lower().decode("latin-1")
         is_ascii = raw_value.isascii()
-        value = raw_value.decode() if is_ascii else raw_value.decode(response.headers.encoding)
+        if not (is_ascii or encoding):
+            encoding = httpx.Headers(answer.headers).encoding
+        value = raw_value.decode() if is_ascii else raw_value.decode(encoding)
         if name not in headers:
             # Like browsers, keep the bytes of a Location.
             is_exact = is_ascii or name != "location"

@@ -39,7 +39,7 @@ def problem_of(error: Exception, request: Request, settings: Http) -> Problem:
     if refused := cause(ssl.SSLCertVerificationError):
         reason = getattr(refused, "verify_message", refused)
         return failed("tls", f"the certificate was refused: {reason}; a private CA goes in http.ca_bundle")
-    if isinstance(error, httpx.ReadError | zlib.error):
+    if cause(aiohttp.ClientPayloadError) or isinstance(error, zlib.error):
         return failed("truncated", "the body is incomplete or damaged", transient=True)
     if cause(ssl.SSLError):
         reason = getattr(causes[-1], "reason", causes[-1])
@@ -51,9 +51,9 @@ def problem_of(error: Exception, request: Request, settings: Http) -> Problem:
     if lookup := cause(aiohttp.ClientConnectorDNSError):  # its host may be the proxy
         detail = f"{lookup.host} could not be looked up: {lookup.strerror}"
         return failed("dns", detail, transient=lookup.errno == socket.EAI_AGAIN)
-    if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol | UnicodeError):
+    if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol | aiohttp.InvalidURL | UnicodeError):
         return failed("invalid_url", str(error))
-    if isinstance(error, httpx.TransportError | OSError):
+    if isinstance(error, httpx.TransportError | aiohttp.ClientConnectionError | OSError):
         return failed("connection", _in_words(causes[-1]), transient=True)
     return failed("bad_response", f"the answer is not valid HTTP ({type(error).__name__})")
 

@@ -8,6 +8,8 @@ from typing import Any, cast
 
 import aiohttp
 import httpx
+from aiohttp.http_writer import _serialize_headers
+from multidict import CIMultiDict
 
 is_reused: ContextVar[bool] = ContextVar("is_reused")  # the connection of this task's latest request
 
@@ -79,6 +81,11 @@ class ExactUrl(httpx.URL):
 
     def __str__(self) -> str:
         return self._text
+
+
+def head_of(target: str, headers: dict[str, str]) -> bytes:
+    """Of a GET. Raises `ValueError` at a control character, which could start a header of its own."""
+    return _serialize_headers(f"GET {target} HTTP/1.1", CIMultiDict(headers))
 
 
 def chunks_of(response: httpx.Response, size: int) -> AsyncIterator[bytes]:
