@@ -14,12 +14,13 @@ from webscraper_node.text.urls import WEB_SCHEMES
 _MAX_BYTES = 200_000  # this runs between requests, where parsing a large page would hold up all others
 _MAX_CHARACTERS = 400  # "This page has moved", at its longest
 _MAX_DELAY_S = 10  # a longer one is a session's time-out, or a slide show
-_META_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?\s*refresh", re.IGNORECASE)
+# It starts with a character that has no case, which is many times as quick to search for.
+_META_REFRESH = re.compile(rb"-(?i:equiv(?<=http-equiv)\s*=\s*[\"']?\s*refresh)")
 
 
 def refresh_target(response: Response) -> str | None:
     body, header = response.body, response.headers.get("refresh")
-    if len(body) > _MAX_BYTES or not (header or _has_meta_refresh(body)) or not is_html(response):
+    if len(body) > _MAX_BYTES or not (header or _META_REFRESH.search(body)) or not is_html(response):
         return None
     document = parse_html(response)
     # The header has the syntax of the tag.
@@ -37,8 +38,3 @@ def refresh_target(response: Response) -> str | None:
         return None
     links = (resolver[e.attr("href") or ""] for e in summary.elements if e.tag == "a")
     return target if delay_s <= _MAX_DELAY_S or (not summary.has_menus and target in links) else None
-
-
-def _has_meta_refresh(body: bytes) -> bool:
-    """A plain search is many times as fast as the pattern."""
-    return (b"efresh" in body or b"EFRESH" in body) and bool(_META_REFRESH.search(body))
