@@ -7,6 +7,7 @@ from functools import cache
 from turbohtml import Document, Element, Node, Text
 
 from webscraper_node.extract.html.lookup import every
+from webscraper_node.extract.html.style_sheets import hidden_by_style_sheet
 
 _WIDGETS = ("select", "textarea", "iframe", "video", "audio", "canvas")
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "title", "datalist", "rp", *_WIDGETS)
@@ -34,6 +35,7 @@ def remove_invisible(document: Document, wanted: Collection[str] = (), unfold: b
     """
     spared = _asked_for(document, wanted)
     veiled = [*filter(is_hidden, document.select(_MAY_BE_HIDDEN)), *document.select("noscript")]
+    veiled += [each for each in hidden_by_style_sheet(document) if _may_hide(each)]
     if unfold and veiled:
         opened = cache(lambda: _opened_ids(document))
         veiled = [element for element in veiled if not _unfolds(element, opened)]
@@ -70,6 +72,10 @@ def is_hidden(element: Element) -> bool:
     if hidden is not None and hidden.lower() != "until-found":
         return not _STREAMED_ID.fullmatch(element.attr("id") or "")
     return bool(_HIDING_STYLE.search(style or ""))
+
+
+def _may_hide(element: Element) -> bool:
+    return element.tag not in _HIDDEN_UNTIL_READY and not is_hidden(element)
 
 
 def _unfolds(element: Element, opened: Callable[[], set[str]]) -> bool:

@@ -150,3 +150,9 @@ def test_links_false_leaves_out_the_targets_and_still_crawls(project, site, engi
 def test_a_struck_out_price_is_still_struck_out(engine):
     page = rendered(content("Now<del>$120</del><ins>$100</ins>", engine))
     assert page.select_one("s").text == "$120"
+
+
+def test_a_checkbox_stays_with_its_text_whether_or_not_the_page_has_a_price():
+    item = "<ul><li><input type=checkbox><div><p>a</div></ul>"
+    assert content(item, "turbohtml") == "- [ ] a"
+    assert content(f"{item}$5", "turbohtml") == "- [ ] a\n\n$5"

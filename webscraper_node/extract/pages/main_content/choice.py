@@ -10,7 +10,7 @@ from webscraper_node.extract.pages.main_content.chances import logistic, scores_
 from webscraper_node.extract.pages.main_content.evidence import Flags, LayoutArrays, Values
 from webscraper_node.extract.pages.main_content.landmarks import corrected
 
-_SURE = 0.5  # the F1 that a choice must expect of itself, or else the costly second opinion is asked
+_SURE = 0.4  # the F1 that a choice must expect of itself, or else the costly second opinion is asked
 _FOUND, _NOT_FOUND = 0.7, -0.3  # what trafilatura's opinion adds to a score
 _PHRASE_WORDS = 4
 

@@ -9,11 +9,12 @@ from webscraper_node.extract.pages.outline import FENCE
 _WIDE = rf"\xa0\u2000-\u200a\u202f\u3000{ZERO_WIDTH}"
 _SPACE = f"[ {_WIDE}]"
 _BULLET = r"(?:[-*+]|[0-9]{1,9}[.)]) "
+_CHECKBOX = r"\[[ x]\] "
 _GAP = re.compile(
-    r"\n(?!\n[!-~]| *+(?:[A-Za-z#|`\[]|- [!-~]))"  # most lines start so
+    r"\n(?!\n[!-~]| *+(?:[A-Za-z#|`\[]|- [!-Z\\-~]|- \[[^ x]))"  # most lines start so
     rf"(?:(?:{_SPACE}*\n)+{_SPACE}*(?=\n)|{_SPACE}+(?=\n)"
     rf"|(?P<filler>[ >]*(?:\\|[{_WIDE}]{_SPACE}*(?:\n[ >]*>)?)(?=\n))"  # a second line break in a row, or a quoted blank
-    rf"|(?P<bullet>[ >]*{_BULLET}){_SPACE}*\n(?:[ >{_WIDE}]*\n)*[ >]* (?![ >]|{_BULLET}))"
+    rf"|(?P<bullet>[ >]*{_BULLET}(?:{_CHECKBOX})?){_SPACE}*\n(?:[ >{_WIDE}]*\n)*[ >]* (?![ >]|{_BULLET}))"
 )
 _BACKTICKS = re.compile("```.*")
 

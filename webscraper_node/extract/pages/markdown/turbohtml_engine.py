@@ -18,7 +18,8 @@ _SPACES, _UNQUOTED_SPACES = re.compile(_SPACE), re.compile(f"{_QUOTED}|{_SPACE}"
 
 
 def to_markdown(document: Document, text: str) -> str:
-    markdown = document.to_markdown(_WITH_FORMULAS if "$" in text else None)
+    has_formulas = "$" in text and document.select_one(TEX)
+    markdown = document.to_markdown(_WITH_FORMULAS if has_formulas else None)
     if "&" in markdown and "&#" in markdown:  # one character is found many times as fast as two
         markdown = _with_spaces(markdown, is_quoted="&#" in text)
     if (first := markdown.find("<")) >= 0 and _ADDED_HTML.search(markdown, first):
