@@ -134,3 +134,47 @@ def test_a_constant_does_not_make_an_empty_row_count(project, site):
 def test_a_field_that_can_read_nothing_is_refused(project, field, message):
     with pytest.raises(ConfigError, match=message):
         project.node(["https://example.com/"], output={"format": "fields", "fields": {"a": field}})
+
+
+PAID = {
+    "<p class=price>$10</p>": 10,
+    "<p class=price>Was $99 Now $10</p>": 10,
+    "<p class=price>Now $10 (was $99)</p>": 10,
+    "<p class=price>RRP: $99, was $50, only $10. Save $40</p>": 10,
+    "<p class=price>Regular price $1,099.00 Sale price $10.00</p>": 10,
+    "<p class=price>$99 now $10</p>": 10,
+    "<p class=price><b>$99</b> <b>$10</b></p>": 10,
+    "<p class=price>Save $5! $10</p>": 10,
+    "<p class=price>$5 off: $10</p>": 10,
+    "<p><b class=price>Was $99</b> <b class=price>Now $10</b></p>": 10,
+    "<p>Was <b class=price>$99</b> Now <b class=price>$10</b></p>": 10,
+    "<p>Was <b class=price>$99</b> <b class=reduced>$10</b></p>": 10,
+    "<p><b class=price>$12</b> Was $20. Shipping $5</p>": 12,
+    "<p>Original Blend <b class=price>$12</b> <i>$3</i></p>": 12,
+    "<p>Regular price <b class=price>$12</b> <i>$3/kg</i></p>": 12,
+}
+UNCHANGED = ["$12 $10 ex VAT", "$12 - $20", "$12 $3/kg", "$12 or 4 payments of $3", "Was $12"]
+
+
+@pytest.mark.parametrize("regex", [r"\$\s*([\d.,]*\d)", r"([\d.,]*\d)\D*$", None])
+def test_a_price_is_what_the_buyer_pays_where_only_words_mark_the_old_one(project, site, regex):
+    others = [] if regex != r"\$\s*([\d.,]*\d)" else [f"<p class=price>{text}</p>" for text in UNCHANGED]
+    cards = {card: paid for card, paid in PAID.items() if regex or "(was" not in card}
+    result = project.run(
+        site.serve({"/": "".join(f"<li>{card}</li>" for card in [*cards, *others])}),
+        output={"format": "fields", "rows": "li", "fields": {"price": {"css": ".price", "regex": regex}}},
+        columns={"price": "decimal"},
+    )
+    assert result.column("price") == [*cards.values(), *[12] * len(others)]
+
+
+def test_a_field_can_still_ask_for_the_old_price(project, site):
+    fields = {
+        "old_price": {"css": "p", "regex": r"\$(\d+)"},
+        "price": {"css": "p", "regex": r"Was \$(\d+)"},
+        "cost": {"css": "p", "regex": r"\$(\d+)", "all": True},
+    }
+    result = project.run(
+        site.serve({"/": "<p>Was $99 Now $10</p>"}), output={"format": "fields", "fields": fields}
+    )
+    assert [result.records[0][name] for name in fields] == [99, 99, [99, 10]]

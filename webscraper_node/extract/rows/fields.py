@@ -18,6 +18,7 @@ from webscraper_node.extract.html.values.notation import page_notation, with_not
 from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.html.values.replaced import without_replaced
 from webscraper_node.extract.html.visibility import remove_invisible
+from webscraper_node.extract.rows.paid_price import is_paid_price, paid_instead
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.values import Extraction, Problem, Response, Task
@@ -29,6 +30,7 @@ if TYPE_CHECKING:  # a worker starts without Pydantic
 _URL_ATTRIBUTE = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:href|src|url|original)|action|poster|cite|data")
 _LAST_ATTRIBUTE = re.compile(r"@([\w:-]+)(?:\)\[\w+\]|\))?$")
 _URL_META = re.compile(r"(?:og|twitter):(?:url|image|video|audio)|url|image")
+_MOST_PRICES = 3  # of one product
 
 
 class Field(NamedTuple):
@@ -97,9 +99,10 @@ class FieldsExtractor:
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
             _column(
-                [FieldReader(field, resolver) for field in fields], [compress(each, kept) for each in found]
+                [(PriceReader if is_paid_price(name) else FieldReader)(field, resolver) for field in fields],
+                [compress(each, kept) for each in found],
             )
-            for fields, found in zip(choices, matches, strict=True)
+            for name, fields, found in zip(self.fields, choices, matches, strict=True)
         ]
         rows = list(map(list, zip(*columns, strict=True)))
         return with_notation(
@@ -179,6 +182,16 @@ class FieldReader:
             return value
         text = value.strip()
         return self._resolver[text] if text and is_url else text or None
+
+
+class PriceReader(FieldReader):
+    def value(self, matches: list[Any]) -> Any:
+        value = super().value(matches)
+        if not isinstance(value, str) or self._attribute:
+            return value
+        shown = without_replaced(list(filter(_is_shown, matches)) or matches)[:_MOST_PRICES]
+        paid = paid_instead(value, shown[0], list(map(self._read, shown)))
+        return (paid and kept_values([paid], self._regex, keeps_all=False)) or value
 
 
 def _column(readers: list[FieldReader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:
