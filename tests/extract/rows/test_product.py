@@ -324,3 +324,28 @@ def test_a_crawl_of_a_shop_gives_a_typed_row_for_each_product(project, site):
         ("Sencha", "9.8", "EUR"),
         ("Assam", "4.05", "EUR"),
     ]
+
+
+EXTRA = "<div><b>Recipe pack</b> <span class=price>$9.00</span></div>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "offers", "price"),
+    [
+        (f"<p class=price>Free</p>{BUY}{EXTRA}", [], 0),
+        (f"<p>Kostenlos</p>{BUY}{EXTRA}", [offer(0)], 0),
+        (f"<p>By Hearth</p><p>For two</p><p>Price: free</p>{BUY}{EXTRA}", [offer("0.00"), offer(9)], 0),
+        (f"<p class=price><del>$5.00</del> <ins>Free!</ins></p>{BUY}{EXTRA}", [], 0),
+        (f"<p class=price>$0.00</p>{BUY}{EXTRA}", [offer(0)], None),
+        (f"{BUY}<h2>Add-ons</h2><div>{EXTRA}</div>", [offer(0)], None),
+        (f"<label><input type=checkbox> Gift box <b class=price>$9.00</b></label>{BUY}", [], None),
+        (f"<p class=price>$20</p>{BUY}<p>Lid</p><p class=price>Free</p>", [], 20),
+        (f"<p>Delivery</p><p class=price>Free</p><p class=price>$20</p>{BUY}", [], 20),
+        (f"<p><b>Free</b> shipping</p><p class=price>$20</p>{BUY}", [], 20),
+        (f"<p><b>Free</b> lid with this kettle</p><p class=price>$20</p>{BUY}", [], 20),
+        (f"<p class=price>$0.00</p><p class=price>$20</p>{BUY}", [offer(20)], 20),
+        (f"<p class=price>$20</p>{BUY}", [offer(0)], 20),
+    ],
+)
+def test_a_free_product_does_not_get_the_price_of_an_add_on(markup, offers, price):
+    assert row(page(markup, json_ld(sku="K1", offers=offers)))["price"] == price

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from webscraper_node.extract.html.lookup import root_of
 from webscraper_node.extract.rows.product.layout import Layout
 from webscraper_node.extract.rows.product.money import SIGN, currency_of, may_stand_for
-from webscraper_node.extract.rows.product.shown_prices import ShownPrice, shown_prices
+from webscraper_node.extract.rows.product.shown_prices import ShownPrice, shown_as_free, shown_prices
 from webscraper_node.extract.rows.product.structured import Offer, Statement
+from webscraper_node.extract.rows.product.wording import FREE
 
 _PLAUSIBLE, _CONVINCING = 1.7, 3.2  # scores of a shown price
 _SET_CURRENCY = re.compile(r"""urrency\w{0,5}\W{1,6}(?:active\W{1,4})?["']([A-Z]{3})["']""")
@@ -30,6 +31,11 @@ def pricing_of(layout: Layout, statements: list[Statement]) -> Pricing:
     payable = [each for each in prices if each.is_payable]
     payable.sort(key=lambda each: -each.score)
     offer, shown = _choose(layout, statements, prices, payable)
+    # If structured data has a price and no zero, it knows better than a word on the page.
+    if (not offer or any(each.states_zero for each in offers)) and (free := shown_as_free(layout, shown)):
+        if not FREE.search(layout.text(free.at).lower()):  # templates write zero where they have no price
+            return Pricing(None, None, None, free)
+        offer, shown = None, free
     price = offer.price if offer else shown.amount if shown else None
     if price is None:
         return Pricing(None, None, None, None)

@@ -16,8 +16,10 @@ from webscraper_node.extract.html.values.replaced import is_struck
 from webscraper_node.extract.rows.product.layout import Layout, elements_around
 from webscraper_node.extract.rows.product.money import NUMBER, SIGN, currency_of, shown_amount
 from webscraper_node.extract.rows.product.wording import (
+    ADD_ONS,
     CURRENT_PRICE,
     FORMER_PRICE,
+    FREE,
     NOT_THE_PRICE,
     RATE_OR_SAVING,
     REGULAR_PRICE,
@@ -55,7 +57,9 @@ _ASIDE_CLASS = re.compile(
 _UNTAXED_CLASS = re.compile(
     r"\b(?:ex(?:cl\w*)? (?:vat|tax)|(?:vat|tax) excl\w*|without (?:vat|tax)|net|netto)\b"
 )
+_ZERO = re.compile(rf"(?:{SIGN}) ?0(?:[.,]00)?|0(?:[.,]00)? ?(?:{SIGN})")
 _TEXTS_BEFORE, _TEXTS_AFTER = 40, 500
+_TEXTS_TO_FREE = 25
 _LONGEST_TEXT = 150
 _MAX_AMOUNTS = 60
 _CONTEXT = 45
@@ -103,6 +107,39 @@ def shown_prices(layout: Layout, currency: str | None) -> list[ShownPrice]:
     for rank, price in enumerate(price for price in payable if not price.is_former):
         price.score -= 0.4 * min(rank, 4)
     return prices
+
+
+def shown_as_free(layout: Layout, paid: ShownPrice | None) -> ShownPrice | None:
+    """Where the page says "Free" or zero in the price's place, ahead of the best amount that it shows."""
+    for at in layout.near_title(
+        0, min(paid.at - layout.title_at, _TEXTS_TO_FREE) if paid else _TEXTS_TO_FREE
+    ):
+        label, _, text = layout.text(at).rpartition(": ")
+        if not (FREE.fullmatch(text.lower().rstrip("!")) or _ZERO.fullmatch(text)):
+            continue
+        free, line = ShownPrice(Decimal(0), "", at), f"\0{label} {text}"
+        before, after, _ = _context(layout, at, line, 1, len(line) - len(text), len(line))
+        beside = [n for n in (at - 1, at + 1) if 0 <= n < len(layout.nodes)]
+        _judge(free, layout, before, after, 0)
+        is_below_title = at - layout.title_at < 3 and not any(_same_line(layout, at, n) for n in beside)
+        is_placed = is_below_title or _is_marked(layout, at) or _PRICE_CLASS.search(before)
+        is_of_a_service = NOT_THE_PRICE.search(
+            f"{layout.text(at - 1)[-25:]} {layout.text(at + 1)[:10]}".lower()
+        )
+        if is_placed and free.is_payable and layout.is_own(layout.holder(at)) and not is_of_a_service:
+            return free if not paid or paid.score < free.score + 2 else None
+    return None
+
+
+def _is_add_on(layout: Layout, at: int) -> bool:
+    """It has a box to tick, or stands in a list below a heading such as "Add-ons"."""
+    for each in islice(layout.branch(layout.holder(at)), 5):
+        if _is_small(each, 4) and each.tag in ("label", "li") and each.select_one("input[type=checkbox]"):
+            return True
+        above = next((node for node in each.previous_siblings if type(node) is Element), None)
+        if above and above.matches("h2, h3, h4, legend") and ADD_ONS.match(above.text.strip().lower()):
+            return True
+    return False
 
 
 def _compare_neighbours(first: ShownPrice, second: ShownPrice, layout: Layout) -> None:
@@ -306,6 +343,7 @@ def _judge(price: ShownPrice, layout: Layout, before: str, after: str, extra_wor
         or RATE_OR_SAVING.match(after)
         or re.search(r"(?:\+\s?|[-−])$", before)
         or (is_named(_ASIDE_CLASS) and not is_named(_FINAL_CLASS))
+        or _is_add_on(layout, price.at)
     )
     price.is_untaxed = is_named(_UNTAXED_CLASS) or any(map(WITHOUT_TAX.search, (before[-20:], after[:20])))
     distance = max(price.at - layout.title_at, 4 * (layout.title_at - price.at))

@@ -76,6 +76,10 @@ class Offer:
         return next(filter(None, (stated_amount(text, self.currency) for text in texts if text)), None)
 
     @property
+    def states_zero(self) -> bool:
+        return bool(re.fullmatch(r"0+(?:[.,]0+)?", text_at("price", self.terms) or ""))
+
+    @property
     def old_price(self) -> Decimal | None:
         former = [
             each for each in self._specifications if re.search("List|Strike", str(each.get("priceType")))

@@ -19,6 +19,13 @@ REGULAR_PRICE = _any_of(
     r"reg\b|regul|régul|normal|habitu|standard|list|retail|value\b|m\.?r\.?p\b|pvp\b|(?:de|van):?\s*$"
 )
 CURRENT_PRICE = _any_of(r"(?:now|(?:sale|our|your|special|discount|current|deal) price(?: is)?)\W*$")
+FREE = _any_of(
+    "free(?: of charge)?|gr[aá]tis|gratuit[eoa]?|kostenlos|za darmo|zdarma|ücretsiz|бесплатно|無料|免费|免費|무료"
+)
+ADD_ONS = _any_of(
+    r"add.?ons?\b|(?:optional )?extras\b|upgrades\b|in.app purchases|downloadable content|dlcs?\b|(?:paid )?extensions$",
+    "zubehör|erweiterungen|suppléments|complementos|accessories|accessoires",
+)
 NOT_THE_PRICE = _any_of(
     r"sav(?:e|ings?)\b|discount|coupon|voucher|reward|earn|spend|over\b|above|under\b|orders?\b|deposit|credit",
     r"shipping|delivery|postage|fee\b|payments?\b|instal+ments?|financ|as low as|warranty|protection|gift|member",
