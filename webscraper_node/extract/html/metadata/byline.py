@@ -42,6 +42,9 @@ _DATED = re.compile(
     r"(?:^(?:first |originally |date )?|\blast )(?:publish(?:ed| date)|posted|updated?|modified|edited|reviewed|revised|veröffentlicht|erschienen|publié|publicado|pubblicato)\b",
     re.IGNORECASE,
 )
+_BEFORE_LABEL = re.compile(
+    rf"(?<=\d)\W+(?=(?:first |originally |last )?(?:publi|posted|{_UPDATED.pattern}))", re.IGNORECASE
+)
 
 
 class Days(NamedTuple):
@@ -95,9 +98,11 @@ class Byline:
         ]
         return after, before[::-1]
 
+    @cached_property
     def days(self) -> Days:
         found: dict[bool, date] = {}
         for side in self._sides:
+            side = [Block(piece.element, text) for piece in side for text in _statements(piece.text)]
             for at, (element, text) in enumerate(side):
                 stamp = element.closest("time[datetime], relative-time[datetime]")
                 day = day_in(stamp.attr("datetime") or "") if stamp else None
@@ -112,18 +117,21 @@ class Byline:
 
     def days_elsewhere(self) -> Days:
         """Those that a label names, as at the foot of a manual's page. Several are those of a list's entries."""
-        found: dict[bool, set[date]] = {False: set(), True: set()}
+        found: dict[bool, dict[date, int]] = {False: {}, True: {}}  # each with its place
         texts = list(self.document.stripped_strings)
         for at, text in enumerate(texts):
             if "20" not in text or len(text) > 2 * _LABEL:  # much faster than a look for the label
                 continue
             label = [each for each in texts[max(0, at - 2) : at] if len("on") < len(each) < 25][-1:]
-            for line in (text, " ".join([*label, text])):
+            for line in _statements(text if _DATED.search(text) else " ".join([*label, text])):
                 if dated := _DATED.search(line):
                     line = " ".join(line[dated.start() :][:60].split())
-                    found[bool(_UPDATED.search(line))].update(filter(None, [day_in(line, self.language)]))
-                    break
-        return Days(*(days.pop() if len(days) == 1 else None for days in found.values()))
+                    if day := day_in(line, self.language):
+                        found[bool(_UPDATED.search(line))].setdefault(day, at)
+        if len(found[True]) == 1 < len(found[False]):  # the page's own two days stand together
+            (place,) = found[True].values()
+            found[False] = {day: at for day, at in found[False].items() if 0 <= place - at < 4}
+        return Days(*(next(iter(days)) if len(days) == 1 else None for days in found.values()))
 
     def marked_days(self) -> list[date]:
         """Those in elements that are named for a day, or for facts about a text, in page order."""
@@ -135,7 +143,8 @@ class Byline:
             text = " ".join(element.stripped_strings) if len(element.text) < 10 * _LABEL else ""
             stated = element.attr("datetime") or (text if len(text) < 2 * _LABEL else "")
             day = day_in(stated, self.language)
-            if day and not _OTHER_EVENT.search(text) and not element.closest(others):
+            is_other = _OTHER_EVENT.search(text) or _UPDATED.search(re.split(r"\d{4}", text)[0])
+            if day and not is_other and not element.closest(others):
                 days.append(day)
         return list(dict.fromkeys(days))
 
@@ -174,6 +183,11 @@ def _pieces(nodes: Iterable[Node]) -> Iterator[Block]:
             element = node.parent
             if isinstance(element, Element) and not element.closest(_UNSEEN):
                 yield Block(element, text)
+
+
+def _statements(text: str) -> list[str]:
+    """One line may have two days, each after its label."""
+    return _BEFORE_LABEL.split(text) if len(text) <= _LABEL else [text]
 
 
 def _follows_other_role(side: list[Block], at: int) -> bool:

@@ -77,7 +77,7 @@ def metadata_of(document: Document, resolver: Resolver) -> Metadata:
     page = _Sources(
         document, resolver[""], meta, sorted(things_of(document), key=_distance_from_text), byline
     )
-    published = next((day for day in _days(page, language) if day and day >= _FIRST_DAY), None)
+    published = _published(page, language)
     authors = _authors(page, is_dated=bool(published))
     canonical = [canonical_of(document, resolver) or "", *map(resolver.__getitem__, stated("og:url"))]
     return Metadata(
@@ -142,45 +142,54 @@ def _stated_authors(page: _Sources) -> Iterator[list[Any]]:
         yield [element.attr("content") or name_in(element.text, is_marked=True)]
 
 
-def _days(page: _Sources, language: str | None) -> Iterator[date | None]:
-    """The best evidence first. The day of the last change counts only where the page gives no other."""
+def _published(page: _Sources, language: str | None) -> date | None:
+    """The best evidence first. The day of the last change is not the one."""
     document, url, meta, things, byline = page
 
-    def read(values: Iterable[object]) -> Iterator[date | None]:
-        return (day_in(text[:200], language) for text in _texts(values))
+    def read(values: Iterable[object]) -> Iterator[date]:
+        return filter(_is_set, filter(None, (day_in(text[:200], language) for text in _texts(values))))
 
-    def marked_up(selector: str) -> Iterator[date | None]:
+    def marked_up(selector: str) -> Iterator[date]:
         elements = filter(None, [document.select_one(selector + _NOT_IN_PARTS)])
         return read(each.attr("content") or each.attr("datetime") or each.text for each in elements)
 
+    def stated() -> Iterator[date | None]:
+        yield from read(thing.get(name) for name in ("datePublished", "dateCreated") for thing in own)
+        names = sorted(filter(_PUBLISHED, meta), key=lambda name: "pub" not in name)
+        yield from read(meta[name][0] for name in names)
+        yield from marked_up(":is([itemprop~=datePublished], [itemprop~=dateCreated])")
+        yield byline.days.published
+        yield from read(match[0] for match in _DAY_IN_PATH.finditer(url))
+
+    def unlabelled() -> Iterator[date]:
+        # Where there are several articles, the page is a list of them and has no day of its own.
+        if len(document.select("article")) == 1:
+            yield from marked_up("article time[datetime]")
+        marked = byline.marked_days()
+        # A thread runs from its oldest post, and a list of texts from its newest.
+        is_first_own = len(marked) == 1 or (marked == sorted(marked) and byline.author())
+        yield from (day for day in marked if is_first_own or f"/{day:%Y/%m}/" in url)
+
     own = list(_own(things))
-    stated = next(
-        filter(None, read(t.get(name) for name in ("datePublished", "dateCreated") for t in own)), None
-    )
-    updated = next(filter(None, read(thing.get("dateModified") for thing in own)), None)
-    if stated and stated == updated:  # many templates write the last change into both
-        others = [*read(meta.get("article:published_time", ())), byline.days().published]
-        yield from (day for day in others if day and (stated - day).days > 1)
-    yield stated
-    yield from read(
-        meta[name][0] for name in sorted(filter(_PUBLISHED, meta), key=lambda name: "pub" not in name)
-    )
-    yield from marked_up(":is([itemprop~=datePublished], [itemprop~=dateCreated])")
-    shown = byline.days()
-    yield shown.published
-    yield from read(match[0] for match in _DAY_IN_PATH.finditer(url))
-    yield shown.updated
-    # Where there are several articles, the page is a list of them and has no day of its own.
-    if len(document.select("article")) == 1:
-        yield from marked_up("article time[datetime]")
-    yield from byline.days_elsewhere()
-    marked = byline.marked_days()
-    # A thread runs from its oldest post, and a list of texts from its newest.
-    is_first_own = len(marked) == 1 or (marked == sorted(marked) and byline.author())
-    yield from (day for day in marked if is_first_own or f"/{day:%Y/%m}/" in url)
-    yield updated
-    yield from marked_up("[itemprop~=dateModified]")
-    yield from read(meta[name][0] for name in filter(_UPDATED, meta))
+    changed = {
+        *read(thing.get("dateModified") for thing in own),
+        *read(meta[name][0] for name in filter(_UPDATED, meta)),
+        *marked_up("[itemprop~=dateModified]"),
+    }
+    days = filter(None, stated())
+    first = next(days, None)
+    if first and first not in changed and first != byline.days.updated:
+        return first
+    elsewhere = byline.days_elsewhere()
+    if first:  # many templates write the last change into both
+        earlier = (day for day in (*days, elsewhere.published) if day and (first - day).days > 1)
+        return next(earlier, first)
+    changed.update(filter(None, (byline.days.updated, elsewhere.updated)))
+    return elsewhere.published or next((day for day in unlabelled() if day not in changed), None)
+
+
+def _is_set(day: date) -> bool:
+    return day >= _FIRST_DAY
 
 
 def _squashed(name: str) -> str:
