@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pandas as pd
@@ -16,7 +17,7 @@ from webscraper_node.text.secrets import Secrets
 
 
 def template_of(url, **settings):
-    return RequestTemplate(TemplateSource(method="template", url=url, **settings), Secrets())
+    return RequestTemplate(TemplateSource(method="template", url=url, **settings), Secrets(), Path())
 
 
 @pytest.fixture
@@ -193,3 +194,22 @@ def test_a_value_never_changes_the_shape_of_a_request(value):
 def test_a_value_cannot_leave_its_part_of_the_host(value):
     with pytest.raises(Unfillable):
         template_of("https://{shop}.shops.test/").fill({"shop": value})
+
+
+@pytest.mark.parametrize(
+    "url", ["file:saved/{id}.json", "file:{folder}/{id}.json", "file:x/../saved/{id}.json"]
+)
+def test_a_relative_file_url_starts_at_the_nodes_folder(project, url):
+    (project.folder / "saved").mkdir()
+    (project.folder / "saved" / "a b.json").write_text('{"n": 1}')
+    source = {"url": url, "parameters": [{"id": "a b", "folder": "saved"}]}
+    assert project.run(method="template", source=source, output={"format": "json"}).column("n") == [1]
+
+
+def test_a_parameter_keeps_the_decimal_type_of_the_node_that_it_comes_from(project, site):
+    site.serve({"/list": json_reply([{"price": 6.5}, {"price": 7}]), "/": json_reply({"price": 1})})
+    project.run([site.url("/list")], name="list", output={"format": "json"}, columns={"price": "decimal"})
+    source = {"url": site.url("/?p={price}"), "parameters": {"node": "list"}}
+    result = project.run(method="template", source=source, output={"format": "json"})
+    assert result.report.columns["param_price"] == "decimal"
+    assert result.column("_url") == [site.url("/?p=6.5"), site.url("/?p=7")]

@@ -76,3 +76,17 @@ def test_sql_prints_valid_json_with_every_digit_and_every_column():
     assert webscraper("sql", query, "--json").stdout == (
         '[{"a":1000,"a_2":"nan","b":12345678901234567890123456789.000000001}]\n'
     )
+
+
+def test_a_view_finds_its_columns_by_name(site, tmp_path):
+    site["/"] = table("<th>tea<th>tins<th>price", "<td>Sencha<td>3<td>9")
+    webscraper("sql", webscraper("tables", site.url(), "--view", "v").stdout, "--database", tmp_path / "a.db")
+
+    def read(page):
+        site["/"] = page
+        return webscraper("sql", "FROM v", "--database", tmp_path / "a.db", "--json")
+
+    moved = read(table("<th>tea<th>new<th>Price<th>tins", "<td>Sencha<td>1<td>9<td>3"))
+    assert json.loads(moved.stdout) == [{"tea": "Sencha", "tins": 3, "price": 9}]
+    assert "no column 'price'" in read(table("<th>tea<th>tins<th>grams", "<td>Sencha<td>3<td>50")).stderr
+    assert "no_table" in read("<p>Our teas are now in a list.</p>").stderr

@@ -106,6 +106,7 @@ def test_a_quota_holds_across_the_calls_of_one_connection_and_no_other(db, site,
 def test_urls_from_a_column_are_paced_and_cannot_read_secrets_or_files(db, site, tmp_path, monkeypatch):
     monkeypatch.setenv("TOKEN", "from-the-environment")
     site["/"] = ONE
+    register(db, {"trusted_hosts": [site.host]})
     text = "${TOKEN}${plain:TOKEN}${}"
     login = {"url": site.url("/?b, c"), "headers": [f"X-Key: {text}"], "username": "u", "password": text}
     query = (
@@ -145,3 +146,16 @@ def test_texts_are_read_as_pinned_columns_are(db):
 def test_credentials_for_every_site_are_refused(db):
     with pytest.raises(ConfigError, match="every site"):
         register(db, {"headers": {"X-Key": "k"}})
+
+
+def test_a_host_from_a_column_must_be_public_or_trusted(db, site):
+    site["/1"] = ONE
+    db.execute("CREATE TABLE pages AS SELECT ? AS url, 1 AS n", [site.url("/1")])
+    query = "SELECT t.* FROM pages, WebGetTable({}, NULL, NULL) AS t"
+    for argument in ("url", """'{url: "' || url || '"}'"""):
+        with pytest.raises(duckdb.Error, match="private_host"):
+            db.sql(query.format(argument)).fetchall()
+    assert site.requests == []
+    assert db.sql(query.format(f"'{site.url()}' || n")).fetchall() == ONE_CELLS
+    register(db, {"trusted_hosts": [site.host]})
+    assert db.sql(query.format("url")).fetchall() == ONE_CELLS

@@ -51,6 +51,7 @@ class TypeEvidence:
         self._families: set[str] = set()
         self._by_origin: dict[Origin, SpellingEvidence] = {}
         self._is_boolean = True
+        self._has_own_decimals = False  # from the user's table or another node, which chose that type
         self._sample: list[str] = []
         self._stray: str | None = None  # the first text that kept the column from being numbers
         self._version: str | None = None  # a text whose last zero matters
@@ -86,6 +87,7 @@ class TypeEvidence:
                 )
             elif family == "number":
                 self._at(origin).numbers.add_numbers(own)
+                self._has_own_decimals |= type_ is Decimal and self._strings == "exact"
             elif family == "date":
                 self._at(origin).dates.add_dates(own)
             elif family == "list":
@@ -194,7 +196,8 @@ class TypeEvidence:
         kind, origins = None, self._by_origin.values()
         if families <= {"text", "number"} and (decimal_mark or not self._is_code):
             marks = [decimal_mark or shown.spelling.decimal_mark or "" for shown in origins]
-            kind = narrowest(s.numbers.kinds.get(mark, ()) for s, mark in zip(origins, marks, strict=True))
+            kinds = [s.numbers.kinds.get(mark, ()) for s, mark in zip(origins, marks, strict=True)]
+            kind = (self._has_own_decimals and narrowest([*kinds, {"decimal"}])) or narrowest(kinds)
         if not kind and families <= {"text", "date"} and not any(shown.lacks_order for shown in origins):
             kind = kind_of_dates([shown.dates for shown in origins])
         return ColumnType(kind or "string")

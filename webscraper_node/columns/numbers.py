@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from decimal import Decimal
+from decimal import Context, Decimal
 from math import isfinite
 from typing import Any
 
@@ -142,6 +142,10 @@ def _telling(numbers: ArrowValues) -> Collection[Any]:
     if numbers.python_type is int:
         return kernels.extremes(numbers)
     return kernels.not_round_at(numbers, _TO_WHOLE, _SURELY_EXACT)
+
+
+def unpadded(value: Any) -> Any:
+    return value.normalize(Context(prec=DECIMAL_DIGITS)) if isinstance(value, Decimal) else value
 
 
 def narrowest(kinds: Iterable[Collection[str]]) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -13,7 +14,7 @@ from webscraper_node.model.nested import map_leaves, map_strings
 from webscraper_node.model.values import Problem, Request, failed, skipped
 from webscraper_node.text.placeholders import Placeholder, placeholders_in, split_template
 from webscraper_node.text.secrets import Secrets
-from webscraper_node.text.urls import WEB_SCHEMES, read_typed
+from webscraper_node.text.urls import WEB_SCHEMES, read_typed, with_folder
 
 Values = Mapping[str, Any]
 
@@ -49,7 +50,7 @@ class _Text:
 
 
 class RequestTemplate:
-    def __init__(self, settings: TemplateSource, secrets: Secrets) -> None:
+    def __init__(self, settings: TemplateSource, secrets: Secrets, folder: Path) -> None:
         url, headers, body, form = settings.url, settings.headers, settings.body, settings.form
 
         def text(setting: str, template: str) -> _Text:
@@ -59,6 +60,7 @@ class RequestTemplate:
         self.names = list(dict.fromkeys(each.name for each in placeholders_in([url, headers, body, form])))
         self._method = settings.http_method.upper()
         self._url = _Text(url.strip(), lambda literal: secrets.fill_url(literal, "source.url"))
+        self._url.literals[0] = with_folder(self._url.literals[0], folder)
         self._own_dot_segments = _dot_segments("x".join(self._url.literals))
         self._headers = {name: text("headers", value) for name, value in headers.items()}
         self._body = map_strings(body, lambda template: text("body", template))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from webscraper_node.fetch.policy.trust import Trust
@@ -15,6 +16,7 @@ from webscraper_node.model.values import (
     Rows,
     SourceEvent,
     Task,
+    failed,
     skipped,
 )
 from webscraper_node.sources.inputs.url_list import Entry, Kind
@@ -50,6 +52,7 @@ class SourceContext(NamedTuple):
     trust: Trust
     secrets: Secrets
     seen: Callable[[str], FirstTime]  # a set of names, kept on disk, for each purpose
+    folder: Path  # where a relative `file:` URL starts
     since: ValueOfSince | None = None
 
     def starts(self, expand: Callable[[Listed], Iterable[SourceEvent]]) -> Iterator[SourceEvent]:
@@ -58,14 +61,22 @@ class SourceContext(NamedTuple):
         for kind, entries in groupby(self.urls(), attrgetter("kind")):
             while part := list(islice(entries, LISTED_AT_ONCE)):
                 texts, places = [entry[0] for entry in part], [entry[1] for entry in part]
-                if kind == "other":
+                if kind in ("other", "unclear"):
                     for text, place in zip(texts, places, strict=True):
-                        task = Task(Request(text), found_on=place)
-                        yield Rejection(task, skipped("not_a_url", f"{place} holds no URL"))
+                        yield Rejection(Task(Request(text), found_on=place), _not_listed(kind, place))
                 else:
                     for root in set(roots_of(texts)):
                         on_url(root.partition("#")[0])
                     yield from expand(Listed(PageList(texts, places, [None] * len(part)), kind))
+
+
+def _not_listed(kind: Kind, place: str | None) -> Problem:
+    if kind == "other":
+        return skipped("not_a_url", f"{place} holds no URL")
+    return failed(
+        "invalid_url",
+        f"{place} has a space, which may be in the URL or before a label; put the URL in quotes",
+    )
 
 
 class Source(Protocol):

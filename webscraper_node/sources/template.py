@@ -22,7 +22,7 @@ from webscraper_node.text.urls import WEB_SCHEMES, roots_of
 
 class Templated(Source):
     def __init__(self, settings: TemplateSource, context: SourceContext) -> None:
-        self._template = template = RequestTemplate(settings, context.secrets)
+        self._template = template = RequestTemplate(settings, context.secrets, context.folder)
         self._rows = context.parameters
         self._scope = context.scope
         self._since = context.since

@@ -19,11 +19,13 @@ from webscraper_node.errors import ConfigError
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.secrets import Secrets
 from webscraper_node.text.secrets.rules import hide_in_urls
-from webscraper_node.text.urls import read_typed
+from webscraper_node.text.urls import host_of, read_typed
 
 Model = TypeVar("Model", bound=Settings)
 
 _STRING_OR_BARE_KEY = re.compile(r'"(?:[^"\\]|\\.)*+"?|\b([A-Za-z_]\w*+)(?=\s*+:)', re.DOTALL)
+_SQL_TEXT = re.compile(r"'((?:[^']|'')*+)'")
+_ADDRESS_START = re.compile(r'(?:^\s*|")((?:https?://)?[^/?#"\s]+)', re.IGNORECASE)
 _TIMEOUT_S = 90
 _NO_TIMEOUT_S = 24 * 3600
 
@@ -101,8 +103,16 @@ class _Verbatim(Secrets):
 class Call(NamedTuple):
     node: Node
     connections: Connections
-    is_file: bool
+    address: str
     is_relaxed: bool
+
+    def is_typed_in(self, argument: str) -> bool:
+        """Whether the text of the query names the host, or else `file:`. What a column holds may be scraped."""
+        if self.address.startswith("file:"):
+            return "file:" in argument.lower()
+        texts = (text.replace("\\/", "/") for text in _SQL_TEXT.findall(argument))
+        typed = (read_typed(start) for text in texts for start in _ADDRESS_START.findall(text))
+        return host_of(self.address) in map(host_of, filter(None, typed))
 
 
 def translate(
@@ -139,7 +149,7 @@ def translate(
     )
     connections = Connections(Path.cwd())
     connections.secrets = _Verbatim()
-    return Call(node, connections, address.startswith("file:"), settings.error_handling == "exceptionrelaxed")
+    return Call(node, connections, address, settings.error_handling == "exceptionrelaxed")
 
 
 def check_shared_settings(http: Mapping[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -39,7 +39,7 @@ _READERS = {
 
 
 def register(connection: "DuckDBPyConnection", http: Mapping[str, Any] | None = None) -> None:
-    """Add `WebGetTable`, and `WebInteger` to `WebTimestamp`, for as long as the connection is open.
+    """Add `WebGetTable`, `WebGetColumns`, and `WebInteger` to `WebTimestamp`, for as long as the connection is open.
 
     `http` takes a node's `http` settings, such as `retries` or `ca_bundle`, for every call.
     """
@@ -60,12 +60,19 @@ class Functions:
 
     def add_to(self, connection: "DuckDBPyConnection") -> None:
         cells = "STRUCT(RowNumber BIGINT, ColumnNumber BIGINT, Value VARCHAR)[]"
-        tables = self._add(connection, self._tables, ["VARCHAR"] * 4, cells, side_effects=True)
-        # alias() gives an argument as the query spells it.
-        body = f"TABLE (SELECT unnest({tables}(row(parseUrl, criteria, config, alias(parseUrl))), recursive := true))"
+        tables = self._add(
+            connection, self._tables, ["VARCHAR"] * 4 + ["VARCHAR[]"], cells, side_effects=True
+        )
+
+        def body(names: str) -> str:
+            """alias() gives an argument as the query spells it."""
+            arguments = f"parseUrl, criteria, config, alias(parseUrl), {names}"
+            return f"TABLE (SELECT unnest({tables}(row({arguments})), recursive := true))"
+
         connection.execute(
-            f"CREATE OR REPLACE TEMP MACRO WebGetTable(parseUrl, criteria, config) AS {body}, "
-            f"(serviceUrl, parseUrl, criteria, config) AS {body}"
+            f"CREATE OR REPLACE TEMP MACRO WebGetTable(parseUrl, criteria, config) AS {body('NULL')}, "
+            f"(serviceUrl, parseUrl, criteria, config) AS {body('NULL')}; "
+            f"CREATE OR REPLACE TEMP MACRO WebGetColumns(parseUrl, criteria, config, names) AS {body('names')}"
         )
         for kind, (sql_type, option, spelling) in _READERS.items():
             read = self._add(connection, _reader(kind), ["VARCHAR", "VARCHAR", "BOOLEAN"], sql_type)
@@ -105,22 +112,31 @@ class Functions:
         return name
 
     def _tables(self, *arguments: ArrowValues) -> Any:
-        calls = list(zip(*arguments, strict=True))
+        calls = [
+            (*texts, tuple(map(str, names)) if names else None)
+            for *texts, names in zip(*arguments, strict=True)
+        ]
         with self._one_call_at_a_time:
             found = {call: self._table(*call) for call in dict.fromkeys(calls)}
         tables = [pa.StructArray.from_arrays(found[call], fields=_CELL) for call in calls]
         return pa.concat_arrays([pa.ListArray.from_arrays([0, len(table)], table) for table in tables])
 
     def _table(
-        self, parse_url: str | None, criteria: str | None, config: str | None, spelled: str
+        self,
+        parse_url: str | None,
+        criteria: str | None,
+        config: str | None,
+        spelled: str,
+        names: Sequence[str] | None,
     ) -> list[Any]:
         cells = arrow_schema(CELLS).empty_table()
         if parse_url is not None:
             call = translate(parse_url, criteria, config, self._http)
-            if call.is_file and "file:" not in spelled.lower():
+            is_typed = call.is_typed_in(spelled)
+            if call.address.startswith("file:") and not is_typed:
                 raise ConfigError("parseUrl: a file: URL works only where it is typed in the call")
             try:
-                cells = read_cells(call.node, call.connections, self._history)
+                cells = read_cells(call.node, call.connections, self._history, is_typed, names)
             except Unavailable as error:
                 if not call.is_relaxed:
                     raise

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import closing
-from decimal import Context, Decimal
 from math import isfinite
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from webscraper_node.columns.numbers import DECIMAL_DIGITS
+from webscraper_node.columns.numbers import unpadded
 from webscraper_node.connections.databases.duckdb import connect
 from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.extract.rows.tables.table import distinct_names
@@ -40,6 +39,4 @@ def run_query(query: str, database: Path | None, http: Mapping[str, Any]) -> tup
 
 def _for_json(value: Any) -> Any:
     """JSON has no NaN and no infinity, and a decimal needs no padding."""
-    if isinstance(value, Decimal):
-        return value.normalize(Context(prec=DECIMAL_DIGITS))
-    return str(value) if isinstance(value, float) and not isfinite(value) else value
+    return str(value) if isinstance(value, float) and not isfinite(value) else unpadded(value)

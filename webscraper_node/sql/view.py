@@ -1,4 +1,4 @@
-"""A table as a view over WebGetTable, with named and typed columns."""
+"""A table as a view over WebGetColumns, with named and typed columns."""
 
 from webscraper_node.columns.convert import Spelling
 from webscraper_node.engine.tables import Candidate
@@ -20,7 +20,7 @@ def create_view(name: str, table: Candidate, parse_url: str, config: str | None)
             f"CREATE VIEW {'.'.join(map(quoted, name.split('.')))} AS",
             "SELECT",
             *lines,
-            f"FROM WebGetTable({arguments})",
+            f"FROM WebGetColumns({arguments}, [{', '.join(map(literal, table.columns))}])",
             "GROUP BY RowNumber",
             "ORDER BY min(RowNumber);",  # a bare name would mean a column of the table's that has the same
         ]

@@ -5,6 +5,7 @@ The exception is a route, such as `#/brew`, which names a view of a page that is
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from ada_url import join_url, normalize_url
 
@@ -75,6 +76,12 @@ def read_typed(text: str) -> str | None:
         text = f"https://{text}"
     url = normalize(text)
     return url if url and url.startswith((*WEB_SCHEMES, "file:")) else None
+
+
+def with_folder(text: str, folder: Path) -> str:
+    """A relative `file:` URL starts at the folder. Any other text stays as it is."""
+    is_relative = text.startswith("file:") and not text.startswith("file:/")
+    return f"{folder.as_uri()}/{text.removeprefix('file:')}" if is_relative else text
 
 
 def host_of(url: str) -> str:

@@ -219,3 +219,33 @@ def test_an_s3_path_with_nothing_at_it_is_a_mistake(project, bucket):
     bucket.put("lists-old/a.txt", A)
     with pytest.raises(ConfigError, match=f"nothing at s3://{bucket.name}/lists;"):
         project.run({"connection": "lake", "bucket": bucket.name, "path": "lists"})
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        (f'"{A} b"', f"{A}%20b"),
+        (f"{A} files/2026.zip", f"{A}%20files/2026.zip"),
+        (f"{A}?q=green tea&page=2", f"{A}?q=green%20tea&page=2"),
+        (f"7\t{A} b\tTea", f"{A}%20b"),
+        (f'"{A}" Tea', A),
+        (f"{A} - Tea", A),
+        (f"{A} # Tea", A),
+        (f"{A}/green-tea Sencha", f"{A}/green-tea"),
+        (f"{A}/about About us", f"{A}/about"),
+        (f"{A} Tea\n{A}/12 Coffee", A),
+    ],
+)
+def test_a_space_is_in_the_url_or_before_a_label(text, first):
+    entry = next(read_list(text.encode(), "list"))
+    assert (entry.text, entry.kind) == (first, "url")
+
+
+def test_a_url_that_may_go_on_after_a_space_fails_and_is_not_cut(project, site):
+    cut, _, other = site.serve({"/Green": "colour", "/Green%20tea": "tea", "/b": "b"})
+    (project.folder / "urls.txt").write_text(f"{cut} tea\n{other}")
+    result = project.run({"file": "urls.txt"})
+    assert result.column("url") == [other]
+    assert "urls.txt:1 has a space" in result.report.losses()[0]
+    (project.folder / "urls.csv").write_text(f"url,name\n{cut} tea,Tea\n{other},B")
+    assert project.run({"file": "urls.csv"}).column("url") == [f"{cut}%20tea", other]

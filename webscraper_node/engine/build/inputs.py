@@ -7,6 +7,7 @@ from datetime import date
 from operator import call
 from typing import Any
 
+from webscraper_node.columns.numbers import unpadded
 from webscraper_node.config.files.loading import find_node
 from webscraper_node.config.node import Node
 from webscraper_node.config.sections.inputs import FromFile, FromNode, FromQuery, FromS3
@@ -14,6 +15,7 @@ from webscraper_node.connections.catalog import Connections
 from webscraper_node.engine.published import open_dataset
 from webscraper_node.errors import ConfigError, WebScraperError
 from webscraper_node.journal.results import Results
+from webscraper_node.model.nested import map_leaves
 from webscraper_node.model.values import Rows
 from webscraper_node.sources.inputs.listing import column_entries, local_files, s3_files, typed_entries
 from webscraper_node.sources.inputs.parameters import rows_of_files
@@ -27,6 +29,7 @@ class Inputs:
     def __init__(self, node: Node, place: Any) -> None:
         self._node = node
         self._place = place
+        self.folder = node.folder
         self.are_the_users_own = not isinstance(place, FromNode)  # another node's output was scraped
 
     def urls(self, connections: Connections, results: Results) -> Iterator[Entry]:
@@ -78,7 +81,7 @@ def _named_in(node: Node, connections: Connections) -> Iterator[str]:
             yield from (entry.text for entry in typed_entries([fixed[0]], node.folder, connections.secrets))
     elif not isinstance(traits.input, FromNode):
         entries = _entries(node, traits.input, connections, call)
-        yield from (entry.text for entry in entries if entry.kind != "other")
+        yield from (entry.text for entry in entries if entry.kind not in ("other", "unclear"))
 
 
 def _files(
@@ -118,4 +121,8 @@ def _same_days(other: Node, node: Node) -> list[date] | None:
 
 
 def _as_dicts(batch: Any, names: list[str], only: str | None) -> Any:
-    return batch.select([only] if only else names).to_pylist(maps_as_pydicts="strict")
+    """A decimal loses the zeros that storing gave it, as they would be sent in a request."""
+    batch = batch.select([only] if only else names)
+    rows = batch.to_pylist(maps_as_pydicts="strict")
+    has_decimals = any("decimal" in str(field.type) for field in batch.schema)
+    return map_leaves(rows, unpadded) if has_decimals else rows

@@ -35,6 +35,7 @@ def build_source(
         trust,
         connections.secrets,
         lambda purpose: journal.seen(purpose).first_time,
+        plan.inputs.folder,
         since,
     )
     source = plan.new_source(context)

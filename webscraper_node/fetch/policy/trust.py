@@ -50,6 +50,10 @@ class Trust:
         """Note a URL that the user wrote down, but that is not of the source's site."""
         self._named.add(host_of(url))
 
+    def refuse_private(self) -> None:
+        """The URLs that were noted so far may have been scraped."""
+        self._named.clear()
+
     def meet(self, url: str = "") -> None:
         """Note a URL to start from that the user did not write. It may be of any site."""
         if origin_of(url) in self._inherited:

@@ -11,7 +11,7 @@ from webscraper_node.model.values import Rows
 from webscraper_node.sources.inputs.url_list import MAX_LIST_BYTES, Entry
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.secrets import Secrets
-from webscraper_node.text.urls import WEB_SCHEMES, read_typed, resolve, without_anchor
+from webscraper_node.text.urls import WEB_SCHEMES, read_typed, with_folder, without_anchor
 from webscraper_node.text.user_files import read_file
 
 if TYPE_CHECKING:
@@ -26,8 +26,7 @@ def typed_entries(urls: Iterable[str], folder: Path, secrets: Secrets) -> list[E
     entries = []
     for typed in urls:
         filled = secrets.fill_url(typed, "source.urls")
-        is_relative_file = re.match(r"file:(?!/)", filled)
-        url = resolve(f"{folder.as_uri()}/", filled) if is_relative_file else read_typed(filled)
+        url = read_typed(with_folder(filled, folder))
         if url is None:
             raise ConfigError(f"source.urls: {typed} is not a web address once it is filled in")
         entries.append(Entry(without_anchor(url)))

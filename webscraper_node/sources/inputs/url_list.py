@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import repeat
 from typing import Literal, NamedTuple
 
@@ -30,6 +31,11 @@ _DOCUMENT = r"\.(?:txt|rtf|xml|csv|pdf|html?|php|aspx?|docx?|xlsx?|json)"
 _URL_WITH_SPACES = re.compile(
     rf"https?://[^\s/]+/(?:(?!\.\w{{2,5}} | www\.)[^\t#,;:\"])*{_DOCUMENT}", re.IGNORECASE
 )
+_URL_AND_WORDS = re.compile(r"(https?://[^\s<>\"]++) ((?:(?!://|www\.)[^\t<>\"])++)", re.IGNORECASE)
+# No path, or a last part that is finished, is a number or has its own marks between words.
+_COMPLETE = re.compile(r"//[^/?]*$|(?:[/,;:.)]|[/=]\d+|/[^/?]*\.\w{2,5})$|[/=](?=[^/=]*$).*?(?:[-_+]|%20)")
+_LABEL_START = re.compile(r"[\s(\[|:;,=>'–—“]|- ")
+_MORE_OF_A_URL = re.compile(r"[^,;:]*?(?:\w[/?&]\w+[=/.]|\w\.\w{2,5}$|\w/$)")
 _FILE_NAME = re.compile(rf"[^/]*{_DOCUMENT}", re.IGNORECASE)  # which would pass for a host
 _HTML = re.compile(r"<html|<!doctype (?:html|netscape)", re.IGNORECASE)
 _WAYS_OUT: dict[str | None, str] = {
@@ -38,7 +44,8 @@ _WAYS_OUT: dict[str | None, str] = {
 }
 _URL_ELEMENTS = ("url", "uri", "loc", "link", "href", "site", "website")
 
-Kind = Literal["url", "page", "sitemap", "other"]  # a sitemap says which of its URLs are pages
+# A sitemap says which of its URLs are pages. An unclear one has a space, where a label may start.
+Kind = Literal["url", "page", "sitemap", "unclear", "other"]
 
 
 class Entry(NamedTuple):
@@ -75,6 +82,7 @@ def read_list(data: bytes, name: str) -> Iterator[Entry]:
 
 def _text_entries(text: str, name: str) -> Iterator[Entry]:
     separator = _separator_of_cells(text) if name.lower().endswith((".csv", ".tsv")) else None
+    has_labels = cache(lambda: any(map(_has_label, text.splitlines())))
     start, number = 0, 1
     while found := (plain := _PLAIN_LINES.match(text, start)) or (
         start < len(text) and _LINE.match(text, start)
@@ -84,17 +92,46 @@ def _text_entries(text: str, name: str) -> Iterator[Entry]:
             places = [f"{name}:{each}" for each in range(number, number + len(urls))]
             yield from map(tuple.__new__, repeat(Entry), zip(urls, places, repeat("url")))
         else:
-            yield from _line_entries(found[1], f"{name}:{number}", separator)
+            yield from _line_entries(found[1], f"{name}:{number}", separator, has_labels)
         start, number = found.end(), number + (len(urls) if plain else 1)
 
 
-def _line_entries(typed: str, place: str, separator: re.Pattern[str] | None) -> list[Entry]:
+def _line_entries(
+    typed: str, place: str, separator: re.Pattern[str] | None, has_labels: Callable[[], bool]
+) -> list[Entry]:
     line = (typed if typed.isascii() else _INVISIBLE.sub("", typed)).strip()
     if separator:
         line = separator.sub(lambda match: match[1] or "\t", line)
     if not line.strip(",;\t\x1a" + _QUOTES) or line.lstrip(_QUOTES).startswith("#"):
         return []
-    return _entries(_urls_in_line(line), line, place)
+    urls = _urls_in_line(line)
+    if len(urls) == 1 and " " in line:
+        cells = _without_marks(line).split("\t")
+        for cell in (cell.strip(" ,;") for cell in cells):
+            if not (found := _URL_AND_WORDS.fullmatch(bare := cell.strip(_QUOTES + "<>"))):
+                continue
+            is_enclosed = cell[0] != bare[0] and cell[-1] != bare[-1]
+            is_url = len(cells) > 1 or _MORE_OF_A_URL.match(found[2])
+            if is_enclosed or (is_url and not _is_label(*found.groups())):
+                return _entries(_web_urls([bare]), line, place)
+            if not (_is_label(*found.groups()) or _URL_WITH_SPACES.fullmatch(bare) or has_labels()):
+                return [Entry(excerpt(bare, 200), place, "unclear")]
+    return _entries(urls, line, place)
+
+
+def _without_marks(line: str) -> str:
+    return _LIST_MARK.sub("", re.split(r"\s#", line, maxsplit=1)[0]).strip()
+
+
+def _has_label(line: str) -> bool:
+    found = _URL_AND_WORDS.fullmatch(line := _without_marks(line.strip()))
+    return bool(found and _is_label(*found.groups()) and not _URL_WITH_SPACES.fullmatch(line))
+
+
+def _is_label(url: str, words: str) -> bool:
+    """Whether the words are surely no part of the URL before them."""
+    repeats_it = url.rpartition("/")[2].casefold() in words.casefold().split()
+    return bool(repeats_it or _LABEL_START.match(words) or _COMPLETE.search(url[-200:]))
 
 
 def _separator_of_cells(text: str) -> re.Pattern[str] | None:
@@ -108,7 +145,7 @@ def _separator_of_cells(text: str) -> re.Pattern[str] | None:
 def _urls_in_line(line: str) -> list[str]:
     if _ONE_ADDRESS.fullmatch(line):
         return _web_urls([line])
-    line = _LIST_MARK.sub("", re.split(r"\s#", line, maxsplit=1)[0]).strip()
+    line = _without_marks(line)
     bare = line.rstrip(",;").strip(_QUOTES).strip()
     if " " in bare and _URL_WITH_SPACES.fullmatch(bare):
         return _web_urls([bare])
