@@ -41,6 +41,8 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
         raise ConfigError(f"{name}: {problem_of(error).detail}") from None
     if not isinstance(picked, Picked):
         raise ConfigError(f"{name} holds no table; {_WAY_OUT}")
+    if picked.table.raw.part:
+        raise ConfigError(f"{name} has another table below an empty row; keep only the one with parameters")
     _check_header(name, picked.table)
     names = picked.table.names
     rows, asides = data_of(picked.table, Criteria(), with_footer=False, as_displayed=False)

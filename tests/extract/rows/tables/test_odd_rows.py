@@ -152,11 +152,6 @@ def test_a_last_row_that_fits_its_columns_is_data(last):
     assert grid(f"name,price,stock\nTea,1.5,7\nJam,2,9\n{last}")[-1][0] == last.split(",")[0]
 
 
-def test_a_second_table_in_a_file_is_pointed_out():
-    reason, detail = extract("name,price\nTea,1\nJam,2\nOil,3\n\ncity,count\nOslo,5\nRome,6").note
-    assert (reason, "'city | count'" in detail) == ("doubtful_row", True)
-
-
 def test_the_rows_that_a_page_marks_as_no_data_are_quoted():
     html = "<table><tr><th colspan=2>Teas<tr><th>a<th>b<tr><td>x<td>3<tr><th>a<th>b<tfoot><tr><td>All<td>3"
     assert all(text in extract(html).note[1] for text in ("'Teas'", "'a | b'", "'All | 3'"))

@@ -18,7 +18,6 @@ _WORDING: dict[tuple[Role, bool], tuple[str, str]] = {
     ("note", False): ("a note", _FOOTERS),
     ("footer", False): ("a footer", _FOOTERS),
     ("header", True): ("part of the header", "header_rows in output.criteria decides"),
-    ("second header", True): ("the header of another table", ""),
     ("overlong", True): ("split at a separator inside a value, as it is longer than the header", ""),
     ("units", True): ("units", "in output.criteria, skiprowcount=1 drops it and =0 keeps it"),
     ("totals", True): ("totals", _IF_DATA),
@@ -54,6 +53,12 @@ def refusal_of(table: FoundTable) -> Problem | None:
     if table.unclear is None:
         return None
     row, height = quoted(table.unclear.text), len(table.header)
+    if table.unclear.role == "second header":
+        return failed(
+            "unclear_table",
+            f"the row {row} may start another table, or be data; add tableindex or all=true to "
+            f"output.criteria if it starts one, or header_rows={height} if it is data",
+        )
     if table.unclear.role == "row names":
         return failed(
             "unclear_table",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from webscraper_node.extract.rows.tables.contents import UNREADABLE
@@ -26,7 +26,7 @@ class Picked(NamedTuple):
         """As short as tells it from the other tables of its file. A page's heading may stand above several."""
         raw = self.table.raw
         if raw.sheet or (raw.member and raw.is_file and not raw.page):
-            return self.table.title
+            return self.table.title + (f"/table {raw.part}" if raw.part else "")
         own = raw.caption or f"table {self.number}" + (f", page {raw.page}" if raw.page else "")
         return f"{raw.member}/{own}" if raw.member else own
 
@@ -79,7 +79,7 @@ def _match(table: FoundTable, number: int, criteria: Criteria) -> FoundTable | N
 
 
 def _may_lack_header(table: FoundTable) -> bool:
-    return len(table.header) == (table.unclear is not None)
+    return len(table.header) == (table.unclear not in (None, table.raw.doubt))
 
 
 def _other_matches(
@@ -91,7 +91,9 @@ def _other_matches(
         return [f"table {number}{_title(arranged(read(0)))}" for number, read in sheets]
     others: list[str] = []
     with suppress(*UNREADABLE):  # a table that is not wanted must not fail the page
-        for number, read in () if criteria.numbers or criteria.sheets else numbered:
+        if criteria.sheets:
+            numbered = takewhile(lambda each: each[1](0).sheet == first.raw.sheet, numbered)
+        for number, read in () if criteria.numbers else numbered:
             table = arranged(read(_ROWS_GLANCED_AT), criteria.header_rows)
             if table.raw.is_commented_out > first.raw.is_commented_out:
                 break

@@ -13,6 +13,7 @@ from webscraper_node.extract.pages.pdf.reading import is_pdf, reject_pdf_early, 
 from webscraper_node.extract.rows.tables.archive import Unpacker, is_archive
 from webscraper_node.extract.rows.tables.delimited import delimited_table, is_delimited, large_delimited_table
 from webscraper_node.extract.rows.tables.html import html_tables
+from webscraper_node.extract.rows.tables.stacked import stacked_tables
 from webscraper_node.extract.rows.tables.table import BadTable, NotRead, RawTable, Reader
 from webscraper_node.model.compact import is_large
 from webscraper_node.model.values import Problem, Response, failed, skipped
@@ -83,7 +84,8 @@ def _tables_of_file(
     if response.body.startswith(_WORKBOOKS):
         from webscraper_node.extract.rows.tables.workbook import workbook_tables
 
-        yield from workbook_tables(response.body, max_bytes, criteria.sheets)
+        for sheet in workbook_tables(response.body, max_bytes, criteria.sheets):
+            yield from stacked_tables(sheet, criteria)
         return
     start = read_text(response._replace(body=response.body[:4096]))
     if kind := next((kind for kind, sign in _OTHER_SHEETS.items() if sign.search(start)), None):
@@ -93,7 +95,7 @@ def _tables_of_file(
     elif "\0" in start:
         raise BadTable("it is not a spreadsheet, and it is not text, because it holds NUL bytes")
     elif start.strip() and not _JSON.match(start):
-        yield lambda limit: _delimited(response)
+        yield from stacked_tables(lambda limit: _delimited(response), criteria)
 
 
 def _delimited(response: Response) -> RawTable:

@@ -44,8 +44,10 @@ class TableLister:
             return problem
         criteria = parse_criteria(self.only or "")
         try:
-            readers = list(map(cache, tables_of(response, self.max_bytes, criteria)))
-            tables = [arranged(read(None)) for read in readers]
+            readers, tables = [], []
+            for read in map(cache, tables_of(response, self.max_bytes, criteria)):
+                readers.append(read)
+                tables.append(arranged(read(None)))
         except UNREADABLE as error:
             return problem_of(error)
         chosen = list(enumerate(zip(tables, stable_criteria(tables), strict=True), 1))

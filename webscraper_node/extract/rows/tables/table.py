@@ -72,6 +72,8 @@ class RawTable:
     sheet: str | None = None
     member: str | None = None  # its file's path in an archive
     page: int | None = None  # the one of a PDF on which it starts
+    part: int = 0  # counted from 1, if its sheet or file has several tables
+    doubt: "Aside | None" = None  # the row below it may be more of its data
     element_id: str | None = None
     is_layout: bool = False
     is_commented_out: bool = False

@@ -1,13 +1,12 @@
 """From a reader's cells to a header and data, with an account of every other row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
 from webscraper_node.extract.rows.tables.roles.body import (
     OddRow,
     is_full,
-    is_header_of,
     note_rows,
     total_rows,
     units_row,
@@ -30,7 +29,6 @@ from webscraper_node.text.criteria import Criteria
 
 _LINES_JUDGED = 60
 _LINES_JUDGED_IN_PAGE = 12  # its titles are few, and its rows take longer to look at
-_GAPS_JUDGED = 20
 
 
 class Data(NamedTuple):
@@ -65,7 +63,7 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
                 table.unclear = table.unclear or Aside("row names", top[start].text, True)
         if row_names and table.header and table.header[-1][-1] is None:
             table.header = [[None, *row[:-1]] for row in table.header]
-        table.doubts += _further_headers(table, body)
+        table.unclear = table.unclear or raw.doubt
         if header.height == 1 and not row_names:
             table.doubts += _overlong_rows(table, top[start].length, top[body:])
         _drop_unused_columns(table)
@@ -97,13 +95,6 @@ def _take_notes(table: FoundTable, data: list[Line], body: int, end: int) -> lis
     places = [at for at, is_certain in found if is_certain]
     table.rows = without_rows(table.rows, [first - body + at for at in places])
     return [lines[at] for at in places]
-
-
-def _further_headers(table: FoundTable, body: int) -> Iterator[Aside]:
-    rows = table.raw.rows
-    for at in sorted(gap for gap in table.raw.gaps if body < gap < len(rows) - 1)[:_GAPS_JUDGED]:
-        if rows[at] not in table.header and is_header_of(rows[at], rows[at + 1 : at + ROWS_COMPARED]):
-            yield Aside("second header", shown(rows[at]), True)
 
 
 def _overlong_rows(table: FoundTable, length: int, data: list[Line]) -> list[Aside]:

@@ -105,12 +105,6 @@ def note_rows(lines: list[Line], data: list[Line]) -> Iterator[OddRow]:
         is_below_note = is_note
 
 
-def is_header_of(row: Row, below: Sequence[Row]) -> bool:
-    """For a row below an empty one, where a second table may start."""
-    evidence = weigh(row, below)
-    return evidence.is_plainly_header and bool(evidence.labelled) and evidence.labelled == evidence.typed
-
-
 def is_full(line: Line, usual: list[Line]) -> bool:
     """Whether it is plainly data. A comma in a note makes two cells of it, but not two that fit."""
     if len(line.filled) == 1 or is_remark(line.text) or kind_of(line.text.replace(" | ", ", ")) == "date":
