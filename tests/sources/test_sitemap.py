@@ -1,9 +1,13 @@
 import gzip
+import random
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support.site import Reply
 from tests.support.sitemaps import index, urlset
+from webscraper_node.extract import sitemap
+from webscraper_node.model.values import Request, Response, Task
 
 
 @pytest.fixture
@@ -149,3 +153,42 @@ def test_a_line_of_a_text_sitemap_that_is_no_url_is_in_the_ledger(project, site,
     site["/map.txt"] = f"# pages\n{pages[0]}\n/b\n"
     result = project.run([site.url("/map.txt")], "sitemap")
     assert (result.paths, result.reason("/b")) == (["/a"], "invalid_url")
+
+
+def test_plain_entries_are_read_as_any_other(monkeypatch):
+    chance = random.Random(0)
+    places = ["http://a.test/b", "HTTP://A.test/é?a=1&amp;b=2#c", "\n ../d ", "/&amp;amp;"] * 5 + [
+        "",
+        "/?a&b",
+        "a b",
+    ]
+    extras = [
+        "",
+        "\n",
+        "<lastmod>2026-01-02</lastmod>",
+        "<lastmod> 1 </lastmod>",
+        "<priority>0.5</priority>",
+    ] * 4
+    extras += ["<lastmod/>", "<image:image><image:loc>/i</image:loc></image:image>", "<a>"]
+    frames = ['<?xml version="1.0"?>\n<urlset xmlns="x">{}</urlset>\n'] * 6 + [
+        "<urlset>{}",
+        "<urlset><!--{}--></urlset>",
+        "<urlset><a>{}</a></urlset>",
+        "<urlset></urlset>{}",
+        '<urlset xml:base="http://b.test/c/">{}</urlset>',
+        "<urlset>{}<sitemap><loc>/more</loc></sitemap></urlset>",
+    ]
+
+    def entry():
+        return f"<url><loc>{chance.choice(places)}</loc>{''.join(chance.choices(extras, k=2))}</url>\n"
+
+    def read(text):
+        response = Response("http://a.test/maps/1.xml", 200, {}, text.encode(), datetime.now(UTC))
+        result = sitemap.SitemapExtractor(10_000).extract(Task(Request(""), "sitemap"), response)
+        return [value or None for value in result]
+
+    texts = [chance.choice(frames).format(entry() + entry()) for _ in range(1000)]
+    assert sum(bool(sitemap._plain_pages(text, "http://a.test/")) for text in texts) > 100
+    results = list(map(read, texts))
+    monkeypatch.setattr(sitemap, "_plain_pages", lambda *_: None)
+    assert results == list(map(read, texts))

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -9,11 +10,15 @@ from typing import NamedTuple
 from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
 from webscraper_node.model.values import Extraction, Problem, Response, Task, failed
 from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate, xml_charset
-from webscraper_node.text.urls import resolve, without_anchor
+from webscraper_node.text.urls import PLAIN_URL, resolve, without_anchor
 
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed")
 _COMMENT_OR_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([\w.-]+)", re.S)
 _WEB_URL = re.compile(r"https?://.+", re.IGNORECASE)
+_PLAIN_ENTRY = re.compile(
+    r"<url> <loc> ((?:[!-%'-;=?-~\w]++|&amp;)++) </loc> (?:<lastmod> ([\w:.+-]{1,40}+) </lastmod> "
+    r"|<changefreq>\w*+</changefreq> |<priority>[\d.]*+</priority> )*</url> ".replace(" ", r"[ \t\r\n]*+")
+)
 _NOT_A_SITEMAP = failed("not_a_sitemap", "this is not a sitemap; give a sitemap's URL, or the site's root")
 
 
@@ -56,7 +61,9 @@ class SitemapExtractor:
         try:
             body = inflate(body, self.max_bytes) if body.startswith(GZIP_MAGIC) else body
             text = decode_text(body, xml_charset(body))
-            entries = _xml_entries(text, url) if is_xml_sitemap(text) else _text_entries(text, task, url)
+            if (is_xml := is_xml_sitemap(text)) and (plain := _plain_pages(text, url)):
+                return plain
+            entries = _xml_entries(text, url) if is_xml else _text_entries(text, task, url)
         except TooLarge:
             return failed("too_large", "the unpacked sitemap is larger than http.max_response_mb")
         except (BadXml, zlib.error) as error:
@@ -75,7 +82,21 @@ class SitemapExtractor:
 
 
 def _absolute(base: str, reference: str) -> str:
+    if PLAIN_URL.fullmatch(reference):
+        return reference
     return without_anchor(resolve(base, reference) or reference)
+
+
+def _plain_pages(text: str, url: str) -> Extraction | None:
+    """Most sitemaps are one run of plain entries, and only what stands around it needs the slow parser."""
+    parts = _PLAIN_ENTRY.split(text)
+    if len(parts) == 1 or any(parts[3:-1:3]) or "xml:base" in parts[0]:
+        return None
+    with suppress(BadXml):  # its line would be wrong
+        if _xml_entries(f"{parts[0]}<url><loc>a:</loc></url>{parts[-1]}", url) == [("a:", False, None)]:
+            links = [_absolute(url, reference.replace("&amp;", "&")) for reference in parts[1::3]]
+            return Extraction(links=links, lastmods=parts[2::3] if any(parts[2::3]) else ())
+    return None
 
 
 def _xml_entries(text: str, url: str) -> list[_SitemapEntry]:
