@@ -134,10 +134,12 @@ class Publisher:
                     yield run
 
     def _reads_like(self, report: RunReport) -> bool:
-        settings = self._target.shown_settings()
-        output = settings["output"]
-        is_same = all(report.node["output"].get(name, value) == value for name, value in output.items())
-        return is_same and report.node["columns"].keys() == settings["columns"].keys()
+        pins = self._target.shown_settings()["columns"]
+        return self._has_output_of(report) and report.node["columns"].keys() == pins.keys()
+
+    def _has_output_of(self, report: RunReport) -> bool:
+        output = self._target.shown_settings()["output"]
+        return all(report.node["output"].get(name, value) == value for name, value in output.items())
 
     def check(self) -> None:
         """Fail before the crawl, not after it, if the destination cannot be used."""
@@ -150,6 +152,15 @@ class Publisher:
     def earlier_spellings(self) -> Settled:
         manifest = Manifest.read(self.folder)
         return manifest.spellings if manifest else {}
+
+    def earlier_paths(self) -> dict[str, str]:
+        """A column keeps its meaning for as long as records of earlier runs stay beside the new ones."""
+        last = self.last_published() if self._keeps_columns else None
+        return last.column_paths if last and self._has_output_of(last) else {}
+
+    @property
+    def _keeps_columns(self) -> bool:
+        return not isinstance(self._store, OneFile)
 
     def earlier_columns(self) -> Columns:
         return self._store.earlier_columns(self.last_published())
@@ -185,6 +196,8 @@ class Publisher:
                     )
                     return newer
                 report.baselines = _baselines(report, last)
+                if previous and self._keeps_columns:
+                    report.remarks += _no_longer_filled(previous, report, delivery.columns)
                 is_repeat = report.resumed or attempt is not None
                 # The end of this block is the commit point.
                 with self._store.writing(delivery, report, previous, is_repeat):
@@ -352,6 +365,19 @@ class Publisher:
 def _renamed(report: RunReport, name: str, location: str) -> RunReport:
     names = {"name": name, "owner": report.owner and name, "node": report.node | {"name": name}}
     return report.model_copy(update=names | {"location": location})
+
+
+def _no_longer_filled(previous: RunReport, report: RunReport, columns: Columns) -> list[str]:
+    """With the same settings, the guards judge a column that goes missing."""
+    if previous.fingerprint == report.fingerprint or not report.records or previous.table != report.table:
+        return []
+    found = set(map(str.casefold, columns))
+    return [
+        f"the node no longer gives the column {name}. It stays in the destination, and is empty in the rows "
+        "that are written from now on. If you renamed it, update what reads it"
+        for name in previous.columns
+        if previous.fill_rates.get(name) and name.casefold() not in found
+    ]
 
 
 def _baselines(report: RunReport, last: RunReport | None) -> dict[str, str]:

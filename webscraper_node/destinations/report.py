@@ -76,6 +76,9 @@ class RunReport(BaseModel):
     data_version: str | None = Field(None, description="If incremental: changes only when the data changes.")
     since: Marks | None = Field(None, description="With `source.since`: where the next run starts.")
     columns: dict[str, str]
+    column_paths: dict[str, str] = Field(
+        {}, description="Where names are made from nested JSON or XML: the column of each path in a row."
+    )
     fill_rates: dict[str, float] = Field(
         {},
         description="For each column, the share of this run's records that have a value. Stale records do "

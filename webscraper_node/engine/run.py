@@ -223,7 +223,10 @@ class Run:
             run_id=workspace.run_id,
             started_at=workspace.started_at,
             marks=marks,
+            earlier_paths=self.destination.earlier_paths(),
         )
+        if marks:
+            marks.is_item_column = records.names.is_item_column
         self._stack.callback(records.close)
         self._schema = records.schema(
             reading_like(self.destination.earlier_columns()), self.destination.earlier_spellings()
@@ -254,7 +257,7 @@ class Run:
             workspace.results.file,
             incremental.state_path if incremental else None,
             reader.pages_by_host,
-            column_roles(plan, self._schema.columns, records.parameter_columns),
+            column_roles(plan, self._schema.columns, records.parameter_columns, records.names.is_item_column),
             plan.removes_rows,
             marks.earlier if marks else None,
         )

@@ -77,6 +77,7 @@ class Journal:
         self.masked_answers = 0
         self.record_count = 0  # a record that several rows of parameters share counts once
         self.names: dict[str, None] = {}  # the data's own columns
+        self.paths: set[tuple[tuple[str, str], ...]] = set()  # the different `paths` of the results
         self.has_parameters = False
 
     def close(self) -> None:
@@ -175,6 +176,8 @@ class Journal:
         """Put a result's records, or its image, into the dataset."""
         mask = self.results.secrets.mask
         self.names |= dict.fromkeys(map(mask, result.names))
+        if result.paths:
+            self.paths.add(tuple(sorted(result.paths.items())))
         if result.file_name and task.role == "image":
             self.db.execute(
                 "INSERT OR IGNORE INTO images VALUES (?, ?, ?)",
@@ -187,6 +190,11 @@ class Journal:
                 "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?)",
                 (task.order, chain, stored, count, result.text_hash, result.file_name),
             )
+
+    def paths_at(self, position: int) -> dict[str, str]:
+        (stored,) = self.db.execute("SELECT result FROM kept WHERE position = ?", (position,)).fetchone()
+        result = self.results.result_without_records(self.task(position), stored).result
+        return dict(result.paths or {}) if isinstance(result, Extraction) else {}
 
     def withdraw(self, position: int, problem: Problem) -> None:
         """Take back what a visited task gave."""

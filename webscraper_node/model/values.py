@@ -132,6 +132,7 @@ class Extraction(NamedTuple):
     says_last: bool = False  # it has a place for the next page, which is empty
     is_masked: bool = False  # a secret was masked in its data
     parents: int | None = None  # the rows as the site counts them, if each became several records
+    paths: Mapping[str, str] | None = None  # the name of each column path, if some names are made from paths
 
 
 class LoginForm(NamedTuple):

@@ -390,3 +390,11 @@ def test_a_preview_asks_from_the_start_and_moves_nothing(api, sqlite):
 def test_mistakes_are_named(api, sqlite, settings, message):
     with pytest.raises((ConfigError, RunError), match=message):
         api(row(1, 2), **settings)
+
+
+def test_a_parents_column_may_be_named_like_those_of_its_items(api, sqlite):
+    settings = {"output": {"explode": "order"}, "destination": {"key": "order_no, order_sku"}}
+    for day, skus in ((2, "ab"), (3, "a")):
+        api.rows = [{"order_no": 1, "at": at(day), "order": [{"sku": sku} for sku in skus]}]
+        run(api.node(**settings))
+    assert sqlite("SELECT order_no, order_sku FROM quotes") == [(1, "a")]

@@ -118,3 +118,30 @@ def test_gzipped_pages_are_followed_and_their_total_counts_parents(project, site
 def test_the_keys_of_an_object_go_to_one_column():
     rows = find_rows({"a": {"key": "C major"}, "b": {"n": 1}}, "*", None)
     assert rows == [{"key_2": "a", "key": "C major"}, {"key_2": "b", "n": 1}]
+
+
+BOTH = {"customer_id": "own", "customer": {"id": "nested"}}
+
+
+@pytest.mark.parametrize("incremental", [False, True])
+@pytest.mark.parametrize(
+    ("output", "answers", "name"),
+    [
+        ({"flatten": True}, [{"customer": {"id": "nested"}}, BOTH], "customer_id"),
+        ({"flatten": True}, [{"customer": {"id": "nested"}}, {"customer_id": "own"}], "customer_id"),
+        ({"explode": "a"}, [{"a": [{"n": "nested"}]}, {"a_n": "own", "a": []}], "a_n"),
+        ({"rows": "*"}, [{"nested": {"n": 1}}, {"nested": {"key": "own"}}], "key"),
+    ],
+)
+def test_a_column_means_the_same_in_all_answers(project, site, output, answers, name, incremental):
+    urls = site.serve({f"/{at}": json_reply(answer) for at, answer in enumerate(answers)})
+    result = project.run(urls, output={"format": "json"} | output, incremental=incremental)
+    assert (result.column(name), result.column(f"{name}_2")[0]) == ([None, "own"], "nested")
+
+
+def test_a_column_means_the_same_in_all_packages(project, site):
+    for answer in ({"customer": {"id": "nested"}}, BOTH, {"customer_id": "own"}):
+        urls = site.serve({"/": json_reply(answer)})
+        result = project.run(urls, output={"format": "json", "flatten": True}, destination={"mode": "append"})
+    assert result.column("customer_id") == ["nested", "nested", None]
+    assert result.column("customer_id_2") == [None, "own", "own"]

@@ -150,3 +150,18 @@ def test_a_crawl_passes_through_pages_to_feeds(project, site):
 def test_text_that_is_all_in_italics_stays_in_its_column():
     body = "<r><o><t>Tea</t><n><b>1</b></n></o><o><t><i>Camellia</i></t></o></r>"
     assert columns(body, rows="o") == {"t": ["Tea", "<i>Camellia</i>"], "n_b": ["1", None]}
+
+
+def test_a_column_means_the_same_in_all_files(project, site):
+    rows = [
+        "<m:title>film</m:title><a:by>A</a:by>",
+        "<title>text</title><m:title>film</m:title><b:by>B</b:by>",
+    ]
+    spaces = 'xmlns:m="m" xmlns:a="people" xmlns:b="people"'
+    files = (Reply(f"<list {spaces}><row>{row}</row></list>", content_type="text/xml") for row in rows)
+    urls = site.serve(dict(zip(("/1", "/2"), files, strict=True)))
+    result = project.run(urls, output={"format": "xml", "rows": "row"})
+    assert [(r["title"], r["m_title"], r["by"]) for r in result.records] == [
+        (None, "film", "A"),
+        ("text", "film", "B"),
+    ]

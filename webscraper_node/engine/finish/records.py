@@ -1,6 +1,6 @@
 """From a journal to typed records, in streaming passes."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import reduce
 from operator import or_
@@ -12,6 +12,7 @@ from webscraper_node.destinations.report import Reason
 from webscraper_node.engine.build.plan import Plan
 from webscraper_node.engine.build.steps import build_steps
 from webscraper_node.engine.finish.batching import Batcher, Spool, Untyped
+from webscraper_node.engine.finish.column_names import ColumnNames
 from webscraper_node.engine.finish.step import Step
 from webscraper_node.engine.incremental.changes import Changes
 from webscraper_node.journal.queue import Journal
@@ -36,11 +37,17 @@ class Records:
         run_id: str | None = None,
         started_at: datetime | None = None,
         marks: Step | None = None,
+        earlier_paths: Mapping[str, str] | None = None,
     ) -> None:
         self._plan = plan
         self._journal = journal
         self._reader = JournalReader(journal)
-        self._steps = [*filter(None, [marks]), *build_steps(plan, self._reader, changes, is_sample)]
+        self.names = ColumnNames(plan, journal, earlier_paths or {})
+        self._steps = [
+            self.names,
+            *filter(None, [marks]),
+            *build_steps(plan, self._reader, changes, is_sample),
+        ]
         self._declared = dict(plan.extractor.columns)
         for step in self._steps:
             self._declared |= step.columns
@@ -54,7 +61,9 @@ class Records:
             self._declared["_partition"], stamps["_partition"] = DATE, plan.partition
         occasional = [name for step in self._steps for name in step.occasional_columns]
         pinned = {pin.from_ or name for name, pin in plan.pins.items()}
-        self._batcher = Batcher(self._declared, [*journal.names, *occasional], stamps, pinned)
+        self._batcher = Batcher(
+            self._declared, [*journal.names, *self.names.by_path.values(), *occasional], stamps, pinned
+        )
         has_types_to_infer = journal.names or journal.has_parameters or plan.pins
         is_streamed = not has_types_to_infer and all(step.is_repeatable for step in self._steps)
         self._surveyed = None if is_streamed else Spool(journal.folder)

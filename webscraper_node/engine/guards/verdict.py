@@ -54,7 +54,9 @@ class Guards:
         earlier = self._baseline.nearest
         if not earlier or len(earlier.fill_baselines.keys() - {ALL_HOSTS}) < 3:
             return
-        with closing(Records(self._plan, self._journal)) as records:
+        with closing(
+            Records(self._plan, self._journal, earlier_paths=self._destination.earlier_paths())
+        ) as records:
             schema = records.schema()
             counter = self.counter(schema.columns, records.parameter_columns)
             for _ in records.batches(schema, on_batch=counter.add):

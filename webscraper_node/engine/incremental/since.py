@@ -64,6 +64,7 @@ class SinceMarks(Step):
         self._future: Ordinal | None = None
         self._remarks: list[str] = []
         self.started_at = datetime.now(UTC)
+        self.is_item_column: Callable[[str], bool] = plan.is_item_column  # until the answers are known
         is_whole_number = since.start.isdecimal() and str(int(since.start)) == since.start
         self._start = Mark(value=int(since.start) if is_whole_number else since.start)
         try:
@@ -223,7 +224,7 @@ class SinceMarks(Step):
 
     def _key_columns(self, batch: Batch) -> list[list[Any]] | None:
         plan = self._plan
-        key = [name for name in plan.destination.key if not plan.is_item_column(name)]
+        key = [name for name in plan.destination.key if not self.is_item_column(name)]
         if not plan.destination.by_key or self._since.column in key:
             return None
         return [list(batch[source]) for name in key if (source := source_in(batch, plan.source_of(name)))]

@@ -13,7 +13,9 @@ from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.media import read_text, read_utf8
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.json_shapes import (
+    Keyed,
     Path,
+    Shaped,
     ShapeError,
     exploded,
     find_rows,
@@ -23,6 +25,7 @@ from webscraper_node.extract.rows.json_shapes import (
 from webscraper_node.extract.rows.json_text import parse_json
 from webscraper_node.extract.rows.large_records import compacted_if_large, large_extraction
 from webscraper_node.extract.rows.records import ROW_COLUMNS, no_rows, records_extraction
+from webscraper_node.model.column_paths import OBJECT_KEY
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.compact import is_large
 from webscraper_node.model.lean_imports import load_arrow
@@ -115,9 +118,9 @@ class JsonExtractor:
             return None
         document, records = read
         with suppress(ShapeError, RecursionError):
-            flat = flattened(records) if self.flatten else records
-            assert isinstance(flat, ByColumn)
-            result = large_extraction(flat.batch, task, response)
+            flat = flattened(Shaped(records, {})) if self.flatten else Shaped(records, {})
+            assert isinstance(flat.records, ByColumn)
+            result = _with_paths(large_extraction(flat.records.batch, task, response), flat)
             if result.text_hash is not None:
                 return self.errors.find(document, False, is_the_record=False) or result
         return None
@@ -130,7 +133,8 @@ class JsonExtractor:
                 rows for each in documents if (rows := find_rows(each, self.rows, self.header)) is not None
             ]
             found = list(chain.from_iterable(lists)) if lists else None
-            result = self._extraction(found or [], task, response)
+            keys = {rows.column: OBJECT_KEY for rows in lists[:1] if isinstance(rows, Keyed)}
+            result = self._extraction(found or [], keys, task, response)
             has_no_rows = result.text_hash is None
             problem = self.errors.find(document, has_no_rows, is_the_record=self.rows in (None, "*"))
         except ShapeError as error:
@@ -150,17 +154,25 @@ class JsonExtractor:
         keys = f"; its keys are {excerpt(', '.join(document), 300)}" if isinstance(document, dict) else ""
         return no_rows("no_rows", f"output.rows finds nothing in the answer{keys}")
 
-    def _extraction(self, found: list[Record], task: Task, response: Response) -> Extraction:
-        rows = exploded(found, self.explode, self.max_bytes) if self.explode else found
-        result = compacted_if_large(
-            records_extraction(flattened(rows) if self.flatten else rows, task, response)
-        )
+    def _extraction(
+        self, found: list[Record], paths: dict[str, str], task: Task, response: Response
+    ) -> Extraction:
+        rows = Shaped(found, paths)
+        rows = exploded(rows, self.explode, self.max_bytes) if self.explode else rows
+        rows = flattened(rows) if self.flatten else rows
+        result = _with_paths(compacted_if_large(records_extraction(rows.records, task, response)), rows)
         if not (self.explode and found):
             return result
         if not any(has_path(record, self.explode) for record in found):
             keys = excerpt(", ".join(found[0]), 300)
             result = result._replace(note=("no_list", f"output.explode finds no list; the keys are {keys}"))
         return result._replace(parents=len(found))
+
+
+def _with_paths(result: Extraction, rows: Shaped) -> Extraction:
+    return (
+        result._replace(paths={rows.path_of(name): name for name in result.names}) if rows.paths else result
+    )
 
 
 def build(output: "JsonOutput", context: OutputContext) -> JsonExtractor:

@@ -1,19 +1,19 @@
 """The shapes in which JSON holds rows, and making nested rows flat."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat, zip_longest
 from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.records import RESERVED_NAMES
+from webscraper_node.model.column_paths import OF_ITEM, step_to
 from webscraper_node.model.compact import ArrowValues, Values
 from webscraper_node.model.records import MAX_COLUMNS, ByColumn, Record, batch_of
 from webscraper_node.text.excerpts import excerpt
 
 Path = tuple[str, ...]
-Column = tuple[Path, Values]
 
 _VALUES_OF = re.compile(r"(?:(.+)\.)?\s*\*\s*", re.DOTALL)
 _LAST_STEP = re.compile(r"(?:(.+)\.)?\s*\w+\s*", re.DOTALL)
@@ -26,6 +26,26 @@ UNUSABLE_KEYS = RESERVED_NAMES | {""}
 
 class ShapeError(Exception):
     """The answer is JSON, but the settings do not suit it."""
+
+
+class Keyed(list[Record]):
+    """The values of an object, with their keys in one column."""
+
+    column = "key"
+
+
+class Shaped(NamedTuple):
+    records: Sequence[Record]
+    paths: Mapping[str, str]  # by name. A column that is not here is one of the row's own keys
+
+    def path_of(self, name: str) -> str:
+        return self.paths.get(name) or step_to(name)
+
+
+class _Column(NamedTuple):
+    words: Path  # of its name
+    path: str
+    values: Values
 
 
 def find_rows(document: Any, rows: str | None, header: str | None) -> list[Record] | None:
@@ -45,9 +65,9 @@ def find_rows(document: Any, rows: str | None, header: str | None) -> list[Recor
     return list(map(as_record, found))
 
 
-def exploded(records: list[Record], path: Path, max_bytes: int) -> Sequence[Record]:
+def exploded(rows: Shaped, path: Path, max_bytes: int) -> Shaped:
     """A row for each item of a list. A parent without items keeps one row, so that it is not lost."""
-    parts = [_split(record, path) for record in records]
+    parts = [_split(record, path) for record in rows.records]
     repeated = sum(len(repr(parent)) * len(items) for parent, items in parts if len(items) > _MAX_GROWTH)
     if repeated > _MAX_GROWTH * max_bytes:
         raise ShapeError(
@@ -55,14 +75,12 @@ def exploded(records: list[Record], path: Path, max_bytes: int) -> Sequence[Reco
         )
     owners = [parent for parent, items in parts for _ in items or [{}]]
     items = [item for _, items in parts for item in items or [{}]]
-    return _named_columns(chain(_columns(owners, ()), _columns(items, ("_".join(path),)))) or owners
+    parents, of_items = rows._replace(records=owners), OF_ITEM + ".".join(map(step_to, path))
+    return _named_columns(chain(_columns(parents), _inside(items, ("_".join(path),), of_items))) or parents
 
 
-def flattened(records: Sequence[Record]) -> Sequence[Record]:
-    columns: Iterable[Column] = _columns(records, ())
-    if isinstance(records, ByColumn):
-        columns = (((name,), values) for name, values in batch_of(records).items())
-    return _named_columns(_leaves(columns)) or records
+def flattened(rows: Shaped) -> Shaped:
+    return _named_columns(_leaves(_columns(rows))) or rows
 
 
 def has_path(record: Record, path: Path) -> bool:
@@ -70,32 +88,42 @@ def has_path(record: Record, path: Path) -> bool:
     return has_path(inner, path[1:]) if path[1:] and isinstance(inner, dict) else path[0] in record
 
 
-def _columns(objects: Sequence[Record], path: Path) -> Iterator[Column]:
+def _by_key(objects: Sequence[Record]) -> Iterator[tuple[str, Values]]:
     for name in dict.fromkeys(chain.from_iterable(objects)):
-        yield (*path, name), list(map(dict.get, objects, repeat(name)))
+        yield name, list(map(dict.get, objects, repeat(name)))
 
 
-def _leaves(columns: Iterable[Column]) -> Iterator[Column]:
+def _columns(rows: Shaped) -> Iterator[_Column]:
+    columns = batch_of(rows.records).items() if isinstance(rows.records, ByColumn) else _by_key(rows.records)
+    return (_Column((name,), rows.path_of(name), values) for name, values in columns)
+
+
+def _inside(objects: Sequence[Record], words: Path, path: str) -> Iterator[_Column]:
+    return (_Column((*words, key), f"{path}.{step_to(key)}", values) for key, values in _by_key(objects))
+
+
+def _leaves(columns: Iterable[_Column]) -> Iterator[_Column]:
     """A null in the place of an object is not a column of its own."""
-    for path, values in columns:
+    for words, path, values in columns:
         if isinstance(values, ArrowValues) or dict not in (types := set(map(type, values))):
-            yield path, values
+            yield _Column(words, path, values)
             continue
-        yield from _leaves(_columns([value if type(value) is dict else {} for value in values], path))
+        yield from _leaves(_inside([value if type(value) is dict else {} for value in values], words, path))
         if types - {dict, NoneType}:
-            yield path, [None if type(value) is dict else value for value in values]
+            yield _Column(words, path, [None if type(value) is dict else value for value in values])
 
 
-def _named_columns(columns: Iterable[Column]) -> ByColumn | None:
+def _named_columns(columns: Iterable[_Column]) -> Shaped | None:
     """The data's own names stay as they are. The others do not depend on the order of the rows."""
-    by_path = dict(islice(columns, MAX_COLUMNS + 1))
-    if len(by_path) > MAX_COLUMNS:
+    found = list(islice(columns, MAX_COLUMNS + 1))
+    if len(found) > MAX_COLUMNS:
         raise ShapeError(f"output.flatten or output.explode gives over {MAX_COLUMNS:,} columns")
     names, taken = {}, set(UNUSABLE_KEYS)
-    for path in sorted(by_path, key=lambda path: (len(path), path)):
-        names[path] = _unused("_".join(path), taken)
+    for words, path, _ in sorted(found, key=lambda column: (len(column.words), column.words)):
+        names[path] = _unused("_".join(words), taken)
         taken.add(names[path])
-    return ByColumn({names[path]: values for path, values in by_path.items()}) if by_path else None
+    batch = {names[path]: values for _, path, values in found}
+    return Shaped(ByColumn(batch), {name: path for path, name in names.items()}) if found else None
 
 
 def _split(record: Record, path: Path) -> tuple[Record, list[Record]]:
@@ -128,11 +156,13 @@ def as_record(item: Any) -> Record:
     return item
 
 
-def _with_keys(records: dict[str, Record]) -> list[Record]:
+def _with_keys(records: dict[str, Record]) -> Keyed:
     """The keys go to one column, even if only some records have a `key` of their own."""
     is_free = all(record.get("key", key) == key for key, record in records.items())
     name = "key" if is_free else _unused("key", set(chain.from_iterable(records.values())))
-    return [record if name in record else {name: key} | record for key, record in records.items()]
+    rows = Keyed(record if name in record else {name: key} | record for key, record in records.items())
+    rows.column = name
+    return rows
 
 
 def _is_grid(rows: Any) -> bool:

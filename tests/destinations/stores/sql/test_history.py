@@ -88,3 +88,34 @@ def test_a_merge_that_deletes_most_rows_suggests_upsert(into_table, project, sql
     urls = into_table.site.serve({"/": json_reply([{"id": 1}])})
     with pytest.raises(RefusedError, match=r"use destination\.mode: upsert"):
         run(project.node(urls, output={"format": "json"}, destination={"table": TABLE} | MERGE))
+
+
+def test_a_column_that_becomes_text_makes_no_false_version(project, site, warehouse):
+    for rows in (
+        "1;4,50;31 Jan 2026\n2;7;1 Feb 2026\n3;1,5;2 Feb 2026",
+        "1;4,50;31 Jan 2026\n2;7;1 Feb 2026\n3;ask;soon",
+    ):
+        urls = site.serve({"/": Reply(f"id;price;day\n{rows}", content_type="text/csv")})
+        project.run(urls, output={"format": "table"}, destination={"table": TABLE} | HISTORY)
+    assert warehouse("SELECT id FROM quotes WHERE _valid_to IS NOT NULL") == [(3,)]
+    assert warehouse("SELECT price, day FROM quotes WHERE id = 1") == [("4,50", "31 Jan 2026")]
+
+
+def test_a_wider_field_or_a_time_as_text_is_no_change_either(into_table, warehouse):
+    same = {"id": 1, "price": {"n": 4, "all": [1.5]}, "at": "2026-01-01T10:00:00Z", "ok": True}
+    into_table([same, same | {"id": 2}], **HISTORY)
+    other = {"id": 3, "price": {"n": 4.5, "all": ["ask"]}, "at": "soon", "ok": "partly"}
+    into_table([same, same | {"id": 2, "price": same["price"] | {"new": 1}}, other], **HISTORY)
+    assert warehouse("SELECT id FROM quotes WHERE _valid_to IS NOT NULL") == [(2,)]
+
+
+def test_a_run_says_once_that_the_old_name_of_a_column_stays_behind(project, site, sqlite):
+    urls = site.serve({"/": json_reply([{"id": 1, "price": 2}])})
+
+    def warnings(**columns):
+        node = {"output": {"format": "json"}, "destination": {"table": TABLE} | MERGE}
+        return project.run(urls, columns={"id": "integer"} | columns, **node).report.warnings()
+
+    assert warnings(price="integer") == []
+    assert "no longer gives the column price" in warnings(cost={"from": "price"})[0]
+    assert warnings(cost={"from": "price"}) == []

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from webscraper_node.columns.ordinals import as_ordinal, rank_of
+from webscraper_node.columns.respelling import is_respelled
 from webscraper_node.destinations.stores.sql.dialect import Cells, Dialect
 from webscraper_node.destinations.stores.sql.ownership import OWNER
 from webscraper_node.destinations.stores.store import ColumnRoles
@@ -19,6 +20,7 @@ VALID_FROM, VALID_TO = "_valid_from", "_valid_to"
 
 _NEW, _ORDER, _RANKS = "webscraper_new", "webscraper_order", "webscraper_ranks"
 _MANY_ROWS = 20
+_ROWS_AT_ONCE = 20_000
 
 
 class Merge:
@@ -54,8 +56,8 @@ class Merge:
         self._current = matching(scope, "kept.") + (f" AND kept.{VALID_TO} IS NULL" if self._now else "")
         self._same_key = f"{_equal(self._required)} AND {self._alike(self._nullable)}"
 
-    def apply(self, batches: Iterable[Cells], has_all_rows: bool) -> None:
-        """Unless the run `has_all_rows`, a row that it lacks is not gone."""
+    def apply(self, batches: Iterable[Cells], has_all_rows: bool, widened: Mapping[str, ColumnType]) -> None:
+        """Unless the run `has_all_rows`, a row that it lacks is not gone. `widened` has the last run's types."""
         table, columns = self._table, self._columns
         table.execute(
             f"CREATE TEMP TABLE {_NEW} AS SELECT {listed(columns)}, 0 AS {_ORDER} FROM {table.name} LIMIT 0"
@@ -76,8 +78,24 @@ class Merge:
         elif self._has_items:
             self._remove_items(f"{_in_run(self._same_parent)} AND {is_missing}")
         if self._now:
+            for name in widened.keys() & {*self._data} - {*self._roles.key}:
+                self._respell(name, widened[name])
             self._remove(_in_run(f"{self._same_key} AND NOT ({self._alike(self._data)})"))
         self._update_and_insert()
+
+    def _respell(self, name: str, earlier: ColumnType) -> None:
+        """The float 4.5 became the text `4.5`. If the site writes `4.50`, that is no new version."""
+        table, column, same = self._table, quoted(name), f"{self._current} AND {self._same_key}"
+        differing = table.stream(
+            f"SELECT {_ORDER}, CAST(kept.{column} AS TEXT), CAST({_NEW}.{column} AS TEXT) "
+            f"FROM {table.name} AS kept JOIN {_NEW} ON {same} WHERE NOT ({self._alike([name])})"
+        )
+        rows = [order for order, stored, new in differing if is_respelled(name, stored, new, earlier)]
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            table.execute(
+                f"UPDATE {table.name} AS kept SET {column} = {_NEW}.{column} FROM {_NEW} "
+                f"WHERE {same} AND {_ORDER} IN ({', '.join(map(str, rows[start : start + _ROWS_AT_ONCE]))})"
+            )
 
     def _update_and_insert(self) -> None:
         table, columns = self._table, self._columns

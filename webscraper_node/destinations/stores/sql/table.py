@@ -127,6 +127,7 @@ class SqlTable:
         with self._transaction() as table:
             manifest = self._checked_manifest(table)
             self._refuse_to_drop_history(table, previous)
+            before = {name: type_ for name, type_ in manifest.types.items() if name not in manifest.untyped}
             names = fit_table(table, manifest, delivery, report, self._settings)
             self._take_ownership(table, manifest, delivery, report, previous)
             shared = manifest.types
@@ -147,7 +148,8 @@ class SqlTable:
             if self._settings.by_key:
                 stored = {name: names[name] for name in types}
                 merge = Merge(table, columns, roles.renamed(stored), scope, versioned_at)
-                merge.apply(cells, delivery.has_all_rows)
+                widened = {names[n]: type_ for n, type_ in before.items() if shared.get(n, type_) != type_}
+                merge.apply(cells, delivery.has_all_rows, widened)
             else:
                 # Looking for a package that cannot be there would read the whole table at every poll.
                 if is_repeat or "_package_id" not in scope:

@@ -83,12 +83,13 @@ class XmlExtractor:
         if not rows:
             return _without_rows(document, root, selector or "")
         try:
-            batch = {name: _values(rows, field) for name, field in self.fields.items()} or columns_of(rows)
+            chosen = {name: _values(rows, field) for name, field in self.fields.items()}
+            batch, paths = (chosen, None) if chosen else columns_of(rows)
         except TooWide as error:
             return failed("too_large", str(error))
         return grid_extraction(
             list(batch), list(map(list, zip(*batch.values(), strict=True))), task, response
-        )
+        )._replace(paths=paths)
 
     def _not_xml(self, task: Task, response: Response, cause: str) -> Extraction | Problem:
         """A crawl meets pages and other files on its way."""

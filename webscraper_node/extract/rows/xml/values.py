@@ -10,13 +10,14 @@ from turbohtml import Element, Text
 
 from webscraper_node.extract.rows.records import RESERVED_NAMES
 from webscraper_node.extract.rows.tables.table import distinct_names
+from webscraper_node.model.column_paths import IN_XML
 from webscraper_node.model.records import MAX_COLUMNS, Batch
 from webscraper_node.text.xml_selectors import PREFIX
 
 _PREFIX_ATTRIBUTE = re.compile(rf' {PREFIX}="[^"]*"')
 _EMPHASIS = {"i", "b", "u", "em", "strong", "sup", "sub", "italic", "bold", "emphasis"}
 
-_Columns = list[tuple[str, list[Any]]]  # names may repeat
+_Columns = list[tuple[str, str, list[Any]]]  # a name, which may repeat, a path and the values
 
 
 class TooWide(Exception):
@@ -34,11 +35,17 @@ def text_of(element: Element) -> str | None:
     return " ".join(filter(None, map(text_of, children))) or None
 
 
-def columns_of(rows: Sequence[Element]) -> Batch:
-    """`author/name` is `author_name`. An element that some row has several of gives lists, which line up."""
+def columns_of(rows: Sequence[Element]) -> tuple[Batch, dict[str, str]]:
+    """`author/name` is `author_name`. An element that some row has several of gives lists, which line up.
+
+    Also gives the name of each path.
+    """
     columns = _columns(rows)
-    names = distinct_names((name or rows[0].tag for name, _ in columns), RESERVED_NAMES)
-    return {name: values for name, (_, values) in zip(names, columns, strict=True)}
+    names = distinct_names((name or rows[0].tag for name, *_ in columns), RESERVED_NAMES)
+    named = list(zip(names, columns, strict=True))
+    return {name: values for name, (*_, values) in named}, {
+        IN_XML + path: name for name, (_, path, _) in named
+    }
 
 
 def _columns(elements: Sequence[Element]) -> _Columns:
@@ -60,14 +67,16 @@ def _columns(elements: Sequence[Element]) -> _Columns:
             members.append(child)
         if len(attributes) > MAX_COLUMNS:
             raise TooWide
-    columns: _Columns = [("", texts)] if any(texts) or not (attributes or kinds) else []
-    columns += attributes.items()
+    columns: _Columns = [("", "", texts)] if any(texts) or not (attributes or kinds) else []
+    columns += [(name, f"@{name}", values) for name, values in attributes.items()]
     tags = Counter(tag for tag, _ in kinds)
     for (tag, prefix), (owners, members) in kinds.items():
         name = f"{prefix}_{tag}" if prefix and tags[tag] > 1 else tag
         spread = _as_lists if len(set(owners)) < len(owners) else _as_values
-        for inner, values in _columns(members):
-            columns.append((f"{name}_{inner}" if inner else name, spread(values, owners, len(elements))))
+        step = f"{prefix}:{tag}" if prefix else tag
+        for inner, path, values in _columns(members):
+            whole = f"{name}_{inner}" if inner else name
+            columns.append((whole, f"{step}/{path}".rstrip("/"), spread(values, owners, len(elements))))
             if len(columns) > MAX_COLUMNS:
                 raise TooWide
     return columns
