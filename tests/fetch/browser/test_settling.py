@@ -67,3 +67,50 @@ def test_selectors_reach_into_shadow_roots(project, site):
     )
     browser = ALWAYS | {"wait_for": "#root > button", "click": "#root button"}
     assert "Clicked" in texts(project.run([site.url()], output=TEXT, browser=browser))["/"]
+
+
+SLOW_PAGES = {
+    "/spinner": ("<h1>Teas</h1><div class=spinner style='width:9px;height:9px'></div>", "await sleep(3000)"),
+    "/dots": ("<h1>Čaje</h1><p>Načítání…</p>", "for (let n = 0; n < 11; n++) await sleep(1000)"),
+    "/gap": ("<p>" + "Fine teas. " * 40, "await sleep(3000)"),
+    "/signal": ("<p>Teas", "await new Promise((resolve) => AbortSignal.timeout(1000).onabort = resolve)"),
+    "/limit": ("<p>Teas", "await fetch('/slow?1', {signal: AbortSignal.timeout(1000)})"),
+    "/abort": (
+        "<p>Teas",
+        "const c = new AbortController(); setTimeout(() => c.abort(), 1000); await fetch('/slow?2', c)",
+    ),
+    "/race": ("<p>Teas", "(await Promise.race([fetch('/slow?3'), sleep(1000)])).text()"),
+    "/xhr": (
+        "<p>Teas",
+        """await new Promise((onload) => { const r = Object.assign(new XMLHttpRequest(), {onload});
+        r.open('GET', '/slow?4'); r.timeout = 1000; r.send() })""",
+    ),
+}
+
+
+def test_slow_timers_and_slow_answers_are_waited_for(project, site):
+    site.serve({f"/slow?{number}": Reply("data", delay=2) for number in range(1, 5)})
+    urls = site.serve(
+        {
+            path: app(f"{SLEEP}{code}; document.body.innerHTML = 'Late {path}'", body)
+            for path, (body, code) in SLOW_PAGES.items()
+        }
+    )
+    found = texts(project.run(urls, output=TEXT, browser=ALWAYS | {"concurrency": 6}))
+    assert [path for path, text in found.items() if "Late" in text] == list(SLOW_PAGES)
+
+
+def test_a_page_that_shows_only_a_loading_state_fails_and_a_full_one_is_not_held(project, site):
+    pages = {
+        "/later": app("setTimeout(() => show('Late'), 60000)", "<div>Shop</div><p>Betöltés…"),
+        "/never": app("show('Wird geladen…')", "<div>Shop</div><div>© 2026</div>"),
+        "/spinner": app("show('<h1>Teas</h1><i class=spinner></i>')"),
+        "/soon": app("show('<h1>Blog</h1><p>Coming soon…')"),
+        "/full": app(
+            """show('Tea <a href=/>More…</a>'); setTimeout(() => show('Subscribe'), 8000);
+            const signal = AbortSignal.timeout(2000); signal.onabort = () => show('Over'); fetch('/soon', {signal})"""
+        ),
+    }
+    result = project.run(urls := site.serve(pages), output=TEXT, browser=ALWAYS)
+    assert list(map(result.reason, urls)) == ["render_timeout", "empty_shell", "empty_shell", None, None]
+    assert texts(result)["/full"] == "Tea More…"

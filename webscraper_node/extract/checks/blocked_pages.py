@@ -33,12 +33,15 @@ _A_FEW_LINES, _A_NOTICE = 200, 800  # characters
 _SCRIPT_TYPE = re.compile(r"|module|.*(?:java|ecma)script.*|text/babel", re.I)
 _APP_ROOT = re.compile(r"(?:(?:react|vue|q|ember)[-_]?)?(?:root|app)|app-root|_+(?:next|nuxt|gatsby)|svelte")
 _PLACEHOLDER = re.compile(
-    r"(?:loading|please wait)(?:\W*|\b.{0,30}(?:\.\.\.|…))"
+    r"(?:loading|please wait|(?:\w+ )?(?:wird|werden) geladen|lädt|bitte warten|chargement|cargando|carregando"
+    r"|caricamento|(?:bezig met )?laden|laddar|ładowanie|načítání|загрузка|завантаження|yükleniyor|جار\w* التحميل"
+    r"|読み込み中|(?:正在)?[加載][载載入]中?|로딩(?: ?중)?)(?:\W*|\b.{0,30}(?:\.\.\.|…))"
     r"|(?:please|you (?:need to|must)) (?:enable|turn on) javascript.*|javascript is (?:required|disabled).*"
     r"|(?:this|we're sorry).{0,60} (?:requires|needs|without) javascript.*|\{\{.+\}\}",
     re.I,
 )
 _CONTENT_WITHOUT_TEXT = ("img", "video", "audio", "iframe", "frame", "object", "embed", "canvas", "input")
+_SPINNER = re.compile(r"spinner|skeleton|\b(?:pre)?load(?:er|ing)\b", re.I)
 _DECORATION = re.compile(r"load(?:er|ing)|spin|logo|splash", re.I)
 
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
@@ -101,7 +104,7 @@ class WithChecks:
         summary = summarize(document)
         if summary and (problem := self._barrier(task, response, document, summary)):
             return problem
-        shell = _shell(document, summary) if summary else None
+        shell = _shell(document, summary, response.is_rendered) if summary else None
         # Servers label CSV as HTML too, and a browser would run its lines together.
         is_for_browser = b"<" in response.body if self.render == "always" else self.render == "auto" and shell
         if is_for_browser and not response.is_rendered:
@@ -181,7 +184,9 @@ def _has_a_full_row(result: Extraction) -> bool:
     return any(all(row.get(name) not in (None, []) for name in result.names) for row in result.records)
 
 
-def _shell(document: Document, summary: PageSummary) -> Literal["certain", "likely"] | None:
+def _shell(
+    document: Document, summary: PageSummary, is_rendered: bool
+) -> Literal["certain", "likely"] | None:
     """A likely shell is worth rendering. Only a certain one is worth withholding."""
     if summary.size > _A_FEW_LINES:
         return None
@@ -193,14 +198,24 @@ def _shell(document: Document, summary: PageSummary) -> Literal["certain", "like
     has_app_root = any(_APP_ROOT.fullmatch(e.attr("id") or e.tag) for e in empty)
     shows_nothing = not any(map(_is_content, summary.elements)) and not document.meta_refresh()
     says_nothing = all(block.element.tag in TOP_HEADINGS for block in said)
-    if shows_nothing and says_nothing and (waits or has_app_root or not (said or summary.has_menus)):
+    spins = any(_SPINNER.search(e.attr("class") or "") or e.attr("aria-busy") == "true" for e in empty)
+    if shows_nothing and says_nothing and (waits or spins or has_app_root or not (said or summary.has_menus)):
+        return "certain"
+    # Its scripts have had their time, and the placeholder has only the site's name or the like beside it.
+    if (
+        is_rendered
+        and waits
+        and shows_nothing
+        and summary.size <= _A_FEW_LINES / 2
+        and not PRICE.search(summary.text)
+    ):
         return "certain"
     has_a_gap = any(
         e.tag in ("main", "tbody", "table", "ul") or (e.tag in ("div", "section") and e.attr("id"))
         for e in empty
         if not e.select_one("img")
     )
-    return "likely" if waits or has_app_root or has_a_gap or (shows_nothing and not said) else None
+    return "likely" if waits or spins or has_app_root or has_a_gap or (shows_nothing and not said) else None
 
 
 def _is_content(element: Element) -> bool:

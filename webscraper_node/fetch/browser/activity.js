@@ -24,6 +24,21 @@
     let lastWait, lastCallbacks = [];
     let growth = 0, mostElements = 0, mostCharacters = 0;
 
+    // A page may give up on a request after a while. But our pace and retries delay its answer, and we have a timeout
+    // of our own. So a long timer waits for the requests that started together with it.
+    const LONG_MS = 1000, TOGETHER_MS = 100;
+    const requests = new Set();
+    const signalTimers = [];  // a page cannot clear these, so they would be waited for after the answer
+    function beginRequest() {
+        const request = {at: now()};
+        requests.add(request);
+        for (const {id, at} of signalTimers.splice(0)) if (request.at - at < TOGETHER_MS) watched.clearTimeout.call(window, id);
+        return () => setTimeout(() => requests.delete(request), TOGETHER_MS);  // its body is still to be read
+    }
+    const limitsRequest = ({at, delay}) =>
+        delay >= LONG_MS && [...requests].some((request) => Math.abs(request.at - at) < TOGETHER_MS);
+    Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {set() {}});
+
     function watchTimers(ids, start, cancel, {repeats = false, hasDelay = false} = {}) {
         wrap(window, start, (original, self, [callback, ...rest]) => {
             if (typeof callback !== 'function') {
@@ -31,9 +46,10 @@
                 callback = () => (0, eval)(code);
             }
             const delay = hasDelay ? Math.max(rest[0] | 0, 0) : 0;
-            const timer = {callback, due: now() + delay};
-            const id = original(function (...values) {
-                if (isStopped) return;
+            const timer = {callback, delay, repeats, at: now(), due: now() + delay};
+            const id = original(function run(...values) {
+                if (isStopped || !timers.has(timer)) return;
+                if (!repeats && limitsRequest(timer)) return setTimeout(() => run.apply(this, values), TOGETHER_MS);
                 growthAtLastRun.set(callback, growth);
                 timer.due = now() + delay;
                 if (!repeats) forget(id);
@@ -51,6 +67,14 @@
     watchTimers(sharedIds, 'setTimeout', 'clearTimeout', {hasDelay: true});
     watchTimers(sharedIds, 'setInterval', 'clearInterval', {hasDelay: true, repeats: true});
     watchTimers(new Map(), 'requestAnimationFrame', 'cancelAnimationFrame');
+    const {AbortController, DOMException} = window;
+    const watched = {setTimeout: window.setTimeout, clearTimeout: window.clearTimeout};
+    wrap(AbortSignal, 'timeout', (original, self, [delay]) => {
+        const controller = new AbortController();
+        const abort = () => controller.abort(new DOMException('signal timed out', 'TimeoutError'));
+        signalTimers.push({id: watched.setTimeout.call(window, abort, Math.min(delay, 1e9)), at: now()});
+        return controller.signal;
+    });
     // A busy machine is never idle.
     wrap(window, 'requestIdleCallback', (original, self, [callback, options]) =>
         original(callback, {timeout: options?.timeout || 250}));
@@ -66,9 +90,9 @@
     ]) {
         for (const name of names) {
             wrap(owner, name, (...call) => {
-                const result = Reflect.apply(...call);
+                const result = Reflect.apply(...call), end = name === 'fetch' ? beginRequest() : null;
                 note(1);
-                return result.finally(() => note(-1));
+                return result.finally(() => { end?.(); note(-1); });
             });
         }
     }
@@ -76,7 +100,8 @@
         Reflect.apply(original, request, values);
         if (request.readyState === XMLHttpRequest.DONE) return;  // it was synchronous
         note(1);
-        request.addEventListener('loadend', () => note(-1), {once: true});
+        const end = beginRequest();
+        request.addEventListener('loadend', () => { end(); note(-1); }, {once: true});
     });
     wrap(MessagePort.prototype, 'postMessage', (...call) => { isMoving = true; note(); return Reflect.apply(...call); });
     const busyWorkers = new Set();  // each has not answered since it started, or was last asked
@@ -102,7 +127,6 @@
         [HTMLCanvasElement.prototype, 'toBlob'],
         [Document.prototype, 'fonts open startViewTransition'],
         [Crypto.prototype, 'subtle'],
-        [AbortSignal, 'timeout'],
     ]) {
         for (const name of names.split(/\s+/)) noteUseOf(owner, name);
     }
@@ -179,6 +203,10 @@
             return isOver;
         },
         isStopped: () => isStopped,
+        hasTimers: () => timers.size > 0,
+        // Until the next one that is set for later than `leastMs`, runs once, and has not outlasted an earlier wait.
+        msToSlowTimer: (leastMs) => Math.min(1e9, msToNext(({callback, delay, repeats}) =>
+            delay > leastMs && !repeats && !endless.has(callback) && !growthAtLastRun.has(callback))),
         // Until the next thing that may add to the page. `wait` differs for the load and for each step.
         // A timer that outlasted an earlier wait counts only while the page grows, so it does not slow every step.
         msToNextWork(wait, elements, characters) {

@@ -47,5 +47,25 @@
         return true;
     }
 
-    return {shadowRoots, find, click, shownFrames: []};
+    const SPINNERS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
+        [class*=spinner i], [class*=skeleton i], [class*=shimmer i], [class*=loader i], [class~=loading]`;
+    const GAPS = ':is(main, tbody, #root, #app, #__next):not(:has(*))';
+    const SMALL_GAPS = ':is(table, ul, div[id], section[id]):not(:has(*))';
+    const MENUS = 'nav, header, footer, aside', FEW_LINES = 200;
+
+    // 'only' if it has a sign of loading and little else; 'part' if it has such a sign, or an empty place for content.
+    function loadingState(text) {
+        const all = (css) => [...document.querySelectorAll(css)];
+        const isEmpty = (element) => !element.textContent.trim();
+        const menus = all(MENUS).filter((menu) => !menu.parentElement.closest(MENUS));
+        const isShort = menus.reduce((size, menu) => size - (menu.innerText?.length ?? 0), text.length) <= FEW_LINES;
+        const isLink = (line) => all('a, button').some((link) => line.endsWith(link.textContent.trim() || '\n'));
+        const hasSign = (text.match(/^.{2,30}(\.\.\.|…)$/gm) ?? []).slice(0, 5).some((line) => !isLink(line))
+            || all(SPINNERS).some((each) => isEmpty(each) && !each.matches('img, :has(img)') && isVisible(each));
+        if (hasSign) return isShort ? 'only' : 'part';
+        const isGap = (each) => isEmpty(each) && each.checkVisibility();
+        return all(isShort ? `${GAPS}, ${SMALL_GAPS}` : GAPS).some(isGap) ? 'part' : '';
+    }
+
+    return {shadowRoots, find, click, loadingState, shownFrames: []};
 }

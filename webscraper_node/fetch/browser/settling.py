@@ -7,6 +7,7 @@ Where that cannot be known, the page must stay unchanged for a while.
 import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import NamedTuple, TypeVar
 
@@ -20,7 +21,7 @@ from webscraper_node.text.selectors import is_xpath
 _POLL_S = 0.1
 _QUIET_POLLS = 3  # without a request or a change; counted, as a busy machine answers them as late as all else
 _PATIENCE_S = 2.5  # for timers, for a page that never stops changing, and for one that has shown nothing yet
-_BLANK_PATIENCE_S = 10  # for the timers of a page that has shown nothing yet
+_BLANK_PATIENCE_S = 10  # for the timers of a page that has shown nothing yet, or has a place left to fill
 
 _UNTIL_IDLE = "(tools, withinMs, mostMs) => tools.untilIdle(withinMs, mostMs)"
 _STATE = r"""(tools, wait, withinMs, wanted, isXPath) => {
@@ -28,12 +29,15 @@ _STATE = r"""(tools, wait, withinMs, wanted, isXPath) => {
     document.querySelectorAll('iframe[loading=lazy]').forEach((frame) => frame.loading = 'eager');
     const shown = [document.body?.innerText ?? '', ...roots.map((root) => root.textContent)].join('').trim();
     const elements = [document, ...roots].reduce((sum, root) => sum + root.querySelectorAll('*').length, 0);
+    const loading = !wanted && tools.hasTimers() && tools.loadingState(shown);
     return [
         document.readyState !== 'loading' && location.href !== 'about:blank' && !tools.isStopped(),
         !wanted || tools.find(wanted, isXPath).length > 0,
         tools.isIdle(withinMs),
         /\bloading\b[^\n]{0,30}(\.\.\.|…)|^loading$/im.test(shown),
         tools.msToNextWork(wait, elements, shown.length) / 1000,
+        loading === 'only',
+        loading ? tools.msToSlowTimer(withinMs) / 1000 : 1e6,
         elements,
         shown.length,
     ];
@@ -55,6 +59,8 @@ class _State(NamedTuple):
     is_idle: bool
     is_blank: bool
     next_work_s: float
+    only_loads: bool  # it shows a loading state and little else, and has a timer
+    filling_timer_s: float  # until a slow timer that may fill a place which is still empty
     size: Size
 
 
@@ -90,22 +96,25 @@ class Settling:
                 before and not traffic.requests and not self.size.exceeds(before)
             )
             is_idle = state.is_idle and state.is_ready and not (traffic.awaited or self._page.imports_code)
-            if is_idle and not expects_more:
+            is_filled_soon = waited_s + state.filling_timer_s <= _BLANK_PATIENCE_S
+            if is_idle and not (expects_more or is_filled_soon or state.only_loads):
                 if is_same and requests_when_idle == traffic.seen:
                     return None
                 requests_when_idle, quiet_polls = traffic.seen, 0
             else:
                 is_quiet = is_same and not is_active
                 requests_when_idle, quiet_polls = None, quiet_polls + 1 if is_quiet else 0
-            has_work = waited_s + max(state.next_work_s, 0) <= (
-                _BLANK_PATIENCE_S if state.is_blank else timers_s
+            patience_s = (
+                settings.timeout_s if state.only_loads else _BLANK_PATIENCE_S if state.is_blank else timers_s
             )
+            has_work = is_filled_soon or waited_s + max(state.next_work_s, 0) <= patience_s
             is_still = quiet_polls >= _QUIET_POLLS and (is_idle or not expects_more)
             if not has_work and (is_still or waited_s >= _PATIENCE_S):
-                return None
+                return self._too_slow(wanted) if state.only_loads else None
             if polled - started > settings.timeout_s + traffic.paced_s * settings.concurrency:
                 is_filling = traffic.awaited or polled - progressed < min(_PATIENCE_S, settings.timeout_s / 2)
-                return None if state.is_ready and (wanted or not is_filling) else self._too_slow(wanted)
+                is_whole = state.is_ready and (wanted or not (is_filling or state.only_loads))
+                return None if is_whole else self._too_slow(wanted)
             if requests_when_idle is None:
                 await asyncio.sleep(next_poll - monotonic())
 
@@ -134,12 +143,16 @@ class Settling:
             async with asyncio.timeout(3 * _POLL_S):
                 await self._page.call(_UNTIL_IDLE, timers_s * 1000, _POLL_S * 1000)
         states = [await self._state_of(frame, timers_s, wanted) for frame in self._page.frames()]
-        loaded, matches, idle_frames, loading, timers, elements, characters = zip(*states, strict=True)
+        loaded, matches, idle_frames, loading, timers, only_loads, slow_timers, elements, characters = zip(
+            *states, strict=True
+        )
         return _State(
             is_ready=bool(loaded[0] and any(matches)),
             is_idle=all(idle_frames),
             is_blank=any(loading) or not any(characters),
             next_work_s=min(timers),
+            only_loads=all(only_loads),
+            filling_timer_s=min(slow_timers),
             size=Size(int(sum(elements)), int(sum(characters))),
         )
 
@@ -148,4 +161,4 @@ class Settling:
             arguments = (self._waits, timers_s * 1000, wanted, is_xpath(wanted or ""))
             return list(await self.soon(self._page.call(_STATE, *arguments, frame=frame)))
         except BrowserError:  # it is between two documents
-            return [False, False, False, True, _BLANK_PATIENCE_S + 1, 0, 0]
+            return [False, False, False, True, inf, False, inf, 0, 0]
