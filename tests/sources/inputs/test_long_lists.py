@@ -9,8 +9,9 @@ import pytest
 
 from tests.support.programs import webscraper
 from webscraper_node.model.nested import map_leaves, plain, plain_value
+from webscraper_node.model.values import Rows
 from webscraper_node.sources import scope, source
-from webscraper_node.sources.inputs import url_list
+from webscraper_node.sources.inputs import listing, url_list
 from webscraper_node.text.urls import PLAIN_URL, normalize
 
 STARTS = ["http://", "https://"] * 6 + ["", "", "", "HTTP://", "www.", "- ", " "]
@@ -73,8 +74,21 @@ def test_plain_lines_are_read_as_any_other(monkeypatch, name):
     data = "".join(url + chance.choice(ends) for url in urls(20_000)).encode()
     entries = list(url_list.read_list(data, name))
     monkeypatch.setattr(url_list, "_PLAIN_LINES", re.compile("(?!)"))
+    monkeypatch.setattr(url_list, "_ADDRESS_LINES", re.compile("(?!)"))
     monkeypatch.setattr(url_list, "_ONE_ADDRESS", re.compile("(?!)"))
     assert entries == list(url_list.read_list(data, name))
+
+
+def test_plain_cells_are_read_as_any_other(monkeypatch):
+    cells = [*filter(PLAIN_URL.fullmatch, urls(5000)), None, ["a.test/b", 1], *urls(300)]
+
+    def entries():
+        return list(listing.column_entries(Rows(["url"], ({"url": cell} for cell in cells)), "db"))
+
+    in_bulk = entries()
+    monkeypatch.setattr(listing, "PLAIN_URL", re.compile("(?!)"))
+    assert in_bulk == entries()
+    assert in_bulk[-1].place == f"db:{len(cells)}"
 
 
 def test_rows_that_are_plain_already_are_saved_as_any_other():

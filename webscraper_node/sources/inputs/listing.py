@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webscraper_node.errors import ConfigError
 from webscraper_node.model.values import Rows
-from webscraper_node.sources.inputs.url_list import MAX_LIST_BYTES, Entry
+from webscraper_node.sources.inputs.url_list import MAX_LIST_BYTES, Entry, numbered
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.secrets import Secrets
-from webscraper_node.text.urls import WEB_SCHEMES, read_typed, with_folder, without_anchor
+from webscraper_node.text.urls import PLAIN_URL, WEB_SCHEMES, read_typed, with_folder, without_anchor
 from webscraper_node.text.user_files import read_file
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 # What file managers, editors and Hadoop leave beside the lists.
 _CLUTTER = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX/|_SUCCESS$|Thumbs\.db$|desktop\.ini$)|_\$folder\$$")
 _READS_AT_ONCE = 8
+_CELLS_AT_ONCE = 100
 
 
 def typed_entries(urls: Iterable[str], folder: Path, secrets: Secrets) -> list[Entry]:
@@ -54,11 +57,19 @@ def column_entries(table: Rows, label: str) -> Iterator[Entry]:
     names = table.names if len(table.names) == 1 else [name for name in table.names if name.lower() == "url"]
     if not names:
         raise ConfigError(f"source.urls.column: is missing; use one of {', '.join(table.names)}")
-    for number, row in enumerate(table.rows, 1):
-        cell = row[names[0]]
-        for value in cell if isinstance(cell, list) else [cell]:
-            url = read_typed(value) if isinstance(value, str) else None
-            if url and url.startswith(WEB_SCHEMES):
-                yield Entry(url, f"{label}:{number}")
-            else:
-                yield Entry("" if value is None else excerpt(value, 200), f"{label}:{number}", "other")
+    cells, first = map(itemgetter(names[0]), table.rows), 1
+    while part := list(islice(cells, _CELLS_AT_ONCE)):
+        if set(map(type, part)) == {str} and all(map(PLAIN_URL.fullmatch, part)):
+            yield from numbered(part, label, first)
+        else:
+            for number, cell in enumerate(part, first):
+                for value in cell if isinstance(cell, list) else [cell]:
+                    yield _entry_of(value, f"{label}:{number}")
+        first += len(part)
+
+
+def _entry_of(value: object, place: str) -> Entry:
+    url = read_typed(value) if isinstance(value, str) else None
+    if url and url.startswith(WEB_SCHEMES):
+        return Entry(url, place)
+    return Entry("" if value is None else excerpt(value, 200), place, "other")

@@ -2,10 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import repeat
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from webscraper_node.errors import ConfigError
 from webscraper_node.extract.sitemap import is_xml_sitemap, sitemap_entry
@@ -13,7 +13,7 @@ from webscraper_node.extract.xml import BadXml, XmlElement, elements_of
 from webscraper_node.sources.inputs.rtf import BadRtf, rtf_text
 from webscraper_node.text.decoding import GZIP_MAGIC, TooLarge, decode_text, inflate
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.urls import PLAIN_URL, WEB_SCHEMES, read_typed
+from webscraper_node.text.urls import PLAIN_URL, WEB_SCHEMES, normalize, read_typed
 from webscraper_node.text.user_files import RICH_TEXT, SPREADSHEET, WORD_DOCUMENT, document_kind
 
 MAX_LIST_BYTES = 1 << 30
@@ -26,7 +26,9 @@ _URL = re.compile(
 )
 _LINE = re.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r\r?\n|.|\Z)", re.DOTALL)
 _PLAIN_LINES = re.compile(rf"(?:{PLAIN_URL.pattern}\r?\n){{1,1000}}+", re.ASCII)
-_ONE_ADDRESS = re.compile(r"https?://[\w.~%+=&@:/?-]+|\w[\w.-]*+(?:/[\w./-]*)?")
+_ADDRESS = r"(?ai:https?)://(?:[\w.~%+=&@:/?#-]++|,(?=\w)(?!(?i:https?://|www\.)))++"
+_ADDRESS_LINES = re.compile(rf"(?:{_ADDRESS}\r?\n){{1,20}}+")  # few, as plain lines may follow
+_ONE_ADDRESS = re.compile(rf"{_ADDRESS}|\w[\w.-]*+(?:/[\w./-]*)?")
 _DOCUMENT = r"\.(?:txt|rtf|xml|csv|pdf|html?|php|aspx?|docx?|xlsx?|json)"
 _URL_WITH_SPACES = re.compile(
     rf"https?://[^\s/]+/(?:(?!\.\w{{2,5}} | www\.)[^\t#,;:\"])*{_DOCUMENT}", re.IGNORECASE
@@ -84,16 +86,23 @@ def _text_entries(text: str, name: str) -> Iterator[Entry]:
     separator = _separator_of_cells(text) if name.lower().endswith((".csv", ".tsv")) else None
     has_labels = cache(lambda: any(map(_has_label, text.splitlines())))
     start, number = 0, 1
-    while found := (plain := _PLAIN_LINES.match(text, start)) or (
-        start < len(text) and _LINE.match(text, start)
-    ):
-        if plain:  # these need no reading
-            urls = plain[0].split()
-            places = [f"{name}:{each}" for each in range(number, number + len(urls))]
-            yield from map(tuple.__new__, repeat(Entry), zip(urls, places, repeat("url")))
-        else:
+    urls: Sequence[str | None]
+    while start < len(text):
+        if found := _PLAIN_LINES.match(text, start):  # these need no reading
+            urls = found[0].split()
+        elif found := _ADDRESS_LINES.match(text, start):
+            urls = [None] if separator and "," in found[0] else list(map(normalize, found[0].split()))
+        if found and all(urls):
+            yield from numbered(urls, name, number)
+            start, number = found.end(), number + len(urls)
+        elif found := _LINE.match(text, start):
             yield from _line_entries(found[1], f"{name}:{number}", separator, has_labels)
-        start, number = found.end(), number + (len(urls) if plain else 1)
+            start, number = found.end(), number + 1
+
+
+def numbered(urls: Sequence[Any], name: str, first: int) -> Iterator[Entry]:
+    places = [f"{name}:{number}" for number in range(first, first + len(urls))]
+    return map(tuple.__new__, repeat(Entry), zip(urls, places, repeat("url")))
 
 
 def _line_entries(
