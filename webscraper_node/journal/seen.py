@@ -2,7 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from webscraper_node.model.lean_imports import stop_hiding
@@ -41,10 +42,12 @@ class Seen:
 
     def first_time(self, name: str) -> bool:
         """True once for each name."""
-        if name in self._recent:  # most links repeat recent ones
-            return False
         is_new = self._is_new_here(_kept_form(name))
         return is_new and (self._listed is None or name not in self._listed)
+
+    def without_recent(self, names: Iterable[str]) -> Iterator[str]:
+        """Most links repeat recent ones, and are dropped here without a call for each."""
+        return filterfalse(self._recent.__contains__, names)
 
     def first_times(self, names: Sequence[str]) -> list[bool]:
         """`first_time` for each."""

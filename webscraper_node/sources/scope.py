@@ -35,6 +35,8 @@ class SeenNames(Protocol):
 
     def first_times(self, names: Sequence[str]) -> list[bool]: ...
 
+    def without_recent(self, names: Iterable[str]) -> Iterator[str]: ...
+
 
 class Globs:
     """`*` matches anything, slashes too. `?` stands for itself, as it does in a URL."""
@@ -103,25 +105,36 @@ class Scope:
         found_on: str | None = None,
     ) -> Iterator[SourceEvent]:
         """A task or a refusal for each URL that has not been met before."""
-        prefix = _prefix_of(role)
-        for url in map(self.page_of, urls):
-            if self.first_time(prefix + url):
-                yield self.admit(Task(Request(url), role, depth, found_on))
+        prefix, pages = _prefix_of(role), list(urls)
+        if "#" in "".join(pages):
+            pages = list(map(self.page_of, pages))
+        for name in self.seen.without_recent(map(prefix.__add__, pages) if prefix else pages):
+            if self.first_time(name):
+                yield self.admit(Task(Request(name.removeprefix(prefix)), role, depth, found_on))
 
     def listed(self, whole: PageList, is_start: bool = False, were_read: bool = False) -> Iterator[PageList]:
         """As `events`, for the many pages of a list or a sitemap. Those that `were_read` are valid web URLs."""
         for start in range(0, len(whole.urls), LISTED_AT_ONCE):
-            pages = whole.part(start, start + LISTED_AT_ONCE, None)
-            if "#" in "".join(pages.urls):
-                pages = pages._replace(urls=list(map(self.page_of, pages.urls)))
-            needs_no_look = (
-                not (self._include or self._exclude)
-                and max(map(len, pages.urls)) <= MAX_URL_LENGTH
-                and (were_read or all(map(PLAIN_URL.fullmatch, pages.urls)))
-            )
-            pages = pages.only(self.seen.first_times(pages.urls))
-            like = Task(Request(""), found_on=whole.found_on[0])
-            yield from self._up_to_limit(pages) if needs_no_look else self._judged(pages, like, is_start)
+            pages = self._without_routes(whole.part(start, start + LISTED_AT_ONCE, None))
+            yield from self.admit_all(pages.only(self.seen.first_times(pages.urls)), is_start, were_read)
+
+    def admit_all(
+        self, pages: PageList, is_start: bool = False, are_valid: bool = False
+    ) -> Iterator[PageList]:
+        """As `admit`, for many pages."""
+        if not (pages := self._without_routes(pages)).urls:
+            return iter(())
+        needs_no_look = (
+            not (self._include or self._exclude)
+            and max(map(len, pages.urls)) <= MAX_URL_LENGTH
+            and (are_valid or all(map(PLAIN_URL.fullmatch, pages.urls)))
+        )
+        like = Task(Request(""), found_on=pages.found_on[0])
+        return self._up_to_limit(pages) if needs_no_look else self._judged(pages, like, is_start)
+
+    def _without_routes(self, pages: PageList) -> PageList:
+        has_any = "#" in "".join(pages.urls)
+        return pages._replace(urls=list(map(self.page_of, pages.urls))) if has_any else pages
 
     def _judged(self, pages: PageList, like: Task, is_start: bool) -> Iterator[PageList]:
         end = 0
