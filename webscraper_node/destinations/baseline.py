@@ -20,6 +20,8 @@ class EarlierLine(NamedTuple):
     outcome: str
     reason: str | None
     final_url: str | None
+    short_size: int | None  # None for a full page, and 0 if the ledger is too old to say
+    failure: str | None
 
 
 class Baseline:
@@ -44,7 +46,7 @@ class Baseline:
             self._lines.close()
 
     def line_of(self, task: Task) -> EarlierLine | None:
-        query = "SELECT records, outcome, reason, final_url FROM lines WHERE request = ? AND coalesce(page, ?2) = ?2 ORDER BY 1 DESC"
+        query = "SELECT records, outcome, reason, final_url, size, failure FROM lines WHERE request = ? AND coalesce(page, ?2) = ?2 ORDER BY 1 DESC"
         row = self._lines.execute(
             query, (self._request(task), task.page.number if task.page else 0)
         ).fetchone()
@@ -75,8 +77,10 @@ class Baseline:
     @cached_property
     def _lines(self) -> sqlite3.Connection:
         db = sqlite3.connect("", check_same_thread=False)  # spills to a temporary file
-        db.execute("CREATE TABLE lines (request, page, url, after, records, outcome, reason, final_url)")
-        db.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._rows())
+        db.execute(
+            "CREATE TABLE lines (request, page, url, after, records, outcome, reason, final_url, size, failure)"
+        )
+        db.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", self._rows())
         db.execute("CREATE INDEX by_request ON lines (request)")
         db.execute("CREATE INDEX by_page_before ON lines (after) WHERE after IS NOT NULL")
         return db
@@ -93,8 +97,9 @@ class Baseline:
                 self._ends.setdefault(host_of(url), set()).add(_without_numbers(end[1]))
             if line["role"] == "page" and (records or line["outcome"] == "failed"):
                 after = _request(line["found_on"], parameters) if (page or 0) > 1 else None
-                ending = (line["outcome"], line["reason"], line["final_url"])
-                yield _request(url, parameters), page, url, after, records, *ending
+                ending = (line["outcome"], line["reason"], line["final_url"], line.get("short_size", 0))
+                failure = line["detail"] if line["outcome"] == "failed" else None
+                yield _request(url, parameters), page, url, after, records, *ending, failure
 
 
 def _request(url: str, parameters: Mapping[str, Any] | None) -> str:

@@ -8,6 +8,8 @@ from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
 from webscraper_node.model.values import Task
 
 _PAGES = "tasks JOIN outcomes USING (position) LEFT JOIN kept USING (position) WHERE role = 'page'"
+_FACTS = "outcome, reason, detail, final_url, coalesce(records, 0), change, short_size"
+_TASK_WIDTH = len(TASK.split(","))
 _WAS_READ = "(outcome = 'scraped' OR reason = 'duplicate')"
 
 
@@ -19,6 +21,7 @@ class Answer(NamedTuple):
     final_url: str | None
     records: int
     change: str | None
+    short_size: int | None
 
 
 class Answers:
@@ -62,11 +65,14 @@ class Answers:
             self._db.execute("CREATE INDEX IF NOT EXISTS short_texts ON outcomes (short_text)")
         return (list(self._where(f"short_text = ? AND {_WAS_READ}", text)) for (text,) in texts)
 
+    def no_larger_than(self, size: int, only_short_texts: bool) -> Iterator[Answer]:
+        condition = "short_size BETWEEN 1 AND ? AND (short_text IS NOT NULL OR NOT ?)"
+        return self._where(condition, size, only_short_texts)
+
     def _where(self, condition: str, *values: Any) -> Iterator[Answer]:
         query = f"SELECT position FROM {_PAGES} AND {condition} ORDER BY position"
         for (position,) in self._db.execute(query, values).fetchall():
-            *task, outcome, reason, detail, final_url, records, change = self._db.execute(
-                f"SELECT {TASK}, outcome, reason, detail, final_url, coalesce(records, 0), change FROM {_PAGES} AND position = ?",
-                (position,),
+            row = self._db.execute(
+                f"SELECT {TASK}, {_FACTS} FROM {_PAGES} AND position = ?", (position,)
             ).fetchone()
-            yield Answer(task_of(*task), outcome, reason, detail, final_url, records, change)
+            yield Answer(task_of(*row[:_TASK_WIDTH]), *row[_TASK_WIDTH:])

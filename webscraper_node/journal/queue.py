@@ -42,7 +42,10 @@ CREATE TABLE outcomes (
     final_url TEXT, result INTEGER, change TEXT, names TEXT, short_text INTEGER
 );
 -- The responses whose records are in the dataset. A chain is the position of its first page.
-CREATE TABLE kept (position INTEGER PRIMARY KEY, chain INTEGER, result INTEGER, records INTEGER, text_hash INTEGER, file TEXT);
+CREATE TABLE kept (
+    position INTEGER PRIMARY KEY, chain INTEGER, result INTEGER, records INTEGER, text_hash INTEGER, file TEXT,
+    short_size INTEGER
+);
 CREATE INDEX chains ON kept (chain);
 CREATE TABLE images (url TEXT PRIMARY KEY, name TEXT, result INTEGER);
 """
@@ -186,9 +189,10 @@ class Journal:
         elif count := len(result.records):
             self.record_count += count
             self.has_parameters = self.has_parameters or task.parameters is not None
+            size = result.short_size or (result.short_text and 0)  # an older state has no sizes
             self.db.execute(
-                "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?)",
-                (task.order, chain, stored, count, result.text_hash, result.file_name),
+                "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (task.order, chain, stored, count, result.text_hash, result.file_name, size),
             )
 
     def paths_at(self, position: int) -> dict[str, str]:

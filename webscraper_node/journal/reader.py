@@ -91,15 +91,15 @@ class JournalReader:
         return _FileNames(self._db)
 
     def ledger(self) -> Iterator[LedgerLine]:
-        for url, role, rest, outcome, reason, detail, *facts, change, records in self._db.execute(
+        for url, role, rest, outcome, reason, detail, *facts, change, records, size in self._db.execute(
             "SELECT url, role, rest, outcome, reason, detail, status, attempts, found_on, final_url, change, "
-            "iif(text_hash IS NULL, 0, records) FROM tasks JOIN outcomes USING (position) LEFT JOIN kept USING (position) "
-            "ORDER BY position"
+            "iif(text_hash IS NULL, 0, records), short_size "
+            "FROM tasks JOIN outcomes USING (position) LEFT JOIN kept USING (position) ORDER BY position"
         ):
             _, parameters, page = pickle.loads(rest) if rest else (None, None, None)
             asked = (shortened(self._mask(url)), role, self._mask(parameters))
             ending = (outcome, reason, self._said(detail), *self._mask(facts))
-            yield LedgerLine._make((*asked, *ending, change, page and page.number, records))
+            yield LedgerLine._make((*asked, *ending, change, page and page.number, records, size))
 
     def reason_counts(self) -> list[ReasonCount]:
         """The ledger summed up, the most common first."""

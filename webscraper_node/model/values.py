@@ -133,6 +133,7 @@ class Extraction(NamedTuple):
     is_masked: bool = False  # a secret was masked in its data
     parents: int | None = None  # the rows as the site counts them, if each became several records
     paths: Mapping[str, str] | None = None  # the name of each column path, if some names are made from paths
+    short_size: int | None = None  # of a short page: its characters, and more for each link into its site
 
 
 class LoginForm(NamedTuple):
@@ -242,6 +243,7 @@ class LedgerLine(NamedTuple):
     change: str | None  # in an incremental run: new, changed, unchanged, stale or removed
     page: int | None  # its number, with paging
     records: int  # those in the dataset that are not empty; a page counts once, however many chunks it has
+    short_size: int | None  # as in `Extraction`, for the next run to compare with
 
 
 class ReasonCount(NamedTuple):

@@ -156,7 +156,7 @@ def test_a_one_off_override_does_not_disarm_the_guards(project, site):
     for _ in range(21):  # more than are kept under runs/
         run(small)
     site["/"] = "<p>Sivusto on huollossa.</p>"
-    with pytest.raises(RefusedError, match="fell from 31 to 1"):
+    with pytest.raises(RefusedError, match="fell from 31 to 0"):
         run(plain)
     assert len(open_dataset(plain).to_arrow()) == 3
 
@@ -227,3 +227,48 @@ def test_the_versions_of_a_manual_may_share_short_pages_but_not_one_notice(proje
         for part, text in enumerate(texts)
     }
     assert project.run(site.serve(pages)).report.counts["failed"] == failures
+
+
+MENU = "<nav>" + links("/", "/teas", "/pots", "/about") + "</nav>"
+LONG = "<p>" + "Sencha is a green tea from Japan. " * 40
+
+
+@pytest.mark.parametrize("incremental", [True, False])
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        (LONG, "<title>Huolto</title><h1>Huoltokatko</h1><p>Palaamme pian. <a href=/>Etusivu</a>"),
+        (MENU + "<p>Sencha", "<p>Karbantartás <a href=https://status.test/>állapot</a>"),
+        (LONG, Reply("Huoltokatko", content_type="text/plain")),
+    ],
+    ids=["long", "short with menus", "plain text"],
+)
+def test_one_notice_in_any_language_does_not_replace_a_full_page(project, site, before, now, incremental):
+    urls = site.serve({"/tea": before} | {f"/{n}": f"{MENU}<p>Pot {n}" for n in range(20)})
+    node = project.node(urls, incremental=incremental)
+    run(node)
+    site["/tea"] = now
+    for _ in range(2):
+        report = run(node)
+        contents = report.dataset.to_arrow()["content"].to_pylist()
+        assert (report.counts["failed"], len(contents)) == (1, 20 + incremental)
+        assert any("Sencha" in content for content in contents) == incremental
+    assert [run(node, accept=accept).counts["failed"] for accept in (True, False)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        (MENU + LONG, MENU + "<p>Poistunut valikoimasta"),
+        ("<p>Avoinna tänään", "<p>Suljettu"),
+        (Reply("line\n" * 900, content_type="text/plain"), Reply("line", content_type="text/plain")),
+    ],
+    ids=["in its layout", "always short", "a log"],
+)
+def test_a_page_may_become_short(project, site, before, now):
+    node = project.node(site.serve({"/tea": before}), incremental=True)
+    run(node)
+    site["/tea"] = Reply("down", status=500)
+    run(node, accept=True)
+    site["/tea"] = now
+    assert run(node).counts["failed"] == 0

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.build.plan import Plan
 from webscraper_node.extract.checks.error_json import is_envelope, is_message
-from webscraper_node.extract.checks.error_pages import KEEP_SUCH_ANSWERS
+from webscraper_node.extract.checks.error_pages import FULL_SIZE, KEEP_SUCH_ANSWERS
 from webscraper_node.extract.rows.records import RESERVED_NAMES
 from webscraper_node.journal.answers import Answer, Answers
 from webscraper_node.journal.queue import Journal
@@ -24,6 +24,10 @@ _HOME = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home|start|main)(?:\.\w+)?/?|page/1/?)?", re.I
 )
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,5}$")
+_A_NOTICES_SIZE = 500
+_SHRUNKEN = (
+    "it was a full page, and now has a few lines and none of its links; if that is right, run with --accept"
+)
 _LAST_TIME = "it gave records in the last run"
 
 
@@ -42,6 +46,7 @@ class Doubts:
         if self._plan.context.doubts_answers:
             self._judge_redirects()
             self._judge_short_texts()
+            self._judge_the_shrunken()
             self._judge_layouts()
             self._judge_the_lacking()
         self._judge_the_forbidden()
@@ -86,20 +91,41 @@ class Doubts:
         earlier = self._baseline.report
         all_differed = bool(earlier and earlier.distinct_records == earlier.non_empty_records)
         # A site with copies, such as the versions of a manual, repeats several short pages, each under its own name.
-        has_copies = sum(map(_has_one_name, self._answers.with_one_short_text(_MANY_THAT_DIFFERED))) > 1
+        first_named, has_copies = list[Answer](), False
         for group in self._answers.with_one_short_text(_MANY_THAT_DIFFERED):
-            known = [answer for answer in group if self._baseline.records_of(answer.task)]
-            given = [answer for answer in group if answer.records]
-            # In a crawl, a page's links to itself in another order are no sign of anything.
-            places = {
-                each.task.request.url.partition("?")[0] if self._is_crawl else each.task.order
-                for each in given
-            }
-            is_common = len(places) >= _MANY_URLS and not (has_copies and _has_one_name(group))
-            if is_common or (all_differed and len(known) >= _MANY_THAT_DIFFERED):
-                problem = unexpected(f"{len(group):,} URLs gave the same short page. {KEEP_SUCH_ANSWERS}")
-                for answer in {each.task.order: each for each in (*given * is_common, *known)}.values():
-                    self._fail(answer, problem, 0 if is_common else self._baseline.records_of(answer.task))
+            if not _has_one_name(group):
+                self._judge_one_text(group, all_differed)
+            elif not first_named:
+                first_named = group
+            else:
+                has_copies = True
+                self._judge_one_text(group, all_differed, is_copied=True)
+        self._judge_one_text(first_named, all_differed, is_copied=has_copies)
+
+    def _judge_one_text(self, group: list[Answer], all_differed: bool, is_copied: bool = False) -> None:
+        known = [answer for answer in group if self._baseline.records_of(answer.task)]
+        given = [answer for answer in group if answer.records]
+        # In a crawl, a page's links to itself in another order are no sign of anything.
+        places = {
+            each.task.request.url.partition("?")[0] if self._is_crawl else each.task.order for each in given
+        }
+        is_common = len(places) >= _MANY_URLS and not is_copied
+        if is_common or (all_differed and len(known) >= _MANY_THAT_DIFFERED):
+            problem = unexpected(f"{len(group):,} URLs gave the same short page. {KEEP_SUCH_ANSWERS}")
+            for answer in {each.task.order: each for each in (*given * is_common, *known)}.values():
+                self._fail(answer, problem, 0 if is_common else self._baseline.records_of(answer.task))
+
+    def _judge_the_shrunken(self) -> None:
+        """A notice in any language: a full page has become a few lines, without its links."""
+        if not self._baseline.report:
+            return
+        for answer in self._answers.no_larger_than(_A_NOTICES_SIZE, self._plan.output.picks_parts):
+            if not (earlier := self._baseline.line_of(answer.task)):
+                continue
+            least = max(FULL_SIZE, 2 * (answer.short_size or 0))
+            was_full = earlier.records and (earlier.short_size is None or earlier.short_size >= least)
+            if was_full or _SHRUNKEN in (earlier.failure or ""):
+                self._fail(answer, unexpected(f"{_SHRUNKEN}. {KEEP_SUCH_ANSWERS}"), earlier.records)
 
     def _judge_layouts(self) -> None:
         """An answer with none of the usual columns is a message, or some other table."""

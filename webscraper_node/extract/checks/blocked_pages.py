@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Literal
 from turbohtml import Document, Element
 
 from webscraper_node.extract.checks.empty_lists import shows_empty_list
-from webscraper_node.extract.checks.error_pages import error_page, error_text, explains, short_text_of
+from webscraper_node.extract.checks.error_pages import (
+    FULL_SIZE,
+    error_page,
+    error_text,
+    explains,
+    short_size_of,
+    short_text_of,
+)
 from webscraper_node.extract.checks.page_summary import TOP_HEADINGS, PageSummary, summarize, summarize_start
 from webscraper_node.extract.checks.wording import says_nothing_found
 from webscraper_node.extract.extractor import Extractor
@@ -99,7 +106,11 @@ class WithChecks:
         if not is_html(response) or response.body.startswith((GZIP_MAGIC, b"PK\x03\x04", b"%PDF")):
             is_short = is_judged and len(response.body) <= _A_NOTICE
             error = error_text(read_text(response), task.request.url) if is_short else None
-            return error or self.inner.extract(task, response)
+            result = error or self.inner.extract(task, response)
+            if isinstance(result, Problem) or self.gives_rows or not response.media_type.startswith("text/"):
+                return result
+            # Plain text has no layout to lose, so it never counts as a full page.
+            return result._replace(short_size=min(len(response.body), FULL_SIZE - 1) or 1)
         document = parse_html(response)
         summary = summarize(document)
         if summary and (problem := self._barrier(task, response, document, summary)):
@@ -112,9 +123,11 @@ class WithChecks:
         # First, since the output changes the page as it reads.
         error = error_page(summary, task.request.url) if summary and is_judged else None
         short_text = short_text_of(summary) if summary and is_judged else None
+        short_size = summary and short_size_of(summary, document, response.final_url)
         result = self.inner.extract(task, response._replace(document=document))
         if isinstance(result, Problem):
             return error or result
+        result = result._replace(short_size=short_size) if short_size else result
         if summary and self.gives_rows and len(result.names) > 1 and _has_a_full_row(result):
             return result
         if error:

@@ -1,7 +1,10 @@
 """Short pages that report an error with status 200."""
 
 import re
+from itertools import islice
 from urllib.parse import unquote
+
+from turbohtml import Document
 
 from webscraper_node.extract.checks.page_summary import PageSummary, summarize
 from webscraper_node.extract.checks.wording import (
@@ -15,11 +18,14 @@ from webscraper_node.extract.html.media import is_html, parse_html, read_text
 from webscraper_node.extract.rows.records import hash_of
 from webscraper_node.model.values import Problem, Response, unexpected
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.urls import path_of
+from webscraper_node.text.urls import path_of, site_of
 
 KEEP_SUCH_ANSWERS = "To keep such answers, see browser.accept"
+FULL_SIZE = 600  # from this `short_size`, a short page is still a full one
 
 _A_VALUE, _A_SENTENCE_OR_TWO, _A_NOTICE = 4, 300, 600  # characters
+_A_LINK, _MANY_LINKS = 150, 7  # what one counts as, in characters
+_LEADS_ELSEWHERE = re.compile(r"#|//|\w+:")
 # A time of day, or a request's id: what a notice shows anew each time.
 _STAMP = re.compile(r"\d\d:\d\d:\d\d(?:\.\d+)?|\b(?=[a-f.-]{0,15}\d)[\da-f.-]{16,}", re.IGNORECASE)
 _EXPLAINS = re.compile(
@@ -72,6 +78,14 @@ def short_text_of(summary: PageSummary) -> int | None:
         e.attr("data-src") or e.attr("src") for e in summary.elements if e.tag in ("img", "video", "iframe")
     ]
     return hash_of(repr([summary.title, _STAMP.sub("", summary.text), media]))
+
+
+def short_size_of(summary: PageSummary, document: Document, url: str) -> int:
+    """A page in its site's layout has links into the site. A server's notice has hardly any."""
+    site = site_of(url)
+    targets = (link.attr("href") or "#" for link in document.iter_elements("a"))
+    own = (target for target in targets if site in target or not _LEADS_ELSEWHERE.match(target))
+    return max(summary.size + _A_LINK * len(list(islice(own, _MANY_LINKS))), 1)
 
 
 def _is_bare(summary: PageSummary) -> bool:
