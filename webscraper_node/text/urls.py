@@ -100,7 +100,11 @@ def hostname_of(host: str) -> str:
 
 def site_of(url: str) -> str:
     """What a site's `www.` and http/https twins have in common."""
-    return host_of(url).removeprefix("www.")
+    return site_of_host(host_of(url))
+
+
+def site_of_host(host: str) -> str:
+    return host.removeprefix("www.")
 
 
 def origin_of(url: str) -> str:

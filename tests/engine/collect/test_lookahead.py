@@ -83,24 +83,24 @@ def test_a_shorter_way_through_the_slow_site_still_sets_the_depth(project, site,
     assert (result.line(site.url("/2"))["found_on"], site.paths) == (slow.url(), ["/0", "/1", "/2", "/3"])
 
 
-def test_pages_that_max_urls_leaves_out_are_not_kept_or_waited_for(project, site, new_site):
+def test_pages_that_max_urls_leaves_out_are_few_and_not_kept_or_waited_for(project, site, new_site):
     slow, gate, never = new_site(), Gate(), Gate()
-    slow.serve({"/": gate.closed(links("/a", "/b", "/c")), "/a": "a", "/b": "b", "/c": "c"})
-    site.serve(chain(9) | {"/3": gate.key(never.closed("late"))})
-    result = crawl(project, slow.url(), site.url("/0"), max_urls=5)
-    assert (result.paths, never.was_opened) == (["/", "/0", "/a", "/b", "/c"], [])
+    pages = {f"/a{number}": f"a{number}" for number in range(12)}
+    slow.serve({"/": gate.closed(links(*pages))} | pages)
+    site.serve(chain(20) | {"/3": gate.key(never.closed("late"))})
+    result = crawl(project, slow.url(), site.url("/0"), max_urls=14)
+    assert (result.paths, gate.was_opened, never.was_opened) == (["/", "/0", *pages], [True], [])
     assert [line["url"] for line in result.ledger if line["reason"]] == [site.url("/1")]
     never.opened.set()
 
 
-def test_no_more_is_fetched_ahead_than_max_urls_has_room_for(project, site, new_site):
-    slow, gate = new_site(), Gate()
-    slow["/"] = gate.closed("slow")
-    site.serve(
-        {"/": links(*range(9)), "/2": gate.key("two")},
-    )
-    crawl(project, slow.url(), site.url(), max_urls=5)
-    assert (gate.was_opened, sorted(site.paths)) == ([True], ["/", "/0", "/1", "/2"])
+@pytest.mark.parametrize(("links_a_page", "most"), [(1, 50), (30, 40)])
+def test_little_or_nothing_is_requested_beyond_max_urls(project, site, new_site, links_a_page, most):
+    slow = new_site()
+    slow.serve({"/": Reply(links(*range(50)), delay=0.5)} | {f"/{n}": f"slow {n}" for n in range(50)})
+    site.serve({f"/{n}": links(*range(n + 1, n + 1 + links_a_page), text=n) for n in range(99)})
+    assert len(crawl(project, slow.url(), site.url("/0"), max_urls=40).records) == 40
+    assert len(slow.paths) + len(site.paths) <= most
 
 
 @pytest.mark.parametrize("order", [1, -1])
