@@ -6,10 +6,18 @@ import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfWriter
 from pypdf.annotations import FreeText
-from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, TextStringObject
+from pypdf.generic import (
+    ArrayObject,
+    BooleanObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    TextStringObject,
+)
 
 from tests.support.pages import content
 from tests.support.pdfs import pdf
+from tests.support.site import Reply
 from webscraper_node.extract.pages.pdf.reading_order import in_reading_order
 
 
@@ -34,6 +42,16 @@ def filled(labels, *fields):
     writer.add_annotation(0, FreeText(text="Typed on top", rect=(60, 100, 200, 120)))
     writer.write(data := io.BytesIO())
     return data.getvalue()
+
+
+def test_the_placeholder_of_an_xfa_form_is_not_stored(project, site):
+    writer = PdfWriter(io.BytesIO(pdf("Please wait...\nUpgrade to the latest version of Adobe Reader.")))
+    writer.root_object[NameObject("/AcroForm")] = pdf_object({"Fields": [], "XFA": []})
+    writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
+    writer.write(data := io.BytesIO())
+    site["/form.pdf"] = Reply(data.getvalue(), content_type="application/pdf")
+    result = project.run([url := site.url("/form.pdf")])
+    assert (result.records, result.reason(url)) == ([], "content_type")
 
 
 def test_a_forms_values_stand_beside_their_labels():

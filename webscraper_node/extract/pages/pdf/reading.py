@@ -16,6 +16,7 @@ from webscraper_node.model.values import Problem, failed, skipped
 from webscraper_node.text.excerpts import excerpt
 
 SCANNED = skipped("pdf_scanned", "the PDF has no text, as is usual for a scan; it needs OCR")
+_ONLY_XFA = skipped("content_type", "the PDF is an XFA form, and its one page only asks for Adobe Reader")
 
 _MAX_CHARACTERS = 50_000_000  # pages can share one compressed stream, so a small file may say far more
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and some hosts allow only threads
@@ -54,7 +55,7 @@ def with_pdf(body: bytes, read: Callable[[Any], _Result | Problem]) -> _Result |
 
 
 def _read(document: Any) -> ConvertedDocument | Problem:
-    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+    from pypdfium2.raw import FORMTYPE_XFA_FULL, FPDF_PAGEOBJ_IMAGE
 
     from webscraper_node.extract.pages.pdf.forms import entries_on
     from webscraper_node.extract.pages.pdf.lines import is_scattered, lines_by_position
@@ -75,6 +76,8 @@ def _read(document: Any) -> ConvertedDocument | Problem:
             if (characters := characters + text.count_chars()) > _MAX_CHARACTERS:
                 return failed("too_large", f"the PDF holds over {_MAX_CHARACTERS:,} characters")
             wording, entries = text.get_text_range(), list(entries_on(page))
+            if document.get_formtype() == FORMTYPE_XFA_FULL and len(document) == 1 and "Adobe" in wording:
+                return _ONLY_XFA
             if entries or RIGHT_TO_LEFT.search(wording) or is_scattered(wording):
                 pages.append(lines_by_position(text, wording, entries))
             else:
