@@ -184,8 +184,16 @@ def test_a_markdown_table_keeps_its_escaped_bars():
     assert grid(text) == [["name", "n"], ["x | y", "2"], ["z", "3"]]
 
 
+@pytest.mark.parametrize(
+    ("row", "stops"), [("Tea,1,200", True), ("Tea,4,50", True), ("Tea, green,5", True), ("Tea,5,new", False)]
+)
+def test_a_value_that_a_separator_has_split_stops_the_run(row, stops):
+    result = extract("name,price\n" + "Jam,300\n" * 70 + row)
+    assert (getattr(result, "reason", None) == "unclear_table") == stops
+
+
 def test_a_row_that_is_longer_than_the_header_is_quoted():
-    reason, account = extract("name,price\n" + "Jam,300\n" * 70 + "Tea,1,200\n").note
+    reason, account = extract("name,price\n" + "Jam,300\n" * 70 + "Tea,1,200\n", "row_names=false").note
     assert reason == "doubtful_row"
     assert "'Tea | 1 | 200'" in account
     assert not extract("name,price,\nJam,300,\nTea,1,new\nBun,2,\n").note

@@ -59,6 +59,12 @@ def refusal_of(table: FoundTable) -> Problem | None:
             f"the row {row} may start another table, or be data; add tableindex or all=true to "
             f"output.criteria if it starts one, or header_rows={height} if it is data",
         )
+    if table.unclear.role == "overlong":
+        return failed(
+            "unclear_table",
+            f"the row {row} is longer than the header, and a value in it may be split at a separator; "
+            "if its last cell is a column without a name, add row_names=false to output.criteria",
+        )
     if table.unclear.role == "row names":
         return failed(
             "unclear_table",

@@ -79,7 +79,7 @@ def _match(table: FoundTable, number: int, criteria: Criteria) -> FoundTable | N
 
 
 def _may_lack_header(table: FoundTable) -> bool:
-    return len(table.header) == (table.unclear not in (None, table.raw.doubt))
+    return len(table.header) == bool(table.unclear and table.unclear.role in ("header", "row names"))
 
 
 def _other_matches(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from webscraper_node.extract.rows.tables.roles.body import (
     OddRow,
     is_full,
+    is_shifted,
     note_rows,
     total_rows,
     units_row,
@@ -57,6 +58,7 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
     notes = _take_notes(table, top[body:], body, end)
     table.footer = [row for row in raw.rows[end:] if row not in table.header]
     if raw.is_file:
+        is_decided = row_names is not None
         if header.height == 1 and row_names is None:
             row_names = has_row_names(top[start], [line for line in top[body:] if line not in notes])
             if row_names is None:
@@ -65,7 +67,12 @@ def arranged(raw: RawTable, header_rows: int | None = None, row_names: bool | No
             table.header = [[None, *row[:-1]] for row in table.header]
         table.unclear = table.unclear or raw.doubt
         if header.height == 1 and not row_names:
-            table.doubts += _overlong_rows(table, top[start].length, top[body:])
+            overlong = _overlong_rows(table, top[start].length, top[body:])
+            table.doubts += [Aside("overlong", shown(row), True) for row in overlong]
+            usual = [line.cells for line in top[body:] if line.length <= top[start].length]
+            split = (row for row in overlong[:_LINES_JUDGED] if is_shifted(row, usual, top[start].length))
+            if not is_decided and (row := next(split, None)):
+                table.unclear = table.unclear or Aside("overlong", shown(row), True)
         _drop_unused_columns(table)
         table.header = _with_groups_spread(table.header)
     table.notes = [[line.text, *[None] * (table.width - 1)] for line in notes]
@@ -97,11 +104,11 @@ def _take_notes(table: FoundTable, data: list[Line], body: int, end: int) -> lis
     return [lines[at] for at in places]
 
 
-def _overlong_rows(table: FoundTable, length: int, data: list[Line]) -> list[Aside]:
+def _overlong_rows(table: FoundTable, length: int, data: list[Line]) -> Rows:
     """As `Tea,1,200` is under `name,price`. If every row is as long, the header only lacks a name."""
     if length >= table.width or all(line.length > length for line in data):
         return []
-    return [Aside("overlong", shown(row), True) for row in reaching_past(table.rows, length)]
+    return reaching_past(table.rows, length)
 
 
 def _drop_unused_columns(table: FoundTable) -> None:

@@ -1,5 +1,6 @@
 """Rows below the header that are not data: units, totals and notes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,6 +25,8 @@ from webscraper_node.extract.rows.tables.roles.wording import (
 from webscraper_node.extract.rows.tables.rows import column_of, starting_with, without_rows
 from webscraper_node.extract.rows.tables.table import Line, Row, as_text
 from webscraper_node.model.compact import Values
+
+_REST_OF_NUMBER = re.compile(r"\d\d\d?|\d{3}\.\d+")
 
 
 class OddRow(NamedTuple):
@@ -103,6 +106,14 @@ def note_rows(lines: list[Line], data: list[Line]) -> Iterator[OddRow]:
             yield OddRow(at, is_note)
         is_open |= is_note and len(line.cells) > 1 and bool(opens_remarks(line.text))
         is_below_note = is_note
+
+
+def is_shifted(row: Row, usual: list[Row], length: int) -> bool:
+    """Whether a row with more than `length` cells looks split inside a value: `Tea,1,200` or `Tea, green,5`."""
+    if not _is_figures([each[length - 1] for each in usual]) or not is_figure(row[length]):
+        return False
+    last, extra = as_text(row[length - 1]), as_text(row[length])
+    return not is_figure(last) or (last.lstrip("-$€£").isdigit() and bool(_REST_OF_NUMBER.fullmatch(extra)))
 
 
 def is_full(line: Line, usual: list[Line]) -> bool:
