@@ -4,13 +4,14 @@ import json
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from webscraper_node.cli import terminal
+from webscraper_node.cli.start_up import loading
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
 from webscraper_node.text.plurals import counted
 from webscraper_node.version import VERSION
@@ -64,6 +65,16 @@ def _load(path: Path, assignments: list[str] | None) -> "Node":
 
     load_env_file(path.parent)
     return load_node(path, parse_assignments(assignments or ()))
+
+
+def _first_worker(node: "Node", is_run: bool) -> AbstractContextManager[None]:
+    from webscraper_node.config.traits import may_be_a_large_table
+    from webscraper_node.engine.collect.pool import spare_worker
+    from webscraper_node.engine.collect.worker import Imports
+
+    output = node.output.traits()
+    with_arrow = is_run and may_be_a_large_table(node.source.traits(), output)
+    return spare_worker(Imports((output.builder.partition(":")[0],), with_arrow))
 
 
 @app.command()
@@ -141,11 +152,13 @@ def run(
     accept: Annotated[bool, typer.Option("--accept", help="Publish a result that was refused.")] = False,
 ) -> None:
     """Scrape everything, and publish the dataset. An interrupted run is resumed."""
-    with _exit_codes(as_json):
+    with _exit_codes(as_json), ExitStack() as stack:
         if fresh and resume:
             raise ConfigError("--fresh and --resume cannot be used together; give only one")
-        node = _load(path, assignments).for_partition(partition)
-        from webscraper_node.engine.run import run as run_node
+        with loading():
+            node = _load(path, assignments).for_partition(partition)
+            stack.enter_context(_first_worker(node, is_run=True))
+            from webscraper_node.engine.run import run as run_node
 
         with terminal.progress_bar() as on_progress:
             report = run_node(
@@ -169,10 +182,12 @@ def preview(
     pin: Annotated[bool, typer.Option("--pin", help="Save the columns into the node file.")] = False,
 ) -> None:
     """Show a sample and its schema. Nothing is written."""
-    with _exit_codes(as_json):
-        node = _load(path, assignments).for_partition(partition)
-        from webscraper_node.config.files.pinning import pin_columns
-        from webscraper_node.engine.preview import preview as preview_node
+    with _exit_codes(as_json), ExitStack() as stack:
+        with loading():
+            node = _load(path, assignments).for_partition(partition)
+            stack.enter_context(_first_worker(node, is_run=False))
+            from webscraper_node.config.files.pinning import pin_columns
+            from webscraper_node.engine.preview import preview as preview_node
 
         with terminal.progress_bar() as on_progress:
             sample = preview_node(node, on_progress=on_progress)

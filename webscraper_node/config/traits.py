@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 WHOLE_PAGE = "main, body:not(:has(main))"
 
+_FEW_URLS = 10
+
 
 class SourceTraits(NamedTuple):
     builder: str  # `module:name` below webscraper_node; called with the settings and a `SourceContext`
@@ -51,3 +53,9 @@ class OutputTraits(NamedTuple):
     @property
     def gives_rows(self) -> bool:
         return self.record in ("row", "cell")
+
+
+def may_be_a_large_table(source: SourceTraits, output: OutputTraits) -> bool:
+    """As rows from a few typed URLs often are."""
+    is_short = isinstance(source.input, Sequence) and len(source.input) <= _FEW_URLS
+    return output.gives_rows and source.finds_pages_by == "list" and is_short and not source.paging

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from webscraper_node.config.files.python_file import FunctionError
+from webscraper_node.config.traits import may_be_a_large_table
 from webscraper_node.connections.catalog import Connections
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.build.extractors import build_extractors
@@ -24,8 +25,11 @@ from webscraper_node.fetch.exchanges import Exchange
 from webscraper_node.fetch.http.body import Downloads
 from webscraper_node.journal.queue import Journal
 from webscraper_node.journal.results import Results
+from webscraper_node.model.lean_imports import load_arrow_for_writing
 from webscraper_node.model.values import PageList, Problem, SourceEvent, Task
 from webscraper_node.sources.recheck import Recheck
+
+_FIRST_ANSWER_S = 0.2
 
 
 class Progress(NamedTuple):
@@ -118,8 +122,22 @@ class Pipeline:
                     self._journal.add(recheck.seeds())
                     await collect(recheck, self._journal, schedule, handle)
 
-        with closing(WorkerPool(build_extractors(self._plan), self.http.pacer.has_room)) as pool:
-            run_in_background(work(), partial(self.report, "fetching"))
+        async def work_to_the_end() -> None:
+            try:
+                await work()
+            finally:
+                pool.has_work.set()  # there may have been none
+
+        def meanwhile() -> None:
+            """While a worker reads the first answer. Any earlier, it would slow the download."""
+            if has_destination:
+                pool.has_work.wait(_FIRST_ANSWER_S)
+                load_arrow_for_writing()
+
+        extractors, has_destination = build_extractors(self._plan), self._journal.folder is not None
+        expects_a_table = has_destination and may_be_a_large_table(self._plan.source, self._plan.output)
+        with closing(WorkerPool(extractors, self.http.pacer.has_room, expects_a_table)) as pool:
+            run_in_background(work_to_the_end(), partial(self.report, "fetching"), meanwhile)
 
     def _with_password_hidden(self, event: SourceEvent) -> SourceEvent:
         if isinstance(event, PageList):

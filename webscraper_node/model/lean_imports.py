@@ -2,6 +2,8 @@
 
 import os
 import sys
+from importlib import import_module
+from typing import Any
 
 _may_trim_arrow = False
 
@@ -15,6 +17,16 @@ class WithoutModules:
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name in self.names:
             raise ModuleNotFoundError(name, name=name)
+
+
+class LateModule:
+    """Imported when it is first used."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(import_module(self._name), attribute)
 
 
 def stop_hiding(name: str) -> None:
@@ -39,6 +51,13 @@ def release_arrow_memory() -> None:
     """What Arrow has freed is of no use to Python until then."""
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()
+
+
+def load_arrow_for_writing() -> None:
+    import pyarrow.compute
+    import pyarrow.parquet
+
+    pyarrow.array([0])
 
 
 def load_arrow() -> None:

@@ -1,6 +1,7 @@
 """URL parameters that tell who is asking, and not which page is wanted."""
 
 import re
+from functools import cached_property
 
 _CAMPAIGN = (
     r"utm_\w+|(?:mtm|pk|piwik|matomo)_(?:campaign|source|medium|content|cid|kwd|keyword)|hsa_\w+|_hs(?:enc|mi)"
@@ -13,9 +14,20 @@ _EITHER = r"s(?:ess(?:ion)?)?[-_]?id|sess(?:ion)?|s(?==[\da-f]{32})|ref(?:_|_src
 
 class _Parameters:
     def __init__(self, names: str) -> None:
-        self._in_path = re.compile(rf";(?:{names})=[^;/?#&]*", re.IGNORECASE)
-        self._in_query = re.compile(rf"(?:{names})=", re.IGNORECASE)
-        self._in_url = re.compile(rf"[?&;](?:{names})=")
+        self._names = names
+
+    # Compiling these takes milliseconds in each process, and many runs need none of them.
+    @cached_property
+    def _in_path(self) -> re.Pattern[str]:
+        return re.compile(rf";(?:{self._names})=[^;/?#&]*", re.IGNORECASE)
+
+    @cached_property
+    def _in_query(self) -> re.Pattern[str]:
+        return re.compile(rf"(?:{self._names})=", re.IGNORECASE)
+
+    @cached_property
+    def _in_url(self) -> re.Pattern[str]:
+        return re.compile(rf"[?&;](?:{self._names})=")
 
     def found_in(self, url: str) -> bool:
         return bool(self._in_url.search(url.lower()))  # several times as fast as IGNORECASE

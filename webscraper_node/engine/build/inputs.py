@@ -18,7 +18,6 @@ from webscraper_node.journal.results import Results
 from webscraper_node.model.nested import map_leaves
 from webscraper_node.model.values import Rows
 from webscraper_node.sources.inputs.listing import column_entries, local_files, s3_files, typed_entries
-from webscraper_node.sources.inputs.parameters import rows_of_files
 from webscraper_node.sources.inputs.url_list import Entry, read_list
 from webscraper_node.text.urls import WEB_SCHEMES, origin_of
 
@@ -54,6 +53,8 @@ class Inputs:
         if isinstance(place, list):
             return Rows(list(dict.fromkeys(name for row in place for name in row)), iter(place))
         if isinstance(place, FromFile | FromS3):
+            from webscraper_node.sources.inputs.parameters import rows_of_files  # slow to import
+
             return rows_of_files(_files(node, place, "source.parameters", connections))
         return _rows(node, place, "source.parameters", connections)
 

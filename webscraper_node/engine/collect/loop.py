@@ -68,7 +68,9 @@ _TICK_S = 0.2
 _OPEN_FILES = 10_240  # each host that was visited lately keeps a connection open
 
 
-def run_in_background(work: Coroutine[Any, Any, None], tick: Callable[[], None]) -> None:
+def run_in_background(
+    work: Coroutine[Any, Any, None], tick: Callable[[], None], meanwhile: Callable[[], None] = lambda: None
+) -> None:
     loop = _new_loop()
     task = loop.create_task(work)
     ended: Future[None] = Future()
@@ -84,6 +86,7 @@ def run_in_background(work: Coroutine[Any, Any, None], tick: Callable[[], None])
 
     threading.Thread(target=run_loop, name="webscraper", daemon=True).start()
     try:
+        meanwhile()
         while not wait([ended], _TICK_S).done:
             tick()
     except BaseException:  # Ctrl-C, or Dagster terminating the run

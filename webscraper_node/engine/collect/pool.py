@@ -9,14 +9,15 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import IO, NamedTuple, cast
 
-from webscraper_node.engine.collect.worker import allowed_seconds, extract_here, receive, send
+from webscraper_node.engine.collect.worker import Imports, allowed_seconds, extract_here, receive, send
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.model.values import Extraction, Problem, Request, Response, Role, Task, failed
 
@@ -39,14 +40,20 @@ class _Job(NamedTuple):
 
 
 class _Worker:
-    def __init__(self, extractors: Mapping[Role, Extractor]) -> None:
-        self._extractors = extractors
-        self._start()
+    def __init__(self, imports: Imports) -> None:
+        self._start(imports)
 
-    def call(self, batch: list[tuple[Task, Response]]) -> list[Extraction | Problem] | None:
+    def equip(self, extractors: Mapping[Role, Extractor]) -> None:
+        with suppress(OSError):  # it has died, which its first call finds
+            send(self._input, extractors)
+
+    def call(
+        self, batch: list[tuple[Task, Response]], is_sent: threading.Event
+    ) -> list[Extraction | Problem] | None:
         """The results, or None if the process died."""
         try:
             send(self._input, batch)
+            is_sent.set()
             results: list[Extraction | Problem] = receive(self._output)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             return None
@@ -62,11 +69,12 @@ class _Worker:
             with suppress(OSError):
                 pipe.close()
 
-    def restart(self) -> None:
+    def restart(self, extractors: Mapping[Role, Extractor]) -> None:
         self.close()
-        self._start()
+        self._start(Imports())
+        self.equip(extractors)
 
-    def _start(self) -> None:
+    def _start(self, imports: Imports) -> None:
         self._process = subprocess.Popen(
             [
                 sys.executable,
@@ -91,7 +99,22 @@ class _Worker:
             for pipe in (self._input, self._output):
                 with suppress(OSError):
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _BATCH_BYTES)
-        send(self._input, self._extractors)
+        send(self._input, imports)
+
+
+_spares: list[_Worker] = []
+
+
+@contextmanager
+def spare_worker(imports: Imports) -> Iterator[None]:
+    """Starts the next pool's first worker now, so that it loads while the caller does."""
+    with suppress(OSError):  # the pool tries again, and reports it
+        _spares.append(_Worker(imports))
+    try:
+        yield
+    finally:
+        while _spares:
+            _spares.pop().close()
 
 
 def extract_once(extractor: Extractor) -> Extraction | Problem:
@@ -107,22 +130,29 @@ def extract_once(extractor: Extractor) -> Extraction | Problem:
 
 
 class WorkerPool:
-    def __init__(self, extractors: Mapping[Role, Extractor], has_room: asyncio.Event) -> None:
+    def __init__(
+        self, extractors: Mapping[Role, Extractor], has_room: asyncio.Event, expects_a_table: bool = False
+    ) -> None:
+        """With `expects_a_table`, the first worker prepares for a large one while that is downloaded."""
+        self.has_work = threading.Event()  # set once the first answer is being read
         self._has_room = has_room
         self._extractors = extractors
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._size = min(cores, _MAX_WORKERS)
         self._threads = ThreadPoolExecutor(self._size)
         self._light = {role: each for role, each in extractors.items() if getattr(each, "is_light", False)}
-        # The first starts up while the first request is under way.
-        self._workers = [] if self._light else [_Worker(self._extractors)]
-        self._idle = list(self._workers)
+        self._workers: list[_Worker] = []
+        self._idle: list[_Worker] = []
+        if expects_a_table or not self._light:  # it starts up while the first request is under way
+            self._add_worker(with_arrow=expects_a_table)
         self._busy: set[asyncio.Task[None]] = set()
         self._backlog: deque[_Job] = deque()
         self._backlog_bytes = 0
 
     async def extract(self, task: Task, response: Response) -> Extraction | Problem:
         if task.role in self._light and len(response.body) <= _SMALL_ANSWER_BYTES:
+            if not self.has_work.is_set():
+                self.has_work.set()
             return extract_here(self._light[task.role], task, response)
         job = _Job(task, response, asyncio.get_running_loop().create_future())
         self._backlog.append(job)
@@ -131,8 +161,7 @@ class WorkerPool:
             self._has_room.clear()
         is_behind = len(self._backlog) > _PAGES_WORTH_A_WORKER or self._backlog_bytes > _BATCH_BYTES
         if not self._idle and (is_behind or not self._workers) and len(self._workers) < self._size:
-            self._workers.append(_Worker(self._extractors))
-            self._idle.append(self._workers[-1])
+            self._add_worker()
         if self._idle:
             self._busy.add(draining := asyncio.create_task(self._drain(self._idle.pop())))
             draining.add_done_callback(self._busy.discard)
@@ -144,6 +173,12 @@ class WorkerPool:
         self._threads.shutdown()
         for worker in self._workers:
             worker.close()
+
+    def _add_worker(self, with_arrow: bool = False) -> None:
+        worker = _spares.pop() if _spares else _Worker(Imports(with_arrow=with_arrow))
+        self._workers.append(worker)
+        self._idle.append(worker)
+        worker.equip(self._extractors)
 
     async def _drain(self, worker: _Worker) -> None:
         while batch := self._next_batch():
@@ -171,10 +206,12 @@ class WorkerPool:
         started = loop.time()
         limit_s = HUNG_AFTER * allowed_seconds(sum(len(job.response.body) for job in batch))
         watchdog = loop.call_later(limit_s, worker.kill)
-        results = await loop.run_in_executor(self._threads, worker.call, [job[:2] for job in batch])
+        results = await loop.run_in_executor(
+            self._threads, worker.call, [job[:2] for job in batch], self.has_work
+        )
         watchdog.cancel()
         if results is None:
-            worker.restart()
+            worker.restart(self._extractors)
             has_hung = loop.time() - started >= limit_s - 0.01
             if not is_second_try and (len(batch) > 1 or not has_hung):
                 for job in batch:  # one at a time, to find the page that did it

@@ -7,11 +7,12 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from importlib import import_module
+from typing import IO, Any, NamedTuple
 
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.model.compact import is_large
-from webscraper_node.model.lean_imports import allow_trimming_arrow, release_arrow_memory
+from webscraper_node.model.lean_imports import allow_trimming_arrow, load_arrow, release_arrow_memory
 from webscraper_node.model.records import packed, pickled
 from webscraper_node.model.values import Extraction, Problem, Response, Role, Task, failed
 from webscraper_node.text.excerpts import excerpt
@@ -24,6 +25,19 @@ _BASE_S, _S_PER_MB = 10, 10
 
 class _OutOfTime(BaseException):
     """Not an `Exception`, which a library might swallow."""
+
+
+class Imports(NamedTuple):
+    """What a worker loads first, while the main process is not ready for it."""
+
+    modules: tuple[str, ...] = ()
+    with_arrow: bool = False
+
+    def load(self) -> None:
+        for name in self.modules:
+            import_module(f"webscraper_node.{name}")
+        if self.with_arrow:
+            load_arrow()
 
 
 def allowed_seconds(size: int) -> float:
@@ -55,6 +69,7 @@ def serve() -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGVTALRM, _out_of_time)
     try:
+        receive(sys.stdin.buffer).load()
         extractors: dict[Role, Extractor] = receive(sys.stdin.buffer)
         gc.freeze()
         gc.set_threshold(20_000)
