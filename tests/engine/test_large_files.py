@@ -5,10 +5,11 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.support.site import Reply, with_etag
-from webscraper_node import run
+from webscraper_node import RefusedError, open_dataset, run
 from webscraper_node.engine.tables import list_tables
 from webscraper_node.model.compact import LARGE_BYTES
 
@@ -38,6 +39,27 @@ def test_a_large_csv_beside_a_small_one_reaches_each_format(project, site, desti
     assert (small["id"], small["size"], records[0]["size"]) == (-1, "S", None)
     assert own(records) == ROWS
     assert [record["_row"] for record in records] == list(range(len(ROWS)))
+
+
+def test_texts_that_repeat_are_plain_texts_in_parquet(project, site):
+    teas = ["green", None, "white"] * 700
+    large = "tea,text\n" + "".join(f"{tea or ''},{'x' * 1000}\n" for tea in teas)
+    urls = site.serve({"/large": csv_reply(large), "/small": csv_reply("text,size\ny,S\n")})
+    run(project.node(urls, output=TABLE))
+    (path,) = project.folder.rglob("*.parquet")
+    table = pq.read_table(path)
+    assert {str(table.field(name).type) for name in ("tea", "text", "size", "_url")} == {"string"}
+    assert table["tea"].to_pylist() == [*teas, None]
+    assert table["_url"].to_pylist() == [urls[0]] * len(teas) + urls[1:]
+
+
+def test_a_large_file_is_not_downloaded_again_when_its_run_is_accepted(project, site):
+    node = project.node(site.serve({"/": csv_reply(CSV)}), output=TABLE, expect={"min_records": 10**6})
+    with pytest.raises(RefusedError):
+        run(node)
+    site["/"] = Reply(status=404)
+    run(node, accept=True)
+    assert own(open_dataset(node).to_arrow().to_pylist()) == ROWS
 
 
 def test_large_json_reaches_a_table(project, site):

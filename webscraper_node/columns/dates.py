@@ -96,7 +96,7 @@ def _read_iso_in_arrow(texts: ArrowValues, kind: str) -> ArrowValues | None:
     first, last = kernels.extremes(texts)  # a shape does not show the year
     if first.startswith("0000") or not form(last):
         return None
-    return kernels.as_moments(texts, kind, is_zoned=bool(_ZONE.search(first[10:])))
+    return kernels.as_moments(texts, kind, bool(_ZONE.search(first[10:])))
 
 
 def as_timestamp(moment: date) -> datetime:

@@ -3,17 +3,33 @@
 They hold no rule. Each is used only where the rules, applied to the shapes of the texts, have said what to do.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.compute as pc
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from webscraper_node.model.compact import ArrowValues
+from webscraper_node.model.lean_imports import LateModule
 
-_NUMBERS = {"integer": pa.int64(), "float": pa.float64()}
+pa, pc = LateModule("pyarrow"), LateModule("pyarrow.compute")  # the first request does not wait for them
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+_NUMBERS = {"integer": "int64", "float": "float64"}
 
 
+def _remembered(kernel: Kernel) -> Kernel:
+    """Finding a column's type and converting it ask the same things."""
+
+    @wraps(kernel)
+    def remembering(values: ArrowValues, *arguments: Any) -> Any:
+        if (key := (kernel.__name__, *arguments)) not in values.known:
+            values.known[key] = kernel(values, *arguments)
+        return values.known[key]
+
+    return cast(Kernel, remembering)
+
+
+@_remembered
 def distinct_translations(texts: ArrowValues, table: bytes) -> set[str]:
     """`table` changes only ASCII bytes."""
 
@@ -36,13 +52,18 @@ def without_affixes(texts: ArrowValues, before: str, after: str) -> ArrowValues:
 
 
 def as_numbers(values: ArrowValues, kind: str, replacements: Mapping[str, str] | None = None) -> ArrowValues:
-    array = values.array
     for old, new in (replacements or {}).items():
-        array = pc.replace_substring(array, old, new)
-    return ArrowValues(array.cast(_NUMBERS[kind]))
+        values = ArrowValues(pc.replace_substring(values.array, old, new))
+    return _as_numbers(values, kind)
 
 
-def as_moments(texts: ArrowValues, kind: str, is_zoned: bool = False) -> ArrowValues | None:
+@_remembered
+def _as_numbers(values: ArrowValues, kind: str) -> ArrowValues:
+    return ArrowValues(values.array.cast(_NUMBERS[kind]))
+
+
+@_remembered
+def as_moments(texts: ArrowValues, kind: str, is_zoned: bool, /) -> ArrowValues | None:
     """From ISO texts. None if one of them is no real day or time, or if only some have a zone."""
     utc = pa.timestamp("us", "UTC")
     try:
@@ -53,6 +74,7 @@ def as_moments(texts: ArrowValues, kind: str, is_zoned: bool = False) -> ArrowVa
         return None
 
 
+@_remembered
 def extremes(values: ArrowValues) -> list[Any]:
     return list(pc.min_max(values.array).as_py().values())
 
@@ -64,11 +86,12 @@ def not_round_at(numbers: ArrowValues, scale: float, limit: float) -> ArrowValue
     return ArrowValues(array.filter(pc.invert(pc.and_(is_round, pc.less(pc.abs(array), limit)))))
 
 
+@_remembered
 def not_as_floats_print(texts: ArrowValues) -> ArrowValues:
     """Without the fractions that are the shortest spelling of a float."""
     array = texts.array
     try:
-        printed = array.cast(pa.float64()).cast(pa.string())
+        printed = _as_numbers(texts, "float").array.cast(pa.string())
     except pa.ArrowInvalid:
         return texts
     return ArrowValues(

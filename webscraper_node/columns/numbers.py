@@ -107,9 +107,10 @@ class NumberEvidence:
             yield texts
             return
         yield texts[:_FIRST_JUDGED]
-        rest = texts[_FIRST_JUDGED:]
-        if self.kinds[mark]:
-            yield kernels.not_as_floats_print(rest) if self.kinds[mark] == {"float"} and mark == "." else rest
+        if self.kinds[mark] == {"float"} and mark == ".":
+            yield kernels.not_as_floats_print(texts)
+        elif self.kinds[mark]:
+            yield texts[_FIRST_JUDGED:]
 
     def _add_long(self, mark: str, texts: list[str], has_exponents: bool) -> None:
         kinds = self.kinds[mark]
@@ -259,7 +260,6 @@ _ALIKE = bytes.maketrans(b"23456789", b"11111111")
 def shapes_of(texts: Collection[str]) -> set[str]:
     """The distinct texts, once every digit but 0 is a 1."""
     if isinstance(texts, ArrowValues):
-        texts.shapes = texts.shapes or kernels.distinct_translations(texts, _ALIKE)
-        return texts.shapes
+        return kernels.distinct_translations(texts, _ALIKE)
     shapes = "\n".join(texts).encode(errors="replace").translate(_ALIKE).decode().split("\n")
     return set(shapes if len(shapes) == len(texts) else texts)  # a text may have lines of its own

@@ -16,7 +16,7 @@ from typing import Any
 
 from webscraper_node.journal.seen import digest_of
 from webscraper_node.model.nested import plain
-from webscraper_node.model.records import Packed, Record, packed, unpacked
+from webscraper_node.model.records import Packed, PackedArrays, Record, packed, pickled, unpacked
 from webscraper_node.model.values import Extraction, Problem, Response, Rows, Task, TaskResult
 from webscraper_node.text.secrets import Secrets
 
@@ -50,10 +50,14 @@ class Results:
         self.depend_on_parameters = False  # and not only on the request that was made from them
         self._has_progressed = False
         self._is_indexed = False
+        self._has_a_file = path is not None
+        # Large tables with their sizes, by id. With a file only the last is held, which is often the only one.
+        self._held: dict[int, tuple[Packed, int]] = {}
 
     def close(self) -> None:
         """What was not saved is dropped."""
         self.db.close()
+        self._held = {}
 
     def save(self) -> None:
         # Not the file's time, by which runs that fail again and again would keep old answers young.
@@ -113,13 +117,36 @@ class Results:
             facts = self._facts_of(task, result, response)
             ending = "open" if result.problem and _may_go_better(task, result.problem) else "read"
             self._has_progressed |= ending == "read" and not is_stale
-            records = packed(result.records).data
+            records = packed(result.records)
             if result.file_name:
                 self._keep_file(result.file_name, response)
         if response and response.file and response.file.path:
             Path(response.file.path).unlink()
-        row = (key or self.key_of(task), "stale" if is_stale else ending, encode(facts), records)
-        return self.db.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+        row = (key or self.key_of(task), "stale" if is_stale else ending, encode(facts))
+        if isinstance(records, PackedArrays):
+            return self._put_large(row, records)
+        data = None if records is None else records.data
+        return self.db.execute("INSERT INTO results VALUES (NULL, ?, ?, ?, ?)", (*row, data)).lastrowid or 0
+
+    def _put_large(self, row: tuple[Any, ...], records: PackedArrays) -> int:
+        """In place, as SQLite makes two copies of a value that it is given."""
+        size = sum(map(len, parts := pickled(records.plain)))
+        insert = "INSERT INTO results VALUES (NULL, ?, ?, ?, zeroblob(?))"
+        id_ = self.db.execute(insert, (*row, size * self._has_a_file)).lastrowid or 0
+        if not self._has_a_file:
+            self._held[id_] = records, size
+            return id_
+        try:
+            with self.db.blobopen("results", "records", id_) as blob:
+                for part in parts:
+                    blob.write(part)
+        except BaseException:
+            self.db.execute(
+                "DELETE FROM results WHERE id = ?", (id_,)
+            )  # or a later save would keep half of it
+            raise
+        self._held = {id_: (records, size)}
+        return id_
 
     def find(self, task: Task, key: bytes | None = None, up_to: int = 1 << 62) -> TaskResult | None:
         """What the task's request gave, among the results up to an id. The result's task has the lastmod of then."""
@@ -138,6 +165,8 @@ class Results:
 
     def records(self, id_: int) -> tuple[Sequence[Record], int]:
         """With their size in bytes."""
+        if held := self._held.get(id_):
+            return held[0].read(), held[1]
         (data,) = self.db.execute("SELECT records FROM results WHERE id = ?", (id_,)).fetchone()
         return unpacked(decode(data)), len(data)
 
@@ -236,8 +265,10 @@ class Results:
         if "problem" in found:
             found["problem"] = Problem(**found["problem"])
         final_url, status, headers, fetched_at, attempts = facts["answer"]
-        result = Extraction(Packed(records, facts["count"], decode) if records else (), **found)
+        result = Extraction((), **found)
         if records is not None:
+            held = self._held.get(id_)
+            result = result._replace(records=held[0] if held else Packed(records, facts["count"], decode))
             task = task._replace(lastmod=facts["lastmod"])
         return TaskResult(task, result, Response(final_url, status, headers, b"", fetched_at, attempts), id_)
 

@@ -37,7 +37,7 @@ class ArrowValues(Compact):
 
     def __init__(self, array: Any) -> None:
         self.array = array  # chunked or not
-        self.shapes: set[str] | None = None  # kept for `shapes_of`, which is asked in both passes
+        self.known: dict[Any, Any] = {}  # what kernels have found, as both passes over a column ask for it
 
     def __len__(self) -> int:
         return len(self.array)
@@ -71,29 +71,22 @@ class ArrowValues(Compact):
         return list(getattr(self.array, "chunks", [self.array]))
 
     def stored(self) -> tuple[Any, ...]:
+        """Arrow's own buffers, which are neither copied nor compressed. Secrets are looked for in them."""
         import pyarrow as pa
 
-        schema, sink = pa.schema({"": self.array.type}), _Parts()
-        with pa.ipc.new_stream(sink, schema) as writer:  # not compressed, as secrets are looked for in it
-            for chunk in filter(len, self.chunks):
-                # A slice would be written with some of the text that was cut off it.
-                is_slice = is_text(chunk) and text_bytes(chunk).size < chunk.buffers()[2].size
-                writer.write_batch(
-                    pa.record_batch([pa.concat_arrays([chunk]) if is_slice else chunk], schema)
-                )
-        return "arrow", sink.parts
+        chunks = []
+        for chunk in filter(len, self.chunks):
+            chunk = pa.concat_arrays([chunk]) if _holds_more(chunk) else chunk
+            buffers = [b if b is None else PickleBuffer(memoryview(b).toreadonly()) for b in chunk.buffers()]
+            chunks.append((len(chunk), buffers, chunk.offset))
+        return "arrow", (str(self.array.type), chunks)
 
 
-class _Parts:
-    """A file that keeps Arrow's buffers without copying them."""
-
-    closed = False
-
-    def __init__(self) -> None:
-        self.parts: list[PickleBuffer] = []
-
-    def write(self, data: Any) -> None:
-        self.parts.append(PickleBuffer(memoryview(data).toreadonly()))
+def _holds_more(chunk: Any) -> bool:
+    """A slice keeps what was cut off it. No such text may be saved, as a secret in it would not be masked."""
+    if is_text(chunk):
+        return bool(text_bytes(chunk).size < chunk.buffers()[2].size)
+    return bool(2 * chunk.nbytes < chunk.get_total_buffer_size())
 
 
 class Coded(Compact):
@@ -188,24 +181,34 @@ def stored(column: Values) -> Any:
     return column.stored() if isinstance(column, Compact) else column
 
 
-def restored(plain: Any) -> Values:
+def restored(plain: Any, may_be_damaged: bool = True) -> Values:
     """Incremental state holds these forms, so each must stay readable."""
     match plain:
         case tuple(("repeated", [value], length)):
             return Repeated(value, length)
         case tuple(("coded", values, codes)):
-            return Coded(restored(values), _array_in(codes[1]))
-        case tuple(("arrow", parts)):
-            return ArrowValues(_array_in(parts))
+            return Coded(restored(values, may_be_damaged), _array_in(codes[1], may_be_damaged))
+        case tuple(("arrow", form)):
+            return ArrowValues(_array_in(form, may_be_damaged))
     column: Values = plain
     return column
 
 
-def _array_in(parts: list[bytes]) -> Any:
+def _array_in(form: Any, may_be_damaged: bool) -> Any:
     import pyarrow as pa
 
-    array = pa.ipc.open_stream(b"".join(parts)).read_all().column(0)
-    array.validate(full=True)  # kernels trust the offsets, and a stored file may be damaged
+    if isinstance(form, list):  # the earlier form: the parts of an IPC stream
+        array = pa.ipc.open_stream(b"".join(form)).read_all().column(0)
+    else:
+        type_ = pa.type_for_alias(form[0])
+        chunks = (
+            pa.Array.from_buffers(
+                type_, length, [b if b is None else pa.py_buffer(b) for b in buffers], -1, at
+            )
+            for length, buffers, at in form[1]
+        )
+        array = pa.chunked_array(chunks, type_)
+    array.validate(full=may_be_damaged)  # kernels trust the offsets
     return array
 
 
@@ -238,6 +241,20 @@ def seldom_repeats(column: Values) -> bool:
         return False
     sample = column.array[:_SAMPLE]
     return 10 * len(sample.unique()) >= 9 * len(sample)
+
+
+def has_few_values(column: Values) -> bool:
+    return isinstance(column, Coded | Repeated) and 8 * len(without_repeats(column)) <= len(column)
+
+
+def as_dictionary(texts: Values) -> Any:
+    """An Arrow dictionary array."""
+    import pyarrow as pa
+
+    if not has_few_values(texts):
+        return pa.array(texts, pa.string()).dictionary_encode()
+    codes = ArrowValues(texts.codes) if isinstance(texts, Coded) else Repeated(0, len(texts))
+    return pa.array(without_repeats(texts), pa.string()).dictionary_encode().take(pa.array(codes, pa.int32()))
 
 
 def counting(numbers: range) -> ArrowValues:
@@ -337,8 +354,10 @@ def first_distinct(values: Collection[Any], count: int) -> list[Any]:
     """Unless they are in Arrow, the values are distinct already."""
     if not isinstance(values, ArrowValues):
         return list(islice(values, count))
-    found = values.array[:_SAMPLE].unique()
-    return list((found if len(found) >= count else values.array.unique())[:count].to_pylist())
+    for length in (4 * count, _SAMPLE, len(values)):
+        if len(found := values.array[:length].unique()) >= count:
+            break
+    return list(found[:count].to_pylist())
 
 
 def runs(column: Values) -> Iterator[tuple[Any, int]]:

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any, Literal
 
 from webscraper_node.model.compact import (
+    ArrowValues,
     Compact,
     Repeated,
     Values,
@@ -111,25 +112,32 @@ class Packed(Sequence[Record]):
     """Records pickled where they were made, so that the main process stores them without decoding them."""
 
     def __init__(self, data: bytes, length: int, load: Callable[[bytes], Any] = pickle.loads) -> None:
-        self.data = data
+        self._data = data
         self._length = length
         self._load = load
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Packed, (self.data, self._length, self._load)
+        return Packed, (self._data, self._length, self._load)
+
+    @property
+    def data(self) -> bytes:
+        return self._data
+
+    def read(self) -> Sequence[Record]:
+        return unpacked(self._load(self._data))
 
     def __len__(self) -> int:
         return self._length
 
     def __getitem__(self, index: Any) -> Any:
-        return unpacked(self._load(self.data))[index]
+        return self.read()[index]
 
     def __iter__(self) -> Iterator[Record]:
-        return iter(unpacked(self._load(self.data)))
+        return iter(self.read())
 
     def with_values(self, change: Callable[[Any], Any]) -> "Packed":
         """`change` is given a list of records, or a dict with one column, which may lack its repeats."""
-        records = unpacked(self._load(self.data))
+        records = self.read()
         if not isinstance(records, ByColumn):
             return packed(change(list(records)))
         batch: Batch = {}
@@ -138,6 +146,24 @@ class Packed(Sequence[Record]):
             ((new_name, after),) = ({name: before} if name == LAYOUT else change({name: before})).items()
             batch[new_name] = values if after == before else with_distinct(values, after)
         return packed(ByColumn(batch))
+
+
+class PackedArrays(Packed):
+    """Columns that are a few long runs of bytes. Pickling them into one would only copy those."""
+
+    def __init__(self, plain: dict[str, Any], length: int) -> None:
+        self.plain = plain
+        self._length = length
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackedArrays, (self.plain, self._length)
+
+    @property
+    def data(self) -> bytes:
+        return b"".join(pickled(self.plain))
+
+    def read(self) -> Sequence[Record]:
+        return unpacked(self.plain, may_be_damaged=False)
 
 
 def packed(records: Sequence[Record]) -> Packed:
@@ -150,6 +176,8 @@ def packed(records: Sequence[Record]) -> Packed:
                 name: stored(v) if isinstance(v, Compact) else _joined(as_list(v))
                 for name, v in records.batch.items()
             }
+            if is_compact(records.batch) and all(map(_has_few_objects, records.batch.values())):
+                return PackedArrays(plain, len(records))
         case EncodedPage():
             plain = (records.record,)
         case _:
@@ -157,18 +185,26 @@ def packed(records: Sequence[Record]) -> Packed:
     return Packed(b"".join(pickled(plain)), len(records))
 
 
+def _has_few_objects(column: Values) -> bool:
+    distinct = without_repeats(column)
+    return isinstance(distinct, ArrowValues) or len(distinct) <= MAX_COLUMNS
+
+
 def pickled(value: object) -> list[Any]:
     """In parts, among which a long run of bytes is not a copy."""
     parts: list[Any] = []
     pickle.dump(value, SimpleNamespace(write=parts.append), protocol=5)
-    return parts
+    return [part.raw() if type(part) is pickle.PickleBuffer else part for part in parts]
 
 
-def unpacked(plain: Any) -> Sequence[Record]:
+def unpacked(plain: Any, may_be_damaged: bool = True) -> Sequence[Record]:
     """From what `packed` pickled. Incremental state holds this, so each form must stay readable."""
     if isinstance(plain, dict):
         return ByColumn(
-            {name: v.split(_SEPARATOR) if isinstance(v, str) else restored(v) for name, v in plain.items()}
+            {
+                name: v.split(_SEPARATOR) if isinstance(v, str) else restored(v, may_be_damaged)
+                for name, v in plain.items()
+            }
         )
     return EncodedPage(plain[0]) if isinstance(plain, tuple) else list(plain)
 

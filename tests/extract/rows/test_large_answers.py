@@ -5,6 +5,9 @@ import pickle
 import random
 from collections import Counter
 from datetime import UTC, datetime
+from html import escape
+
+import pyarrow as pa
 
 from tests.support.tables import archive, extract
 from webscraper_node import RunError
@@ -224,6 +227,45 @@ def test_a_delimited_file_gives_the_same_whether_it_is_large_or_small(monkeypatc
         )
         in_arrow[compare(monkeypatch, chance, extractor, body, "text")] += 1
     assert in_arrow[True] > CASES / 2
+
+
+def html_page(chance):
+    def row(cells, tag="td"):
+        forms = chance.choices(
+            ["{}"] * 9 + ["<a href=x>{}</a>", "{}<sup>[1]</sup>", "<b>{}</b>"], k=len(cells)
+        )
+        return "<tr>" + "".join(
+            f"<{tag}>{form.format(escape(c))}" for form, c in zip(forms, cells, strict=True)
+        )
+
+    columns = columns_of_texts(chance)
+    header = row(["name", "price", "version", "day", "size"][: len(columns)], chance.choice(["th", "td"]))
+    lines = [header, *map(row, zip(*columns, strict=True))]
+    odd = [row(line.split(",")) for line in ODD_LINES] + [
+        "<tr><td colspan=9>Teas",
+        "<tr><td rowspan=2>$",
+        "<tfoot>",
+    ]
+    for line in chance.choices([*odd, header], k=chance.choice([0, 0, 1, 2, 4])):
+        lines.insert(chance.choice([0, 1, len(lines), chance.randrange(len(lines))]), line)
+    return f"<meta charset=utf-8><table>{''.join(lines)}</table>".encode()
+
+
+def test_an_html_table_gives_the_same_whether_it_is_large_or_small(monkeypatch):
+    in_arrow = Counter()
+    for chance in map(random.Random, range(CASES)):
+        criteria = parse_criteria(chance.choice(CRITERIA))
+        extractor = TableExtractor(criteria, chance.random() < 0.1, chance.random() < 0.2, 1 << 20)
+        in_arrow[compare(monkeypatch, chance, extractor, html_page(chance), "text")] += 1
+    assert in_arrow[True] > CASES / 2
+
+
+def test_a_column_that_was_saved_as_an_arrow_stream_is_still_read():
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, pa.schema({"": pa.string()})) as writer:
+        writer.write_table(pa.table({"": ["tea", None]}))
+    stream = sink.getvalue().to_pybytes()
+    assert list(unpacked({"name": ("arrow", [stream[:9], stream[9:]])})) == [{"name": "tea"}, {"name": None}]
 
 
 def test_json_gives_the_same_whether_it_is_large_or_small(monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -14,7 +15,7 @@ from webscraper_node.columns.arrow import arrow_batch, arrow_schema, arrow_type,
 from webscraper_node.columns.convert import to_json
 from webscraper_node.columns.numbers import DECIMAL_PLACES
 from webscraper_node.model.column_types import DECIMAL, STRING, Columns, ColumnType
-from webscraper_node.model.compact import Values, seldom_repeats
+from webscraper_node.model.compact import Values, as_dictionary, has_few_values, seldom_repeats
 from webscraper_node.model.records import Batch, records_of
 
 Batches = Iterable[Batch]
@@ -25,6 +26,7 @@ _LIKE_A_FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?![-+]\d[\d.,]*\Z)[=+\-@＝＋－
 _HARMLESS = re.compile(
     r"[-+]+|[-+] ?[$€£¥]?[.,]?\d[\d., \xa0]*+(?:[eE][-+]\d+)?(?:[^\W\d_]|[ \xa0%‰°$€£¥.])*"
 )
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _READ_BYTES = 8 << 20
 _READ_ROWS = 4096
 _CSV_BLOCK_BYTES = 1 << 28  # no row may be larger
@@ -38,13 +40,21 @@ def _write_parquet(file: IO[bytes], columns: Columns, batches: Batches) -> None:
     short = [name for name in columns if name not in ("content", "payload")]
     first = list(islice(batches := iter(batches), 1))
     coded = [name for name in short if not (first and seldom_repeats(first[0][name]))]
+    # Texts that we hold once are given as a dictionary. Readers are told only that they are texts.
+    held_once = {
+        name for name in short if first and columns[name] == STRING and has_few_values(first[0][name])
+    }
+    given = pa.schema(f.with_type(_CODED_TEXT) if f.name in held_once else f for f in schema)
     with (
-        pq.ParquetWriter(file, schema, use_dictionary=coded, write_statistics=short) as writer,
+        pq.ParquetWriter(
+            file, given, use_dictionary=coded, write_statistics=short, store_schema=False
+        ) as writer,
         ThreadPoolExecutor(1) as thread,
     ):
+        writer.add_key_value_metadata({"ARROW:schema": b64encode(schema.serialize())})
         writing = None
         for batch in chain(first, batches):  # the next batch is made while the last is compressed
-            converted = arrow_batch(batch, schema)
+            converted = arrow_batch(batch | {name: as_dictionary(batch[name]) for name in held_once}, given)
             if writing:
                 writing.result()
             writing = thread.submit(writer.write_batch, converted)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from turbohtml import Document, Element, Text
 
@@ -69,7 +69,9 @@ def summarize(document: Document) -> PageSummary | None:
         size += len(element.text.strip())
         if size > _MUCH_TEXT:
             return None
-    if not any(map(document.select_one, _MACHINERY)) and len(document.text) > _MUCH_PLAIN_TEXT:
+    if next(document.iter_elements(_MACHINERY), None) is None and any(
+        size > _MUCH_PLAIN_TEXT for size in accumulate(map(len, document.strings))
+    ):
         return None
     summary = summarize_start(document)
     return summary if summary.is_whole else None

@@ -21,6 +21,7 @@ from webscraper_node.extract.html.text import HEADINGS
 from webscraper_node.extract.html.values.notation import page_notation
 from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.html.visibility import remove_invisible
+from webscraper_node.extract.rows.tables.rows import in_arrow_if_many
 from webscraper_node.extract.rows.tables.table import Line, Mark, RawTable, Reader, Row, normalized
 
 Slots = list[Element | None]
@@ -148,7 +149,7 @@ def _table(
     footer_height = kept.count("tfoot") if "tbody" in kept or kept.count("thead") > 2 else 0
     captions = [value_text(child) for child in element if type(child) is Element and child.tag == "caption"]
     return RawTable(
-        [texts[index] for index in shown],
+        in_arrow_if_many([texts[index] for index in shown]),
         line,
         is_file=False,
         footer_height=footer_height,

@@ -19,7 +19,7 @@ from webscraper_node.extract.html.grid import MAX_CELLS, TableTooLarge, check_bl
 from webscraper_node.extract.rows.large_records import arrow_threads
 from webscraper_node.extract.rows.tables.rows import ArrowRows, Row, as_one_text, true_positions
 from webscraper_node.extract.rows.tables.table import RawTable, file_table, is_surely_normalized, normalized
-from webscraper_node.model.compact import ArrowValues
+from webscraper_node.model.compact import ArrowValues, text_bytes
 from webscraper_node.model.records import MAX_COLUMNS
 
 PIECE_BYTES = 1 << 20
@@ -66,14 +66,14 @@ def table_of_pieces(
 ) -> RawTable:
     """`read` gives the rows of a piece that Arrow may not take. What it raises is passed on."""
 
-    def by_arrow(piece: slice) -> _Part | None:
-        return _regular_part(data[piece], separator)
+    def by_arrow(piece: slice) -> tuple[slice, _Part | None]:
+        return piece, _regular_part(data[piece], separator)
 
     def parts() -> Iterator[_Part]:
-        for piece, part in zip(spans, threads.map(by_arrow, spans), strict=True):
+        for piece, part in threads.map(by_arrow, pieces):
             yield from [part] if part else _parts_of(read(text_of(data[piece])))
 
-    spans, threads = list(pieces), arrow_threads()
+    threads = arrow_threads()
     try:
         return _table(parts(), len(data))
     finally:
@@ -89,15 +89,13 @@ def _regular_part(piece: bytes, separator: str) -> _Part | None:
     data, rare = piece, _beyond_ascii(piece)
     if not is_surely_normalized(rare):
         rare = _beyond_ascii(data := text_of(piece).encode())
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     has_quotes = b'"' in data
     if data.startswith(BOM_UTF8) or (has_quotes and not _is_quoted_plainly(data, separator)):
         return None  # Arrow would drop that mark
-    first_row = re.match(rb'\n*+((?:[^"\n]++|"[^"]*+")*+)', data)
+    first_row = re.match(rb'[\r\n]*+((?:[^"\r\n]++|"[^"]*+")*+)', data)
     width = re.sub(rb'"[^"]*"', b"", first_row[1] if first_row else b"").count(separator.encode()) + 1
     # Arrow fills out an empty line to a whole row.
-    if width > MAX_COLUMNS or (width > _FEW_COLUMNS and width * data.count(b"\n") > 2 * len(data)):
+    if width > MAX_COLUMNS or (width > _FEW_COLUMNS and width * _line_count(data) > 2 * len(data)):
         return None
     names = list(map(str, range(width)))
     try:
@@ -115,9 +113,9 @@ def _regular_part(piece: bytes, separator: str) -> _Part | None:
     except pa.ArrowInvalid:
         return None
     present = (each for each in _SPACES if (each.encode() in data if each.isascii() else each in rare))
-    spaces = "".join(each for each in present if has_quotes or each not in ("\n", separator))
-    columns = [_stripped(column, spaces) if spaces else column for column in table.columns]
-    if has_quotes and any(pc.any(pc.starts_with(column, '="')).as_py() for column in columns):
+    spaces = "".join(each for each in present if has_quotes or each not in ("\r", "\n", separator))
+    columns = [_cleaned(column, spaces) if spaces else column for column in table.columns]
+    if has_quotes and b"=" in data and any(pc.any(pc.starts_with(c, '="')).as_py() for c in columns):
         return None
     return _Part(ArrowRows(columns), array("i", [width]) * len(table))
 
@@ -128,12 +126,23 @@ def _beyond_ascii(data: bytes) -> str:
 
 def _is_quoted_plainly(data: bytes, separator: str) -> bool:
     parting = rf"\x{ord(separator):02x}"
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{parting}]*)'
+    cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{parting}]*)'
     whole = as_one_text(data).view(pa.binary())
-    return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[\n{parting}]{cell})*\z")[0].as_py())
+    return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[\r\n{parting}]{cell})*\z")[0].as_py())
 
 
-def _stripped(column: pa.ChunkedArray, spaces: str) -> pa.ChunkedArray:
+def _line_count(data: bytes) -> int:
+    return data.count(b"\n") + (data.count(b"\r") if b"\r" in data else 0)
+
+
+def _cleaned(column: pa.ChunkedArray, spaces: str) -> pa.ChunkedArray:
+    """Looking for the spaces is much quicker than trimming, and most columns have none."""
+    text = b"".join(map(text_bytes, filter(len, column.chunks)))
+    if not any(each.encode()[-1] in text for each in spaces):
+        return column
+    if b"\r" in text:
+        column = pc.replace_substring(pc.replace_substring(column, "\r\n", "\n"), "\r", "\n")
+        spaces += "\n"
     column = pc.ascii_trim(column, spaces) if spaces.isascii() else pc.utf8_trim(column, spaces)
     is_empty = pc.equal(pc.binary_length(column), 0)
     return pc.if_else(is_empty, _NULL, column) if pc.any(is_empty).as_py() else column

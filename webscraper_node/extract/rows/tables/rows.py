@@ -7,7 +7,9 @@ from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Any
 
-from webscraper_node.model.compact import ArrowValues, Values, steps, text_bytes
+from webscraper_node.model.compact import ArrowValues, Values, are_many, steps, text_bytes
+from webscraper_node.model.lean_imports import load_arrow
+from webscraper_node.model.records import MAX_COLUMNS
 
 Row = list[Any]  # None for an empty cell; text, or what a spreadsheet holds
 Rows = Sequence[Row]
@@ -56,6 +58,15 @@ class ArrowRows(Rows):
     def __iter__(self) -> Iterator[Row]:
         for part in steps(len(self)):
             yield from map(list, zip(*(column[part].to_pylist() for column in self.columns), strict=True))
+
+
+def in_arrow_if_many(rows: list[Row]) -> Rows:
+    """For equally long rows of texts."""
+    width = len(rows[0]) if rows else 0
+    if not are_many(width * len(rows)) or width > MAX_COLUMNS:
+        return rows
+    load_arrow()
+    return ArrowRows.of(rows, width)
 
 
 def column_of(rows: Rows, at: int) -> Values:
