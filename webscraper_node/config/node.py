@@ -118,6 +118,7 @@ class Node(Settings, title="Web scraper node"):
     )
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
+    _file: Path | None = PrivateAttr(None)
     _partition: date | None = PrivateAttr(None)
 
     @model_validator(mode="before")
@@ -240,10 +241,15 @@ class Node(Settings, title="Web scraper node"):
         """Where relative paths start: the node file's folder, or else the working folder."""
         return self._folder
 
-    def at(self, folder: str | Path) -> Self:
+    @property
+    def file(self) -> Path | None:
+        """The node file that it was loaded from, if there is one."""
+        return self._file
+
+    def at(self, folder: str | Path, file: Path | None = None) -> Self:
         """A copy whose relative paths start at `folder`."""
         moved = self.model_copy()
-        moved._folder = Path(folder).absolute()
+        moved._folder, moved._file = Path(folder).absolute(), file and file.absolute()
         return moved
 
     @property

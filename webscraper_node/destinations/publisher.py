@@ -49,6 +49,7 @@ class Target(NamedTuple):
     is_partitioned: bool
     fingerprint: Callable[..., str]
     shown_settings: Callable[[], dict[str, Any]]
+    file: Path | None
 
     @property
     def adds_a_package(self) -> bool:

@@ -106,6 +106,7 @@ class RunReport(BaseModel):
         description="What the next run's columns are compared with: by host, and under an empty name for all.",
     )
     node: dict[str, Any]
+    node_file: _WithPaths | None = Field(None, description="The file that the node was loaded from.")
 
     _dataset: Dataset | None = PrivateAttr(None)
 

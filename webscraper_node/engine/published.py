@@ -21,6 +21,7 @@ def target_of(node: Node) -> Target:
         is_partitioned,
         cache(node.fingerprint),
         node.shown,
+        node.file,
     )
 
 

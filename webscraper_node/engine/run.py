@@ -25,6 +25,7 @@ from webscraper_node.engine.collect.scheduler import RunScheduler
 from webscraper_node.engine.finish.records import Records, reasons_of
 from webscraper_node.engine.guards.verdict import Guards
 from webscraper_node.engine.incremental.missing_pages import Incremental
+from webscraper_node.engine.namesakes import refuse_namesakes
 from webscraper_node.engine.pipeline import Middleware, OnProgress, Pipeline
 from webscraper_node.engine.pre_actions import ignored_errors, run_pre_actions
 from webscraper_node.errors import ConfigError, RefusedError, RunError, StorageError, WebScraperError
@@ -91,6 +92,8 @@ def opened(
             "(in Python, node.for_partition)"
         )
     connections = connections or Connections(node.folder)
+    with connections.secrets.masking_errors():
+        refuse_namesakes(node, connections)  # first, as they share their saved work too
     terms = ResumeTerms(_settings_digest(node), tick, start, accept)
     with (
         _collecting_garbage_rarely(),
@@ -308,4 +311,5 @@ class Run:
             format=self.plan.destination.format,
             fingerprint=self.plan.target.fingerprint(),
             node=self.plan.target.shown_settings(),
+            node_file=str(file) if (file := self.plan.target.file) else None,
         )

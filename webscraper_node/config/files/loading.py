@@ -32,7 +32,7 @@ def load_node(path: str | Path, overrides: Mapping[str, Any] | None = None) -> N
     path = Path(path)
     if path.name.lower().endswith(BASE_ENDINGS):
         raise ConfigError(f"{path} is a base file, not a node; give a file that extends it")
-    return parse_node(read_yaml(path), path.parent, overrides)
+    return parse_node(read_yaml(path), path.parent, overrides).at(path.parent, path)
 
 
 def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any] | None = None) -> Node:
@@ -63,7 +63,9 @@ def parse_node(document: YamlDocument, folder: Path, overrides: Mapping[str, Any
 def edited_node(node: Node, settings: dict[str, Any], label: str) -> Node:
     """The node with all its settings given again, by someone who may not edit its file."""
     edits = YamlDocument(label)
-    edited = _validate(Node, settings, lambda mistake: _described(mistake, edits, {})).at(node.folder)
+    edited = _validate(Node, settings, lambda mistake: _described(mistake, edits, {})).at(
+        node.folder, node.file
+    )
     _refuse_new_function(edited, node.output.traits().function, label)
     return edited
 
@@ -125,8 +127,11 @@ def survey_project(folder: Path) -> tuple[dict[Path, Node], dict[Path, str]]:
     return nodes, mistakes
 
 
-def nodes_around(folder: Path) -> dict[Path, Node]:
-    """The sound nodes of this folder and of its project, with which a new node may not share a name."""
+def nodes_around(folder: Path, name: str | None = None) -> dict[Path, Node]:
+    """The sound nodes of this folder and of its project, with which a new node may not share a name.
+
+    With `name`, only the files that seem to have that name are loaded.
+    """
     folder = folder.resolve()
     root = project_folder(folder)
     # A folder that is no project may be a whole home folder, so it is not searched below.
@@ -134,7 +139,7 @@ def nodes_around(folder: Path) -> dict[Path, Node]:
     nodes = {}
     for path in paths:
         with suppress(ConfigError):
-            if _is_node_file(path):
+            if (name is None or _may_be_named(path, name)) and _is_node_file(path):
                 nodes[path] = load_node(path)
     return nodes
 
@@ -159,8 +164,7 @@ def find_node(name: str, beside: Node) -> Node:
             if any(len(path.parts) > len(nearer.parts) for nearer in found):
                 break
             # Only the likely files are loaded, so that a broken node elsewhere stops no other.
-            is_likely = re.search(rf"""name["']?\s*:\s*["']?{re.escape(name)}(?![\w-])""", read_text(path))
-            if is_likely and (node := load_node(path)).name == name:
+            if _may_be_named(path, name) and (node := load_node(path)).name == name:
                 found[path] = node
         if not found:
             continue
@@ -173,6 +177,10 @@ def find_node(name: str, beside: Node) -> Node:
     raise ConfigError(
         f"source: no node file in {root} is named {name}; check the name, or give the file's path"
     )
+
+
+def _may_be_named(path: Path, name: str) -> bool:
+    return bool(re.search(rf"""name["']?\s*:\s*["']?{re.escape(name)}(?![\w-])""", read_text(path)))
 
 
 def find_node_files(folder: Path) -> list[Path]:
