@@ -100,3 +100,24 @@ def test_a_key_that_is_no_io_manager_among_the_resources_breaks_only_its_node(tm
     found = broken(load_definitions(tmp_path, {"warehouse": dg.InMemoryIOManager(), "token": "text"}))
     assert found.keys() == {"b", "c"}
     assert all(f"{name}.yaml:3 dagster.io_manager_key" in text for name, text in found.items())
+
+
+@pytest.mark.parametrize("shards", [1, 2])
+def test_an_unknown_io_manager_breaks_only_its_node_when_resources_are_merged_later(
+    project, site, deployment, shards
+):
+    urls = site.serve({"/": "hi"})
+    for name, key in {"a": "warehouse", "b": "warehuose", "c": "warehuose"}.items():
+        project.write(urls, name=name, schedule="@daily", dagster={"io_manager_key": key, "shards": shards})
+    nodes = load_definitions(project.folder)
+    nodes = dg.Definitions(
+        resources=nodes.resources,
+        jobs=nodes.jobs,
+        schedules=nodes.schedules,
+        assets=dg.map_asset_specs(lambda spec: spec.merge_attributes(tags={"x": ""}), nodes.assets),
+    )
+    defs = dg.Definitions.merge(nodes, dg.Definitions(resources={"warehouse": dg.InMemoryIOManager()}))
+    dg.Definitions.validate_loadable(defs)
+    assert broken(defs).keys() == {"b", "c"}
+    assert "b.yaml dagster.io_manager_key" in deployment.failure(defs, "b")
+    deployment.materialize(defs, "a")

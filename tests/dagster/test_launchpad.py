@@ -4,7 +4,7 @@ import dagster as dg
 import pytest
 
 from tests.support.site import json_reply, links
-from webscraper_node import open_dataset
+from webscraper_node import ConfigError, open_dataset
 from webscraper_node.dagster import build_definitions
 from webscraper_node.dagster.launchpad import configured
 
@@ -119,3 +119,48 @@ def test_a_nested_group_keeps_its_other_settings(project):
     assert (edited.source.paging.selector, edited.source.paging.max_pages) == ("a.next", 2)
     assert (edited.http.auth.username, edited.http.auth.password) == ("bo", "typed-secret")
     assert configured(node, {"http": {"auth": {"method": "bearer", "token": "t"}}}).http.auth.token == "t"
+
+
+HOME, OTHER = "https://shop.test/a", "https://other.test/"
+BEARER = {"http": {"auth": {"method": "bearer", "token": "${TOKEN}"}}}
+OAUTH = {"method": "oauth2", "token_url": HOME, "client_id": "me", "client_secret": "typed-secret"}
+BY_HOST = {"method": "template", "url": "https://{host}/?k=${TOKEN}", "parameters": [{"host": "shop.test"}]}
+
+
+@pytest.mark.parametrize(
+    ("settings", "edit"),
+    [
+        (BEARER, {"source.urls": [OTHER]}),
+        (BEARER, {"source.urls": ["http://shop.test/a"]}),
+        (BEARER, {"source.urls": ["https://shop.test@other.test/"]}),
+        (BEARER, {"source.urls": {"file": "urls.txt"}}),
+        (BEARER, {"http.trusted_hosts": ["other.test"]}),
+        (BEARER, {"http.proxy": OTHER}),
+        (BEARER, {"http.auth": None, "source.urls": [OTHER + "${TOKEN}"]}),
+        ({"http": {"headers": {"X-Api-Key": "typed-secret"}}}, {"source.urls": [OTHER]}),
+        ({"http": {"auth": OAUTH}}, {"http.auth.token_url": OTHER}),
+        ({"http": {"proxy": "http://me:${TOKEN}@proxy.test"}}, {"source.urls": [HOME + "${TOKEN}"]}),
+        ({"source": BY_HOST, "urls": None}, {"source.parameters": [{"host": "other.test"}]}),
+    ],
+)
+def test_it_sends_no_secret_to_a_new_host(project, settings, edit):
+    with pytest.raises(ConfigError, match="could send the secret") as refusal:
+        configured(project.node(**{"urls": [HOME]} | settings), {"extra": edit})
+    assert "typed-secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("http", "url"),
+    [
+        ({}, OTHER),
+        (BEARER["http"], "shop.test/b"),
+        (BEARER["http"] | {"trusted_hosts": ["shop.test"]}, OTHER),
+    ],
+)
+def test_a_url_may_change_where_no_secret_follows_it(project, http, url):
+    assert configured(project.node([HOME], http=http), {"source": {"urls": [url]}}).source.urls == [url]
+
+
+def test_it_names_no_program(project):
+    with pytest.raises(ConfigError, match="only a node file can name a program"):
+        configured(project.node([HOME]), {"browser": {"executable": "other"}})

@@ -43,6 +43,38 @@ def outline(kept: Mapping[str, Any]) -> Node:
     return parse_node(YamlDocument("", {"source": {"urls": "https://broken.invalid"}}), Path(), kept)
 
 
+def break_without_io_manager(asset: dg.AssetsDefinition, node: Node) -> None:
+    """The user's resources may be merged in later. Dagster shows them to an asset only when it binds them."""
+    key = names.io_manager_key(node)
+
+    class Checked(dg.AssetsDefinition):
+        @staticmethod
+        def dagster_internal_init(**attributes: Any) -> dg.AssetsDefinition:  # makes each changed copy
+            return checked(dg.AssetsDefinition.dagster_internal_init(**attributes))
+
+        def with_resources(self, resource_defs: Mapping[str, dg.ResourceDefinition]) -> dg.AssetsDefinition:
+            if isinstance({**resource_defs, **self.resource_defs}.get(key), dg.IOManagerDefinition):
+                return super().with_resources(resource_defs)
+            mistake = (
+                f"{node.file or node.name} dagster.io_manager_key: no IO manager among the resources is called "
+                f"{key}; correct it, or add that IO manager"
+            )
+            announce(mistake)
+            own = node.model_copy(
+                update={"dagster": node.dagster.model_copy(update={"io_manager_key": None})}
+            )
+            failing = stand_in(own, mistake)
+            assets: Any = failing.assets
+            bound: dg.AssetsDefinition = dg.with_resources(assets, failing.resources or {})[0]
+            return bound
+
+    def checked(plain: dg.AssetsDefinition) -> dg.AssetsDefinition:
+        plain.__class__ = Checked
+        return plain
+
+    checked(asset)
+
+
 def stand_in(node: Node, mistake: str) -> dg.Definitions:
     """Its runs fail, so a schedule that was on does not stop unnoticed."""
     key, io_manager_key = names.dataset_key(node), names.io_manager_key(node)

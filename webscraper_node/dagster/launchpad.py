@@ -8,6 +8,7 @@ from webscraper_node.config.base import CHOOSING_KEYS, Settings, choices_of, mod
 from webscraper_node.config.files.loading import edited_node
 from webscraper_node.config.files.overrides import apply_overrides
 from webscraper_node.config.node import Node
+from webscraper_node.dagster.secret_routes import refuse_new_routes
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.secrets import PLAIN, SECRET
 
@@ -53,6 +54,10 @@ def configured(node: Node, config: dict[str, Any]) -> Node:
     for name in _FIXED:
         if getattr(edited, name) != getattr(node, name):
             raise ConfigError(f"Launchpad {name}: a run cannot change it; edit the node file")
+    if edited.browser.executable not in (None, node.browser.executable):
+        raise ConfigError("Launchpad browser.executable: only a node file can name a program; put it there")
+    if (after := edited.settings()) != before:
+        refuse_new_routes(before, after)
     return edited
 
 

@@ -35,7 +35,7 @@ Build = Callable[[Node], dg.Definitions]
 
 class CodeLocation:
     def __init__(self, resources: Mapping[str, Any] | None = None) -> None:
-        """Without `resources`, the user's IO managers are merged in later, and cannot be checked."""
+        """Without `resources`, the user's IO managers are merged in later, and each asset checks its own."""
         self._resources = resources
         self._members: dict[str, _Member] = {}
 
@@ -73,6 +73,9 @@ class CodeLocation:
 
     def _tried(self, node: Node, build: Build) -> _Member:
         definitions, stems = build(node), [names.op_name(names.dataset_key(node))]
+        if node.dagster.io_manager_key and self._resources is None:
+            dataset: Any = next(iter(definitions.assets or ()))
+            broken.break_without_io_manager(dataset, node)
         if not any(self._sharing_a_job(node)):
             definitions, stems = (
                 dg.Definitions.merge(definitions, job_of(node)),
