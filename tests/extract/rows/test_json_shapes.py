@@ -145,3 +145,12 @@ def test_a_column_means_the_same_in_all_packages(project, site):
         result = project.run(urls, output={"format": "json", "flatten": True}, destination={"mode": "append"})
     assert result.column("customer_id") == ["nested", "nested", None]
     assert result.column("customer_id_2") == [None, "own", "own"]
+
+
+def test_a_graphql_error_fails_the_answer_if_it_is_in_the_rows(read):
+    def answer(*path):
+        data = {"orders": {"nodes": [{"id": 1, "total": None}]}, "viewer": None}
+        return {"data": data, "errors": [{"message": "timed out", "path": path}]}
+
+    assert "timed out" in read(answer("orders", "nodes", 0, "total"), rows="data.orders.nodes")
+    assert read(answer("viewer"), rows="data.orders.nodes") == [{"id": 1, "total": None}]

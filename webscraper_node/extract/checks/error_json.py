@@ -1,7 +1,9 @@
 """JSON answers that report an error with status 200, and those that report an empty list."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import eq
 from typing import Any
 
 from webscraper_node.extract.checks.error_pages import KEEP_SUCH_ANSWERS
@@ -67,6 +69,21 @@ def error_body(answer: Any, has_no_rows: bool) -> Problem | None:
     )
     detail = f"the site answered with an error: {excerpt('; '.join(messages) or answer, 200)}"
     return unexpected(f"{detail}. {KEEP_SUCH_ANSWERS}", says_missing=says_missing)
+
+
+def graphql_error(answer: Any, rows: str) -> Problem | None:
+    """Beside its data, a GraphQL answer names each place that it could not fill, and leaves a null there."""
+    errors = answer.get("errors") if isinstance(answer, dict) and "data" in answer else None
+    wanted = re.findall(r"\w+", re.split(r"[|{(?]", rows)[0])
+    for error in errors if isinstance(errors, list) else ():
+        if isinstance(error, dict) and isinstance(path := error.get("path"), list) and path:
+            place = ["data", *(step for step in path if isinstance(step, str))]
+            if all(map(eq, place, wanted)):
+                said = excerpt(error.get("message"), 200)
+                return unexpected(
+                    f"the site could not give {excerpt('.'.join(place))}: {said}. {KEEP_SUCH_ANSWERS}"
+                )
+    return None
 
 
 def says_empty(answer: Any, rows: str) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from jmespath.exceptions import JMESPathError
 
-from webscraper_node.extract.checks.error_json import error_body, says_empty
+from webscraper_node.extract.checks.error_json import error_body, graphql_error, says_empty
 from webscraper_node.extract.extractor import OutputContext
 from webscraper_node.extract.html.media import read_text, read_utf8
 from webscraper_node.extract.rows.json_path import search
@@ -68,12 +68,15 @@ class ApiErrors:
 
     path: str | None = None  # `output.error`
     are_guessed: bool = True
+    rows: str = ""  # `output.rows`
 
     def find(self, answer: Any, has_no_rows: bool, is_the_record: bool = True) -> Problem | None:
         if self.path and (error := search(self.path, answer)):
             return unexpected(
                 f"output.error gives {excerpt(json.dumps(error, ensure_ascii=False, default=str), 200)}"
             )
+        if self.are_guessed and self.rows and not self.path and (problem := graphql_error(answer, self.rows)):
+            return problem
         return (
             error_body(answer, has_no_rows) if self.are_guessed and (has_no_rows or is_the_record) else None
         )
@@ -176,6 +179,6 @@ def _with_paths(result: Extraction, rows: Shaped) -> Extraction:
 
 
 def build(output: "JsonOutput", context: OutputContext) -> JsonExtractor:
-    errors = ApiErrors(output.error, context.doubts_answers)
+    errors = ApiErrors(output.error, context.doubts_answers, output.rows or "")
     explode = tuple(output.explode.split(".")) if output.explode else ()
     return JsonExtractor(output.rows, errors, output.header, explode, output.flatten, context.max_bytes)
