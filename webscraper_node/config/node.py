@@ -1,5 +1,6 @@
 """The node: everything that one YAML file or one form says."""
 
+import dataclasses
 import os
 from collections.abc import Iterator
 from datetime import date
@@ -41,6 +42,11 @@ from webscraper_node.text.secrets.rules import masked_settings
 _VERSION_STAMPS = (("_valid_from", "timestamp"), ("_valid_to", "timestamp"))
 
 _WORK_DIR = ".webscraper"
+
+
+@dataclasses.dataclass(frozen=True)
+class _File:
+    path: Path | None = dataclasses.field(default=None, compare=False)  # two files may hold equal nodes
 
 
 class Node(Settings, title="Web scraper node"):
@@ -118,7 +124,7 @@ class Node(Settings, title="Web scraper node"):
     )
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
-    _file: Path | None = PrivateAttr(None)
+    _file: _File = PrivateAttr(_File())
     _partition: date | None = PrivateAttr(None)
 
     @model_validator(mode="before")
@@ -244,12 +250,12 @@ class Node(Settings, title="Web scraper node"):
     @property
     def file(self) -> Path | None:
         """The node file that it was loaded from, if there is one."""
-        return self._file
+        return self._file.path
 
     def at(self, folder: str | Path, file: Path | None = None) -> Self:
         """A copy whose relative paths start at `folder`."""
         moved = self.model_copy()
-        moved._folder, moved._file = Path(folder).absolute(), file and file.absolute()
+        moved._folder, moved._file = Path(folder).absolute(), _File(file and file.absolute())
         return moved
 
     @property
