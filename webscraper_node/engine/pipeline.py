@@ -134,7 +134,10 @@ class Pipeline:
                 pool.has_work.wait(_FIRST_ANSWER_S)
                 load_arrow_for_writing()
 
-        extractors, has_destination = build_extractors(self._plan), self._journal.folder is not None
+        extractors, has_destination = (
+            build_extractors(self._plan, self.http.secrets),
+            self._journal.folder is not None,
+        )
         expects_a_table = has_destination and may_be_a_large_table(self._plan.source, self._plan.output)
         with closing(WorkerPool(extractors, self.http.pacer.has_room, expects_a_table)) as pool:
             run_in_background(work_to_the_end(), partial(self.report, "fetching"), meanwhile)

@@ -6,6 +6,7 @@ from textwrap import dedent, indent
 
 import pytest
 
+from tests.support.programs import webscraper
 from tests.support.site import Reply, json_reply
 from webscraper_node import ConfigError, RefusedError, load_node, preview, run
 from webscraper_node.config.files.loading import edited_node
@@ -288,3 +289,16 @@ def test_a_function_that_takes_no_response_is_not_valid(project):
     (project.folder / "parsers.py").write_text("def parse(): pass")
     with pytest.raises(ConfigError, match="parsers:parse: TypeError: too many positional arguments"):
         validate(project.node(["a.test"], output=PYTHON))
+
+
+def test_what_the_function_prints_or_logs_has_no_secret(project, site, define, monkeypatch):
+    monkeypatch.setenv("TOKEN", "s3cr3t-t0k3n-1")
+    above = "import logging, os, sys\nlogging.basicConfig()\nprint('top', os.environ['TOKEN'])\n"
+    define(
+        "print(response.url); logging.error(response.url); sys.stdout.write('end'); return {'n': 1}", above
+    )
+    site["/"] = "hi"
+    result = webscraper("run", project.write([site.url("/?k=${TOKEN}")], output=PYTHON))
+    assert "top ${TOKEN}" in result.stderr
+    assert f"{site.url('/?k=${TOKEN}')}\nERROR:root:{site.url('/?k=${TOKEN}')}\nend" in result.stderr
+    assert "s3cr3t" not in result.stderr + result.stdout

@@ -8,14 +8,18 @@ from webscraper_node.extract.gzipped import WithGunzip
 from webscraper_node.extract.image import ImageExtractor
 from webscraper_node.extract.next_page import with_paging
 from webscraper_node.extract.rows.constants import WithConstants
+from webscraper_node.extract.rows.python.printing import WithMaskedPrinting
 from webscraper_node.extract.rows.xml.document import WithXmlParsed
 from webscraper_node.extract.sitemap import SitemapExtractor
 from webscraper_node.model.values import Role
+from webscraper_node.text.secrets import Secrets
 
 
-def build_extractors(plan: Plan) -> dict[Role, Extractor]:
+def build_extractors(plan: Plan, secrets: Secrets) -> dict[Role, Extractor]:
     pages: Extractor = plan.extractor
     source, output, browser = plan.source, plan.output, plan.browser
+    if output.function:
+        pages = WithMaskedPrinting(pages, secrets)
     if output.reads == "html":
         has_login = bool(plan.http.auth)
         pages = WithChecks(

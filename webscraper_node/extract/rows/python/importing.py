@@ -1,8 +1,10 @@
 """Importing the user's file in a worker, and saying where in it something went wrong."""
 
+import os
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
@@ -54,7 +56,9 @@ class ImportCheck:
 
     def extract(self, task: Task, response: Response) -> Extraction | Problem:
         try:
-            signature(imported(self.function)).bind("response")
+            # The secrets that would be hidden in what it prints are not all known yet.
+            with Path(os.devnull).open("w") as sink, redirect_stdout(sink), redirect_stderr(sink):
+                signature(imported(self.function)).bind("response")
         except USERS_ERRORS as error:
             return failed("function_error", described(error, self.function))
         return Extraction()
