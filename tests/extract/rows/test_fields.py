@@ -1,6 +1,9 @@
 import pytest
 
+from tests.support.growth import processor_seconds
 from webscraper_node import ConfigError, RunError
+from webscraper_node.extract.rows.fields import Field, FieldsExtractor
+from webscraper_node.model.values import Request, Response, Task
 
 SHOP = """<base href="/shop/"><meta property="og:image" content="cover.png"><h1>Teas</h1>
 <script type="application/ld+json">{"@graph": [{"@type": "Organization", "name": "Harbour"},
@@ -178,3 +181,13 @@ def test_a_field_can_still_ask_for_the_old_price(project, site):
         site.serve({"/": "<p>Was $99 Now $10</p>"}), output={"format": "fields", "fields": fields}
     )
     assert [result.records[0][name] for name in fields] == [99, 99, [99, 10]]
+
+
+def test_the_time_for_prices_grows_no_faster_than_the_list():
+    def seconds(count):
+        body = b"<ul>" + b"<li><b>$10.50</b></li>" * count
+        response = Response("http://shop.test/", 200, {"content-type": "text/html"}, body, None)
+        extractor = FieldsExtractor("li", {"price": Field("b")})
+        return processor_seconds(lambda: extractor.extract(Task(Request("")), response))
+
+    assert seconds(4000) < 24 * seconds(500)

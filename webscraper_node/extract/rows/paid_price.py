@@ -29,6 +29,7 @@ _PER = re.compile(r" ?(?:/|per\b|pro\b|par\b|a month) ?\d* ?[^\W\d]")
 _SAVED = re.compile(r" ?off\b")
 _TWO_NUMBERS = re.compile(r"\d[.,]?[^\d.,].*\d", re.DOTALL)
 _LONGEST = 120  # characters; a longer text is prose, or a whole row
+_MOST_TEXTS = 8
 _NEAR = 2  # levels of markup
 
 
@@ -51,7 +52,10 @@ def paid_instead(value: Any, match: Any, texts: list[Any]) -> str | None:
         return paid
     if isinstance(match, Element):  # the label, or the new price, may stand beside the match
         for around in islice(match.ancestors, _NEAR):
-            if type(around) is not Element or len(text := " ".join(around.stripped_strings)) > _LONGEST:
+            if type(around) is not Element or len(around) > 2 * _MOST_TEXTS:
+                break
+            pieces = list(islice(around.stripped_strings, _MOST_TEXTS + 1))
+            if len(pieces) > _MOST_TEXTS or len(text := " ".join(pieces)) > _LONGEST:
                 break
             if _has_former_label(text) and (paid := _successor(value, value_text(around), is_own=False)):
                 return paid
