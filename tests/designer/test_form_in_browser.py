@@ -18,6 +18,7 @@ from tests.support.designer import (
     setting,
     tab,
 )
+from tests.support.programs import wait_until
 from tests.support.site import Reply, json_reply, links, picture
 from webscraper_node import load_node
 
@@ -219,3 +220,15 @@ def test_an_incremental_api_load_is_built_in_the_form(page, designer, site):
     records = records_of_saved(page, designer, "orders")
     assert [(each["customer_name"], each["lines_n"]) for each in records] == [("A", 1), ("A", 2)]
     assert set(site.paths) == {"/orders?after=0"}
+
+
+def test_clearing_the_cron_removes_the_schedule(page, designer, site):
+    text = f"name: timed\nsource: {{urls: [{site.url()}]}}\nschedule: {{cron: 0 6 * * *, timezone: Europe/Paris}}\n"
+    path = open_file(page, designer, "timed.yaml", text)
+    section(page, "Schedule")
+    cron = setting(page, "schedule.cron").get_by_role("textbox")
+    cron.fill("")
+    wait_until(lambda: save(page) or load_node(path).schedule is None)
+    cron.fill("5 7 * * *")
+    wait_until(lambda: save(page) or load_node(path).schedule)
+    assert load_node(path).schedule.model_dump() == {"cron": "5 7 * * *", "timezone": "Europe/Paris"}

@@ -179,11 +179,21 @@ class Place:
             self.parent.set(
                 [value if index == self.key else item for index, item in enumerate(self.parent.value)]
             )
+        elif self.shape.is_required and self.parent.shape.has_shorthand and self.parent.shape.is_nullable:
+            self._set_leading(self.parent, value)
         elif self.parent.shape.kind == "group" and self._goes_without_saying(value):
             self.remove()
         else:
             held = self.parent.value
             self.parent.set((held if isinstance(held, dict) else {}) | {self.key: value})
+
+    def _set_leading(self, group: "Place", value: Any) -> None:
+        """Such a group has no switch, so it goes when this is cleared. Its other settings return with a new value."""
+        aside, key = self.draft.set_aside, (group.path, _variant_name(group.shape))
+        held = group.value if isinstance(group.value, dict) else aside.pop(key, {})
+        if not value:
+            aside[key] = held
+        group.set(held | {self.key: value} if value else None)
 
     def remove(self) -> None:
         if self.parent and self.is_set:
