@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from webscraper_node import load_node
+from webscraper_node import load_node, run
 from webscraper_node.config.export.documents import form_layouts, setting_schemas
 from webscraper_node.designer.model.columns import ColumnEdits
 from webscraper_node.designer.model.dependants import warning_about_columns
@@ -110,8 +110,8 @@ FIELDS = "{format: fields, fields: {name: td, price: td + td}}"
 class Grid:
     """A template whose parameters and answer both have a price."""
 
-    def __init__(self, folder, output):
-        (folder / "a.html").write_text("<table><tr><th>name<th>price<tr><td>Assam<td>2</table>")
+    def __init__(self, folder, output, answer=None):
+        (folder / "a.html").write_text(answer or "<table><tr><th>name<th>price<tr><td>Assam<td>2</table>")
         source = {"method": "template", "url": folder.as_uri() + "/{id}.html"}
         source["parameters"] = [{"id": "a", "price": "1"}]
         self.file = opened(folder, f"name: shop\nsource: {source}\noutput: {output}")
@@ -128,11 +128,36 @@ class Grid:
 
 
 @pytest.mark.parametrize("output", [TABLE, FIELDS])
-def test_a_parameter_is_not_dropped_and_does_not_take_a_dropped_columns_name(tmp_path, output):
+def test_a_parameter_does_not_take_a_dropped_columns_name(tmp_path, output):
     grid = Grid(tmp_path, output)
-    assert [name for name in grid.sample.columns if grid.edits.can_drop(name)] == ["name", "price"]
+    assert list(filter(grid.edits.can_drop, grid.sample.columns)) == ["id", "param_price", "name", "price"]
     assert grid.change(grid.edits.dropping("price")) == {"id": "a", "param_price": "1", "name": "Assam"}
     assert grid.rename("param_price", "price") == {"id": "a", "price": "1", "name": "Assam"}
+
+
+@pytest.mark.parametrize(
+    ("output", "answer"),
+    [
+        (TABLE, None),
+        ("{format: json}", '[{"name": "Assam", "price": 2}]'),
+        ("{format: xml, rows: tea}", "<?xml version='1.0'?><teas><tea name='Assam' price='2'/></teas>"),
+        (
+            "{format: product}",
+            "<title>Assam</title><h1>Assam</h1><p class=price>£2<p><button>Add to cart</button>",
+        ),
+    ],
+)
+def test_any_column_of_a_row_can_be_dropped(tmp_path, output, answer):
+    grid = Grid(tmp_path, output, answer)
+    grid.rename("name", "title")
+    for name in ("param_price", "title"):
+        row = grid.change(grid.edits.dropping(name))
+    assert (row.keys() & {"id", "price", "param_price", "name", "title"}, row["price"]) == (
+        {"id", "price"},
+        2,
+    )
+    grid.file.save()
+    assert list(run(load_node(grid.file.path)).columns) == list(grid.sample.columns)
 
 
 @pytest.mark.parametrize("output", [TABLE, FIELDS])

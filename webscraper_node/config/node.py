@@ -206,6 +206,17 @@ class Node(Settings, title="Web scraper node"):
         return self
 
     @model_validator(mode="after")
+    def _needed_columns_stay(self) -> Self:
+        since = self.source.traits().since
+        needed = {*self.destination.key, *self.expect.filled, since and since.column}
+        for name, pin in self.columns.items():
+            is_own = (pin.from_ or name).startswith("_") or self.output.traits().record != "row"
+            if pin.drop and (is_own or name in needed):
+                why = "the node" if is_own else "destination.key, expect.filled or source.since"
+                raise setting_error(("columns", name), f"{name} cannot be dropped, as {why} needs it")
+        return self
+
+    @model_validator(mode="after")
     def _stamps_stay_as_they_are(self) -> Self:
         for name, pin in self.columns.items():
             for stamp, type_ in (("_partition", "date"), ("_package_id", "string"), *_VERSION_STAMPS):

@@ -1,6 +1,6 @@
 import pytest
 
-from webscraper_node import RunError
+from webscraper_node import ConfigError, RunError
 
 
 def test_pinned_types_are_applied_and_the_rest_is_kept_as_drift(project, site):
@@ -60,3 +60,29 @@ def test_a_regex_that_a_sites_text_sends_backtracking_fails_the_run(project, sit
     urls = site.serve({"/": f"<table><tr><th>Code<tr><td>{'a' * 80}!</table>"})
     with pytest.raises(RunError, match=r"took over 0.05 s on 'aaa"):
         project.run(urls, output={"format": "table"}, columns={"Code": {"regex": "^(a|aa)+$"}})
+
+
+def test_a_dropped_column_is_no_drift_and_no_change(project, site):
+    def rows(views):
+        urls = site.serve({"/": f"name,views\nTea,{views}\nJam,2"})
+        return project.run(
+            urls, output={"format": "table"}, columns={"views": {"drop": True}}, incremental=True
+        )
+
+    rows(1)
+    result = rows(5)
+    assert ("views" in result.records[0], result.report.drift) == (False, [])
+    assert result.column("_change") == ["unchanged"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("_url", {"output": {"format": "json"}}),
+        ("content", {}),
+        ("id", {"output": {"format": "json"}, "destination": {"key": ["id"]}}),
+    ],
+)
+def test_a_column_that_the_node_needs_cannot_be_dropped(project, name, settings):
+    with pytest.raises(ConfigError, match="cannot be dropped"):
+        project.node(["http://127.0.0.1/"], columns={name: {"drop": True}}, **settings)

@@ -60,6 +60,7 @@ class Column(Settings, title="Column"):
         title="Regular expression",
         description="Keep only the first group of this regex, or else its whole match. No match gives null.",
     )
+    drop: bool = Field(False, description="Leave this column out of the rows.")
 
     @model_serializer(mode="wrap")
     def _only_what_is_set(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from webscraper_node.engine.finish.batching import PARAMETER_PREFIX
 from webscraper_node.errors import ConfigError
 from webscraper_node.text.criteria import is_plain_value
 
+_ROW_FORMATS = ("table", "fields", "json", "xml", "product", "python")
+
 
 class ColumnEdits:
     """A parameter's column has a prefix only while its name is taken. No edit may move it to another name."""
@@ -29,14 +31,11 @@ class ColumnEdits:
         return not name.startswith("_")
 
     def can_drop(self, name: str) -> bool:
-        """Only fields and tables can leave a column out, and only one of their own."""
-        source = self._source(name)
-        if source in self._parameter_columns():
-            return False
-        is_table = str(self._draft.value("output.layout")).strip().lower() == "rows"
-        return source in self._map("output.fields") or (
-            is_table and self.can_rename(source) and is_plain_value(source)
+        """The format must give rows, as the other kinds of record need all their columns."""
+        format_, layout = (
+            str(self._draft.value(f"output.{each}")).strip().lower() for each in ("format", "layout")
         )
+        return self.can_rename(self._source(name)) and format_ in _ROW_FORMATS and layout != "cells"
 
     def renaming(self, old: str, new: str, columns: Collection[str]) -> Settings:
         """The settings that name the column follow it."""
@@ -80,9 +79,15 @@ class ColumnEdits:
         settings = {"expect.filled": _without(self._map("expect.filled"), name), "columns": pins}
         if any(source_of(*pin) == source for pin in pins.items()):  # another column is read from it
             return settings
+        is_field = source in self._map("output.fields")
+        is_of_table = self._draft.find("output.criteria") is not None and is_plain_value(source)
+        if source in self._parameter_columns() or not (is_field or is_of_table):
+            return settings | {
+                "columns": pins | {name: _reading({"drop": True}, None if source == name else source)}
+            }
         read = {source_of(*pin) for pin in pins.items()}
         pins |= {each: {"from": each} for each in self._named_like(source) if each not in (*read, *pins)}
-        if self.can_add:
+        if is_field:
             return settings | {"output.fields": _without(self._map("output.fields"), source)}
         return settings | without_column(self._draft, source)
 

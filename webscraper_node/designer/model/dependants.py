@@ -47,9 +47,10 @@ def warning_about_columns(file: NodeFile) -> str:
 
 def _named_columns(node: Node) -> tuple[set[str], set[str]]:
     """The columns that the settings make, and those that they take away."""
-    renamed = {name: pin.from_ for name, pin in node.columns.items() if pin.from_}
+    renamed = {name: pin.from_ for name, pin in node.columns.items() if pin.from_ and not pin.drop}
     dropped = dropped_columns(node.settings().get("output", {}).get("criteria"))
     gone = {*renamed.values(), *dropped} - node.columns.keys()
+    gone |= {name for name, pin in node.columns.items() if pin.drop}
     return {*(getattr(node.output, "fields", None) or ()), *renamed} - gone, gone
 
 

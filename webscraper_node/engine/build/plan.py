@@ -35,6 +35,7 @@ class Plan:
     extractor: RecordExtractor
     context: OutputContext
     pins: Mapping[str, Column]
+    dropped: frozenset[str]  # columns, by their names in the source
     http: Http  # with absolute paths, as `browser` has
     browser: Browser
     expect: Expect
@@ -82,6 +83,8 @@ def plan_of(node: Node) -> Plan:
     if context.function:  # of the code that this run uses, however the file is edited meanwhile
         code = code_digest(context.function)
         target = target._replace(fingerprint=cache(lambda *sections: fingerprint_of(node, sections, code)))
+    pins = {name: pin for name, pin in node.columns.items() if not pin.drop}
+    dropped = {pin.from_ or name for name, pin in node.columns.items() if pin.drop}
     return Plan(
         source,
         output,
@@ -89,7 +92,8 @@ def plan_of(node: Node) -> Plan:
         Inputs(node, source.input),
         resolve_name(f"webscraper_node.{output.builder}")(node.output, context),
         context,
-        node.columns,
+        pins,
+        frozenset(dropped - {pin.from_ or name for name, pin in pins.items()}),
         with_path(node.http, "ca_bundle"),
         with_path(node.browser, "executable"),
         node.expect,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, TypeVar
 
 from webscraper_node.columns.inference import Strings
 from webscraper_node.columns.schema import Schema, Survey, Widen, unchanged
@@ -22,6 +22,7 @@ from webscraper_node.model.compact import cut
 from webscraper_node.model.records import Batch, Record, Settled
 from webscraper_node.model.values import ReasonCount
 
+_Value = TypeVar("_Value")
 _ROWS_AT_ONCE = 1 << 17  # a destination may make an object of each value that it is given
 
 
@@ -60,7 +61,7 @@ class Records:
         if plan.partition:
             self._declared["_partition"], stamps["_partition"] = DATE, plan.partition
         occasional = [name for step in self._steps for name in step.occasional_columns]
-        pinned = {pin.from_ or name for name, pin in plan.pins.items()}
+        pinned = {pin.from_ or name for name, pin in plan.pins.items()} | plan.dropped
         self._batcher = Batcher(
             self._declared, [*journal.names, *self.names.by_path.values(), *occasional], stamps, pinned
         )
@@ -74,13 +75,13 @@ class Records:
 
     def schema(self, widen: Widen = unchanged, earlier: Settled | None = None) -> Schema:
         """To be called once, and first. No record goes through the steps twice."""
-        survey = Survey(self._declared, self._plan.pins, self._strings_of)
+        survey = Survey(self._without_dropped(self._declared), self._plan.pins, self._strings_of)
         if self._surveyed:
             for untyped in self._untyped():
                 survey.add(*untyped)
                 self._surveyed.add(untyped)
             if not self._journal.record_count:  # an empty table still has columns
-                survey.add({name: [] for name in self._journal.names}, [])
+                survey.add(self._without_dropped({name: [] for name in self._journal.names}), [])
         survey.expected = {*self._plan.output.fields, *self.parameter_columns}
         return survey.schema(widen, earlier)
 
@@ -112,7 +113,11 @@ class Records:
             if step.edits_records:
                 responses = (each._replace(records=list(each.records)) for each in responses)
             responses = step.apply(responses)
-        return self._batcher.batches(responses)
+        batches = self._batcher.batches(responses)
+        return (each._replace(batch=self._without_dropped(each.batch)) for each in batches)
+
+    def _without_dropped(self, columns: dict[str, _Value]) -> dict[str, _Value]:
+        return {name: value for name, value in columns.items() if name not in self._plan.dropped}
 
 
 def reasons_of(reason_counts: list[ReasonCount]) -> list[Reason]:

@@ -36,6 +36,7 @@ class Changes(Step):
         now: datetime,
         key: Mapping[str, Column],
         record: str,
+        dropped: frozenset[str],
     ) -> None:
         """`key` has the pin of each of its columns: the records are not yet renamed."""
         self.earlier = earlier
@@ -43,7 +44,7 @@ class Changes(Step):
         self._reader = reader
         self.now = now
         self._key = dict.fromkeys(("row", "column"), Column()) if record == "cell" else key
-        self._ignored = _BESIDE_A_ROW if record == "row" else _BESIDE_A_RESPONSE
+        self._ignored = _BESIDE_A_ROW | dropped if record == "row" else _BESIDE_A_RESPONSE
         self._sum = 0
         self.counts = Counter(dict.fromkeys(("new", "changed", "unchanged", "stale"), 0))
 

@@ -52,6 +52,7 @@ class Incremental:
             workspace.started_at,
             {name: plan.pins.get(name, Column()) for name in plan.destination.key},
             plan.output.record,
+            plan.dropped,
         )
 
     def close(self) -> None:
