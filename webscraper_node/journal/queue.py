@@ -5,11 +5,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import compress
+from operator import not_
 from pathlib import Path
 from typing import Any
 
 from webscraper_node.journal.results import Results
-from webscraper_node.journal.rows import insert_columns
+from webscraper_node.journal.rows import insert_columns, insert_rows
 from webscraper_node.journal.seen import Seen, digest_of
 from webscraper_node.model.values import (
     BrokenChain,
@@ -17,7 +19,9 @@ from webscraper_node.model.values import (
     LedgerNote,
     PageList,
     Problem,
+    Rejection,
     Request,
+    Response,
     Role,
     SourceEvent,
     Task,
@@ -30,12 +34,11 @@ PRAGMA cache_size = -8000;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 -- A task that was skipped has no host, nor has one that `shares` the fetch of an earlier one.
--- `rest` is null for a plain GET without parameters.
+-- `rest` is null for a plain GET without parameters. `key` names the fetch, where its URL alone does not.
 CREATE TABLE tasks (
-    position INTEGER PRIMARY KEY, host TEXT, url TEXT, role TEXT, depth INTEGER, found_on TEXT, lastmod TEXT,
-    rest BLOB, shares INTEGER
+    position INTEGER PRIMARY KEY, host TEXT, url TEXT, role TEXT DEFAULT 'page', depth INTEGER DEFAULT 0,
+    found_on TEXT, lastmod TEXT, rest BLOB, key TEXT, shares INTEGER
 );
-CREATE TABLE first_requests (digest BLOB PRIMARY KEY, position INTEGER) WITHOUT ROWID;
 -- `result` is an id among the results.
 CREATE TABLE outcomes (
     position INTEGER PRIMARY KEY, outcome TEXT, reason TEXT, detail TEXT, status INTEGER, attempts INTEGER,
@@ -51,6 +54,18 @@ CREATE TABLE images (url TEXT PRIMARY KEY, name TEXT, result INTEGER);
 """
 # Made at the first claim, which is quicker than keeping it up while a long list is queued.
 _BY_HOST = "CREATE INDEX queue ON tasks (host) WHERE host IS NOT NULL"
+# Made when a fetch is first shared, which in most runs is never.
+_BY_KEY = "CREATE INDEX IF NOT EXISTS fetches ON tasks (coalesce(key, url)) WHERE host IS NOT NULL"
+_SHARE = """
+UPDATE tasks SET shares = (
+    SELECT position FROM tasks AS first
+    WHERE coalesce(first.key, first.url) = coalesce(tasks.key, tasks.url) AND first.host IS NOT NULL
+    ORDER BY position LIMIT 1
+) WHERE position = ?
+"""
+_OUTCOME = "position outcome reason detail status attempts final_url result names short_text"
+_KEPT = "position chain result records text_hash file short_size"
+_TASKS_AT_ONCE = 2000
 NAME_SEPARATOR = "\x1f"
 _EMPTY_RECORD = ("empty_record", "the page has nothing that the output reads")
 TASK = "position, url, role, depth, found_on, lastmod, rest"
@@ -58,6 +73,9 @@ _TO_FOLLOW = (
     "tasks LEFT JOIN outcomes USING (position) WHERE position > ? AND +host IS NOT NULL AND role != 'image'"
 )
 _MAX_UNFOLLOWED, _MAX_UNFOLLOWED_LINKS = 2000, 100_000
+
+
+Row = tuple[Any, ...]
 
 
 class Journal:
@@ -68,7 +86,7 @@ class Journal:
         self.results = results
         self.folder = path.parent if path else None
         self.seen = cache(lambda purpose: Seen(self.db, purpose))
-        self._unfollowed: dict[int, Extraction] = {}  # spares reading a recent result back
+        self._unfollowed: dict[int, tuple[Task, Extraction]] = {}  # spares reading a recent result back
         self._unfollowed_links = 0
         self._claimed_up_to: dict[str, int] = {}
         self.last_position = 0
@@ -87,10 +105,15 @@ class Journal:
         self.db.close()
 
     def add(self, events: Iterable[SourceEvent]) -> None:
+        new: list[Task | Rejection] = []
         for event in events:
-            if isinstance(event, Task):
-                self._queue(event)
-            elif isinstance(event, PageList):
+            if isinstance(event, Task) or (isinstance(event, Rejection) and not event.task.order):
+                new.append(event)
+                if len(new) == _TASKS_AT_ONCE:
+                    self._add_tasks(new)
+                continue
+            self._add_tasks(new)
+            if isinstance(event, PageList):
                 self._add_pages(event)
             elif isinstance(event, LedgerNote):
                 query = "UPDATE outcomes SET reason = ?, detail = ? WHERE position = ?"
@@ -99,15 +122,13 @@ class Journal:
                 query = "SELECT position FROM kept WHERE chain = ?1 UNION SELECT ?1"
                 for (position,) in self.db.execute(query, (event.chain,)).fetchall():
                     self.withdraw(position, event.problem)
-            elif event.task.order:
-                self.withdraw(event.task.order, event.problem)
             else:
-                self.skip(*event)
+                self.withdraw(event.task.order, event.problem)
+        self._add_tasks(new)
 
     def skip(self, task: Task, problem: Problem) -> int:
-        position = self._insert(task, None)
-        self._note_problem(position, problem)
-        return position
+        self._add_tasks([Rejection(task, problem)])
+        return self.last_position
 
     def forget(self, position: int) -> None:
         """Take a task that was skipped out of the ledger, so that it can be queued after all."""
@@ -139,61 +160,30 @@ class Journal:
             *self.db.execute(f"SELECT {TASK} FROM tasks WHERE position = ?", (position,)).fetchone()
         )
 
-    def commit(self, done: TaskResult) -> None:
-        task, result, response, stored = done
-        if not task.order:  # it was fetched ahead of its turn
-            return
-        stored = self.results.put(done) if stored is None else stored
-        self.visited += 1
-        if isinstance(result, Extraction) and task.role != "image":
-            self._hold(task.order, result)
-        if isinstance(result, Problem) or response is None:
-            assert isinstance(result, Problem)
-            self._note_problem(task.order, result, stored)
-            return
-        is_empty = task.role == "page" and result.text_hash is None and len(result.records)
-        ending = (
-            result.problem[:3]
-            if result.problem
-            else ("scraped", *(result.note or (_EMPTY_RECORD if is_empty else (None, None))))
-        )
-        self.db.execute(
-            "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
-            (
-                task.order,
-                *ending,
-                response.status,
-                response.attempts,
-                response.final_url if response.final_url != task.request.url else None,
-                stored,
-                NAME_SEPARATOR.join(self.results.secrets.mask(list(result.names))) if result.names else None,
-                result.short_text,
-            ),
-        )
-        self.failures += ending[0] == "failed"
-        self.masked_answers += result.is_masked
-        if not result.problem:
-            self.keep(task, (task.page and task.page.chain) or task.order, result, stored)
+    def commit(self, *ended: TaskResult) -> None:
+        outcomes: list[Row] = []
+        kept: list[Row] = []
+        for done in ended:
+            task, result, response, stored = done
+            if not task.order:  # it was fetched ahead of its turn
+                continue
+            stored = self.results.put(done) if stored is None else stored
+            self.visited += 1
+            if isinstance(result, Problem):
+                outcomes.append(self._outcome_of_problem(task.order, result, stored))
+                continue
+            assert response
+            if task.role != "image":
+                self._hold(task, result)
+            outcomes.append(self._outcome_of(task, result, response, stored))
+            if not result.problem:
+                kept += self._kept(task, (task.page and task.page.chain) or task.order, result, stored)
+        insert_rows(self.db, "outcomes", _OUTCOME, outcomes)
+        insert_rows(self.db, "kept", _KEPT, kept)
 
     def keep(self, task: Task, chain: int, result: Extraction, stored: int) -> None:
         """Put a result's records, or its image, into the dataset."""
-        mask = self.results.secrets.mask
-        self.names |= dict.fromkeys(map(mask, result.names))
-        if result.paths:
-            self.paths.add(tuple(sorted(result.paths.items())))
-        if result.file_name and task.role == "image":
-            self.db.execute(
-                "INSERT OR IGNORE INTO images VALUES (?, ?, ?)",
-                (mask(task.request.url), result.file_name, stored),
-            )
-        elif count := len(result.records):
-            self.record_count += count
-            self.has_parameters = self.has_parameters or task.parameters is not None
-            size = result.short_size or (result.short_text and 0)  # an older state has no sizes
-            self.db.execute(
-                "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (task.order, chain, stored, count, result.text_hash, result.file_name, size),
-            )
+        insert_rows(self.db, "kept", _KEPT, self._kept(task, chain, result, stored))
 
     def paths_at(self, position: int) -> dict[str, str]:
         (stored,) = self.db.execute("SELECT result FROM kept WHERE position = ?", (position,)).fetchone()
@@ -219,13 +209,13 @@ class Journal:
     def results_in_order(self, after: int, limit: int) -> tuple[list[TaskResult], int]:
         """The next results in queue order, up to the first that has not ended, and the position that they reach."""
         ended: list[TaskResult] = []
-        for *task, stored in self.db.execute(
-            f"SELECT {TASK}, result FROM {_TO_FOLLOW} ORDER BY position",
-            (after,),
-        ):
+        query = f"SELECT position, result FROM {_TO_FOLLOW} ORDER BY position"
+        for position, stored in self.db.execute(query, (after,)):
             if stored is None or len(ended) == limit:
-                return ended, task[0] - 1
-            ended.append(self._without_records(task_of(*task), stored))
+                return ended, position - 1
+            if held := self._unfollowed.pop(position, None):
+                self._unfollowed_links -= _links_in(held[1])
+            ended.append(TaskResult(*held) if held else self._read_back(position, stored))
         return ended, self.last_position
 
     def first_to_follow(self, after: int) -> str:
@@ -235,65 +225,109 @@ class Journal:
 
     def results_of_host(self, host: str, after: int) -> Iterator[TaskResult]:
         """As `results_in_order`, but they are still to be followed afterwards."""
-        query = f"SELECT {TASK}, result FROM {_TO_FOLLOW} AND host = ? ORDER BY position"
-        for *row, stored in self.db.execute(query, (after, host)):
+        query = f"SELECT position, result FROM {_TO_FOLLOW} AND host = ? ORDER BY position"
+        for position, stored in self.db.execute(query, (after, host)):
             if stored is None:
                 return
-            held = self._unfollowed.get((task := task_of(*row)).order)
-            yield TaskResult(task, held) if held else self.results.result_without_records(task, stored)
+            held = self._unfollowed.get(position)
+            yield TaskResult(*held) if held else self._read_back(position, stored)
 
     def positions_with_records(self) -> list[int]:
         return [position for (position,) in self.db.execute("SELECT position FROM kept ORDER BY position")]
 
-    def _hold(self, position: int, result: Extraction) -> None:
+    def _hold(self, task: Task, result: Extraction) -> None:
         links = self._unfollowed_links + _links_in(result)
         if len(self._unfollowed) < _MAX_UNFOLLOWED and links <= _MAX_UNFOLLOWED_LINKS:
-            self._unfollowed[position] = Extraction((), *result[1:])
+            self._unfollowed[task.order] = task, Extraction._make(((), *result[1:]))
             self._unfollowed_links = links
 
-    def _without_records(self, task: Task, stored: int) -> TaskResult:
-        if (result := self._unfollowed.pop(task.order, None)) is None:
-            return self.results.result_without_records(task, stored)
-        self._unfollowed_links -= _links_in(result)
-        return TaskResult(task, result)
+    def _read_back(self, position: int, stored: int) -> TaskResult:
+        return self.results.result_without_records(self.task(position), stored)
 
-    def _queue(self, task: Task) -> None:
-        if task.parameters is not None and not (task.page and task.page.chain):
-            digest = (
-                self.results.key_of(task)
-                if self.results.depend_on_parameters
-                else digest_of(task.request.key)
+    def _outcome_of(self, task: Task, result: Extraction, response: Response, stored: int) -> Row:
+        is_empty = task.role == "page" and result.text_hash is None and len(result.records)
+        ending = (
+            result.problem[:3]
+            if result.problem
+            else ("scraped", *(result.note or (_EMPTY_RECORD if is_empty else (None, None))))
+        )
+        self.failures += ending[0] == "failed"
+        self.masked_answers += result.is_masked
+        return (
+            task.order,
+            *ending,
+            response.status,
+            response.attempts,
+            response.final_url if response.final_url != task.request.url else None,
+            stored,
+            NAME_SEPARATOR.join(self.results.secrets.mask(list(result.names))) if result.names else None,
+            result.short_text,
+        )
+
+    def _outcome_of_problem(self, position: int, problem: Problem, stored: int | None = None) -> Row:
+        self.failures += problem.outcome == "failed"
+        detail = problem.detail.encode(errors="replace").decode()  # a server's bytes may not be text
+        return (position, *problem[:2], detail, problem.status, problem.attempts, None, stored, None, None)
+
+    def _kept(self, task: Task, chain: int, result: Extraction, stored: int) -> list[Row]:
+        mask = self.results.secrets.mask
+        if result.names:
+            self.names |= dict.fromkeys(mask(list(result.names)))
+        if result.paths:
+            self.paths.add(tuple(sorted(result.paths.items())))
+        if result.file_name and task.role == "image":
+            self.db.execute(
+                "INSERT OR IGNORE INTO images VALUES (?, ?, ?)",
+                (mask(task.request.url), result.file_name, stored),
             )
-            insert = "INSERT OR IGNORE INTO first_requests VALUES (?, ?)"
-            if not self.db.execute(insert, (digest, self.last_position + 1)).rowcount:
-                first = self.db.execute("SELECT position FROM first_requests WHERE digest = ?", (digest,))
-                self._insert(task, None, shares=first.fetchone()[0])
-                return
-        host = host_of(task.request.url)
-        self._insert(task, host)
-        self.waiting[host] += 1
-        self.hosts_with_news[host] = None
-        self.queued += 1
+        elif count := len(result.records):
+            self.record_count += count
+            self.has_parameters = self.has_parameters or task.parameters is not None
+            size = result.short_size or (result.short_text and 0)  # an older state has no sizes
+            return [(task.order, chain, stored, count, result.text_hash, result.file_name, size)]
+        return []
+
+    def _add_tasks(self, new: list[Task | Rejection]) -> None:
+        """Empties the list."""
+        if not new:
+            return
+        rows, outcomes = [], []
+        for position, event in enumerate(new, self.last_position + 1):
+            if isinstance(event, Task):
+                task, host = event, host_of(event.request.url)
+                is_first = task.parameters is not None and not (task.page and task.page.chain)
+            else:
+                task, host, is_first = event.task, None, False
+                outcomes.append(self._outcome_of_problem(position, event.problem))
+            request, role, depth, found_on, parameters, _, page, lastmod = task
+            own = None if request.key == request.url else tuple(request)
+            rest = pickle.dumps((own, parameters, page)) if own or page or parameters is not None else None
+            key = self._key_of(task) if is_first else None
+            rows.append((host, request.url, role, depth, found_on, lastmod, rest, key))
+        new.clear()
+        names = ("host", "url", "role", "depth", "found_on", "lastmod", "rest", "key")
+        self._insert(dict(zip(names, zip(*rows, strict=True), strict=True)))
+        insert_rows(self.db, "outcomes", _OUTCOME, outcomes)
 
     def _add_pages(self, pages: PageList) -> None:
-        first, count = self.last_position + 1, len(pages.urls)
+        if not pages.urls:
+            return
+        first = self.last_position + 1
         columns: dict[str, Sequence[Any]] = {
-            "position": range(first, first + count),
             "url": pages.urls,
             "found_on": pages.found_on,
+            "lastmod": pages.lastmods,
         }
-        if any(pages.lastmods):
-            columns["lastmod"] = pages.lastmods
+        if pages.parameters:
+            columns["rest"] = [pickle.dumps((None, each, None)) for each in pages.parameters]
         if not pages.problem:
             roots = roots_of(pages.urls)
             host_at = {root: host_of(root) for root in dict.fromkeys(roots)}
-            columns["host"] = hosts = list(map(host_at.__getitem__, roots))
-            self.waiting.update(hosts)
-            self.hosts_with_news |= dict.fromkeys(host_at.values())
-            self.queued += count
-        insert = f"INSERT INTO tasks (role, depth, {', '.join(columns)})"
-        insert_columns(self.db, insert, f"('page', 0{', ?' * len(columns)})", *columns.values())
-        self.last_position += count
+            columns["host"] = list(map(host_at.__getitem__, roots))
+            if pages.parameters:
+                is_by_url = not self.results.depend_on_parameters
+                columns["key"] = pages.urls if is_by_url else list(map(self._key_of, pages.tasks()))
+        self._insert(columns)
         if problem := pages.problem:
             self.db.execute(
                 "INSERT INTO outcomes (position, outcome, reason, detail, attempts) "
@@ -301,31 +335,43 @@ class Journal:
                 (*problem[:3], first),
             )
 
-    def _insert(self, task: Task, host: str | None, shares: int | None = None) -> int:
-        self.last_position += 1
-        request = task.request
-        is_plain = request.key == request.url and task.parameters is None and task.page is None
-        rest = None if is_plain else pickle.dumps((tuple(request), task.parameters, task.page))
-        row = (host, request.url, task.role, task.depth, task.found_on, task.lastmod, rest, shares)
-        self.db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (self.last_position, *row))
-        return self.last_position
+    def _key_of(self, task: Task) -> str:
+        if self.results.depend_on_parameters:
+            return self.results.key_of(task).hex()
+        return key if (key := task.request.key) == task.request.url else digest_of(key).hex()
 
-    def _note_problem(self, position: int, problem: Problem, stored: int | None = None) -> None:
-        self.failures += problem.outcome == "failed"
-        detail = problem.detail.encode(errors="replace").decode()  # a server's bytes may not be text
-        self.db.execute(
-            "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL, NULL)",
-            (position, problem.outcome, problem.reason, detail, problem.status, problem.attempts, stored),
-        )
+    def _insert(self, columns: dict[str, Sequence[Any]]) -> None:
+        """Those with a host are queued, but for one whose key has been met before."""
+        positions = range(self.last_position + 1, self.last_position + 1 + len(columns["url"]))
+        keys, sharing = columns.get("key", ()), []
+        if any(keys):
+            are_new = self.seen("fetches").first_times(list(filter(None, keys)))
+            if not all(are_new):
+                sharing = list(compress(compress(positions, keys), map(not_, are_new)))
+                columns["host"] = hosts = list(columns["host"])
+                for position in sharing:
+                    hosts[position - positions.start] = None
+            if keys == columns["url"]:
+                del columns["key"]
+        insert_columns(self.db, "tasks", columns | {"position": positions})
+        self.last_position = positions[-1]
+        if sharing:
+            self.db.execute(_BY_KEY)
+            self.db.executemany(_SHARE, zip(sharing))
+        counts = Counter(columns.get("host", ()))
+        del counts[None]
+        self.waiting.update(counts)
+        self.hosts_with_news |= dict.fromkeys(counts)
+        self.queued += counts.total()
 
 
 def _links_in(result: Extraction) -> int:
     """An inlined image counts as the links that its size could hold."""
-    return len(result.links) + sum(map(len, result.images)) // 100
+    return len(result.links) + (sum(map(len, result.images)) // 100 if result.images else 0)
 
 
 def task_of(
     position: int, url: str, role: Role, depth: int, found_on: str | None, lastmod: str | None, rest: Any
 ) -> Task:
-    request, parameters, page = pickle.loads(rest) if rest else ((url,), None, None)
-    return Task(Request(*request), role, depth, found_on, parameters, position, page, lastmod)
+    request, parameters, page = pickle.loads(rest) if rest else (None, None, None)
+    return Task(Request(*request or (url,)), role, depth, found_on, parameters, position, page, lastmod)

@@ -5,7 +5,7 @@ They are named tuples because several are made, and pickled, for every URL.
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import compress
+from itertools import compress, zip_longest
 from typing import Any, Literal, NamedTuple, cast
 
 from webscraper_node.model.reasons import Meaning, Outcome, meaning_of
@@ -188,19 +188,24 @@ class PageList(NamedTuple):
     found_on: Sequence[str | None]
     lastmods: Sequence[str | None]
     problem: Problem | None = None  # why all of them are skipped
+    parameters: Sequence[Record] = ()  # for each URL, if a template made them
 
     def part(self, start: int, end: int, problem: Problem | None) -> "PageList":
-        return PageList(self.urls[start:end], self.found_on[start:end], self.lastmods[start:end], problem)
+        part = slice(start, end)
+        return PageList(
+            self.urls[part], self.found_on[part], self.lastmods[part], problem, self.parameters[part]
+        )
 
     def only(self, are_kept: Sequence[bool]) -> "PageList":
         if all(are_kept):
             return self
         urls, found_on, lastmods = (list(compress(column, are_kept)) for column in self[:3])
-        return PageList(cast(list[str], urls), found_on, lastmods, self.problem)
+        parameters = list(compress(self.parameters, are_kept))
+        return PageList(cast(list[str], urls), found_on, lastmods, self.problem, parameters)
 
     def tasks(self) -> Iterator[Task]:
-        for url, found_on, lastmod in zip(*self[:3], strict=True):
-            yield Task(Request(url), found_on=found_on, lastmod=lastmod)
+        for url, found_on, lastmod, parameters in zip_longest(*self[:3], self.parameters):
+            yield Task(Request(url), found_on=found_on, parameters=parameters, lastmod=lastmod)
 
 
 SourceEvent = Task | PageList | Rejection | LedgerNote | BrokenChain

@@ -1,8 +1,9 @@
 """Filling a template. Each value is encoded for its place, so that it can never be anything but a value."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -22,6 +23,7 @@ _HOLE = "\0"  # stands for a placeholder while the secrets around it are filled 
 _HOST_PART = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _WHOLE_HOST = re.compile(rf"{_HOST_PART.pattern}(?::\d+)?")
 _END_OF_HOST = re.compile(r"[/?#]")
+_NEEDS_NO_ENCODING = re.compile(r"[\w.~-]*", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2e){1,2}(?=/|$)", re.IGNORECASE)
 
@@ -70,6 +72,26 @@ class RequestTemplate:
     def has_fixed_host(self) -> bool:
         return not self._url.placeholders or _is_past_host(self._url.literals[0])
 
+    @cached_property
+    def is_only_a_url(self) -> bool:
+        """A GET of a web URL in its normal form, with values only in the path and the query."""
+        sample = "x".join(self._url.literals)
+        return (
+            (self._method, self._headers, self._body, self._form) == ("GET", {}, None, None)
+            and self.has_fixed_host
+            and sample.startswith(WEB_SCHEMES)
+            and read_typed(sample) == sample
+        )
+
+    def urls(self, columns: Mapping[str, Sequence[Any]]) -> list[str | None]:
+        """Of many rows, if it `is_only_a_url`. None for a row that needs `fill`."""
+        pattern = "%s".join(literal.replace("%", "%%") for literal in self._url.literals)
+        texts = [_encoded_texts(each, columns[each.name]) for each in self._url.placeholders]
+        return [
+            None if _HOLE in url or "/." in url or "/%2" in url else url
+            for url in map(pattern.__mod__, zip(*texts, strict=True))
+        ]
+
     def fill(self, values: Values) -> Request:
         """Raises `Unfillable`."""
         filled = self._url.fill(values, _in_url)
@@ -116,6 +138,19 @@ def _text_of(placeholder: Placeholder, values: Values) -> str:
     return to_text(_value_of(placeholder, values))
 
 
+def _encoded_texts(placeholder: Placeholder, values: Sequence[Any]) -> list[str]:
+    def encoded(value: Any) -> str:
+        try:
+            return _past_host(_text_of(placeholder, {placeholder.name: value}))
+        except (Unfillable, ValueError):
+            return _HOLE
+
+    if placeholder.format or not set(map(type, values)) <= {str, int} or "" in values:
+        return list(map(encoded, values))
+    texts = list(map(str, values))
+    return texts if _NEEDS_NO_ENCODING.fullmatch("".join(texts)) else list(map(encoded, texts))
+
+
 def _json(template: Any, values: Values) -> Any:
     if not isinstance(template, _Text):
         return template
@@ -135,11 +170,15 @@ def _in_url(text: str, before: str, after: str) -> str:
     if not before:  # the placeholder is the address, or its start
         return text.strip().removesuffix("/") if after.startswith("/") else text.strip()
     if _is_past_host(before):
-        return text if text.isascii() and text.isalnum() else quote(text, safe="")
+        return _past_host(text)
     is_whole_host = before.endswith("://") and after[:1] in "/?"
     if not (_WHOLE_HOST if is_whole_host else _HOST_PART).fullmatch(text):
         raise ValueError("cannot be part of a host name")
     return text
+
+
+def _past_host(text: str) -> str:
+    return text if _NEEDS_NO_ENCODING.fullmatch(text) else quote(text, safe="")
 
 
 def _in_header(text: str, before: str, after: str) -> str:

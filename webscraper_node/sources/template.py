@@ -1,12 +1,15 @@
 """`method: template`: a request for each row of parameters."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, islice
 from typing import Any
 
 from webscraper_node.config.sections.template import TemplateSource
 from webscraper_node.errors import ConfigError
+from webscraper_node.model.records import Record
 from webscraper_node.model.values import (
     LEFT_OUT,
+    PageList,
     Rejection,
     Request,
     SourceEvent,
@@ -18,6 +21,8 @@ from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.placeholders import PAGE, SINCE
 from webscraper_node.text.urls import WEB_SCHEMES, roots_of
+
+_ROWS_AT_ONCE = 5000
 
 
 class Templated(Source):
@@ -41,6 +46,27 @@ class Templated(Source):
         names, rows = self._rows()
         given = {*self._given, *([SINCE] if self._since else [])}
         self._columns = {name: _column_for(name, names) for name in self._template.names if name not in given}
+        if given or not (self._columns and self._template.is_only_a_url):
+            yield from self._one_by_one(rows)
+            return
+        while part := list(islice(rows, _ROWS_AT_ONCE)):
+            urls = self._template.urls(
+                {name: [row.get(column) for row in part] for name, column in self._columns.items()}
+            )
+            end = 0
+            for is_filled, alike in groupby(urls, bool):
+                run: list[Any] = list(alike)
+                own = part[end : (end := end + len(run))]
+                if is_filled:
+                    self._on_url(run[0])
+                    nothing = [None] * len(run)
+                    yield from self._scope.admit_all(
+                        PageList(run, nothing, nothing, None, own), are_valid=True
+                    )
+                else:
+                    yield from self._one_by_one(own)
+
+    def _one_by_one(self, rows: Iterable[Record]) -> Iterator[SourceEvent]:
         unfilled = Task(Request(self._template.shown_url))
         last_root: tuple[str, ...] = ()
         for row in rows:

@@ -8,10 +8,12 @@ from datetime import date, datetime
 import pytest
 
 from tests.support.programs import webscraper
+from tests.support.site import json_reply
 from webscraper_node.model.nested import map_leaves, plain, plain_value
 from webscraper_node.model.values import Rows
-from webscraper_node.sources import scope, source
+from webscraper_node.sources import scope, source, template
 from webscraper_node.sources.inputs import listing, url_list
+from webscraper_node.sources.request_template import RequestTemplate
 from webscraper_node.text.urls import PLAIN_URL, normalize
 
 STARTS = ["http://", "https://"] * 6 + ["", "", "", "HTTP://", "www.", "- ", " "]
@@ -89,6 +91,40 @@ def test_plain_cells_are_read_as_any_other(monkeypatch):
     monkeypatch.setattr(listing, "PLAIN_URL", re.compile("(?!)"))
     assert in_bulk == entries()
     assert in_bulk[-1].place == f"db:{len(cells)}"
+
+
+@pytest.mark.parametrize(
+    "path", ["/{a}", "/100%/%2{a}?b={b}&c=1,2", "/{b}{a}/#/{a}", "/{a:%Y}/{b}", "/é/{a}"]
+)
+def test_rows_fill_a_template_in_bulk_as_they_do_one_by_one(project, site, monkeypatch, path):
+    monkeypatch.setattr(template, "_ROWS_AT_ONCE", 4)
+    chance = random.Random(3)
+    values = [1, 2, 3, "x", "e", "2026-01-02"] * 3 + [
+        "y" * 9000,
+        None,
+        "",
+        ".",
+        "..",
+        "a b/é",
+        "%2e",
+        0.5,
+        True,
+    ]
+    rows = [{"a": chance.choice(values), "b": chance.choice(values[:3]), "n": n} for n in range(80)]
+    site.fallback = lambda request: json_reply({"asked": request.path})
+
+    def outcome():
+        site.requests.clear()
+        settings = {"url": site.url(path), "parameters": rows}
+        result = project.run(
+            method="template", source=settings, output={"format": "json"}, expect={"max_failed": 1}
+        )
+        return result.ledger, result.column("asked"), result.column("n"), sorted(site.paths)
+
+    in_bulk = outcome()
+    assert len(in_bulk[1]) > len(in_bulk[3]) == len(set(in_bulk[3])) > 1
+    monkeypatch.setattr(RequestTemplate, "is_only_a_url", False)
+    assert in_bulk == outcome()
 
 
 def test_rows_that_are_plain_already_are_saved_as_any_other():

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Coroutine, Iterable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from itertools import chain
 from typing import Any, Protocol
 
 from webscraper_node.journal.queue import Journal
@@ -46,22 +47,30 @@ async def collect(source: Source, journal: Journal, schedule: Scheduler, handle:
                 started.add_done_callback(ended.put_nowait)
             if not running:
                 return
-            for done in [await ended.get(), *(ended.get_nowait() for _ in range(ended.qsize()))]:
-                if done is None:
-                    journal.results.save()
-                    saving = None
-                    continue
-                saving = saving or loop.call_later(_SAVE_EVERY_S, ended.put_nowait, None)
-                running.remove(done)
-                journal.commit(done.result())
-                schedule.ended(done.result())
-            for settled in schedule.settled():
-                journal.add(source.follow(settled.task, settled.result))
+            news = [await ended.get(), *(ended.get_nowait() for _ in range(ended.qsize()))]
+            running.difference_update(finished := [each for each in news if each])
+            _commit(finished, journal, schedule)
+            if None in news:
+                journal.results.save()
+                saving = None
+            elif not saving:
+                saving = loop.call_later(_SAVE_EVERY_S, ended.put_nowait, None)
+            journal.add(chain.from_iterable(source.follow(*done[:2]) for done in schedule.settled()))
     finally:
         for unfinished in running:
             unfinished.cancel()
         await asyncio.gather(*running, return_exceptions=True)
         journal.results.save()
+
+
+def _commit(finished: list[asyncio.Task[TaskResult]], journal: Journal, schedule: Scheduler) -> None:
+    """A task that raised an error stops the run, but not before the others' answers are kept."""
+    results = [each.result() for each in finished if not (each.cancelled() or each.exception())]
+    journal.commit(*results)
+    for done in results:
+        schedule.ended(done)
+    for each in finished:
+        each.result()
 
 
 _TICK_S = 0.2
