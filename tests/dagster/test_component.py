@@ -230,3 +230,15 @@ def test_a_folder_above_cannot_stop_the_location_by_post_processing_everything(s
     )
     assert mistakes(defs).keys() == {"split"}
     assert "set `partitions:` in the node" in deployment.failure(defs, "plain", partition_key="2026-01-02")
+
+
+def test_an_unknown_io_manager_breaks_only_its_node(load):
+    documents = (
+        f"{HEAD}  name: {name}\n  {SOURCE}\n  dagster: {{io_manager_key: {key}}}\n"
+        f"post_processing:\n  assets: [{{target: {name}, attributes: {{group_name: moved}}}}]\n"
+        for name, key in {"a": "warehouse", "b": "warehuose"}.items()
+    )
+    resources = dg.Definitions(resources={"warehouse": dg.InMemoryIOManager()})
+    defs = dg.Definitions.merge(load("---\n".join(documents)), resources)
+    dg.Definitions.validate_loadable(defs)
+    assert mistakes(defs).keys() == {"b"}

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from webscraper_node.destinations.report import RunReport
+from webscraper_node.model.reasons import COUNT_AGREES
 from webscraper_node.model.values import Task
 from webscraper_node.text.secrets import Secrets
 from webscraper_node.text.urls import host_of
@@ -40,6 +41,7 @@ class Baseline:
         self._ledger = ledger
         self._secrets = secrets or Secrets()
         self._ends: dict[str, set[str]] = {}
+        self._right_counts: dict[str, bool] = {}
 
     def close(self) -> None:
         if "_lines" in vars(self):
@@ -66,6 +68,9 @@ class Baseline:
     def ended_otherwise(self, task: Task, why: str) -> bool:
         ends = self._ends.get(host_of(self._secrets.mask(task.request.url))) if self._lines else None
         return bool(ends and _without_numbers(self._secrets.mask_message(why)) not in ends)
+
+    def count_was_right(self, task: Task) -> bool | None:
+        return self._right_counts.get(host_of(self._secrets.mask(task.request.url))) if self._lines else None
 
     def knew_the_pager(self, task: Task) -> bool:
         line = self.line_of(task)
@@ -95,6 +100,10 @@ class Baseline:
             )
             if page and line["reason"] == "last_page" and (end := _END.match(line["detail"])):
                 self._ends.setdefault(host_of(url), set()).add(_without_numbers(end[1]))
+            if line["reason"] == "fewer_rows":
+                self._right_counts[host_of(url)] = False
+            elif page and (line["detail"] or "").endswith(COUNT_AGREES):
+                self._right_counts.setdefault(host_of(url), True)
             if line["role"] == "page" and (records or line["outcome"] == "failed"):
                 after = _request(line["found_on"], parameters) if (page or 0) > 1 else None
                 ending = (line["outcome"], line["reason"], line["final_url"], line.get("short_size", 0))

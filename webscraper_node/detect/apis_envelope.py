@@ -7,22 +7,16 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from webscraper_node.detect.apis_request import whole_number
-from webscraper_node.detect.apis_rows import ASIDE, Rows, is_writable, path_to, plain_key
+from webscraper_node.detect.apis_rows import ASIDE, Rows, is_writable, path_to
+from webscraper_node.extract.rows.json_counts import (
+    COUNT_KEYS,
+    TOTAL_HEADERS,
+    TOTAL_KEYS,
+    marks_an_estimate,
+    plain_key,
+)
 from webscraper_node.extract.rows.json_path import search
 
-_TOTAL = re.compile(
-    r"(?:hydra)?total(?:count|results?|items?|elements|entries|records|rows|hits|size|products)?(?:count)?|nbhits"
-    r"|numfound|found|odatacount|(?:filteredtable|total)rowscount|numbermatched|recordsfiltered|numresults"
-)
-_COUNT = re.compile(r"(?:results?|items?|records?|products?)?count|hits")  # may be this page's
-_TOTAL_HEADERS = (
-    "x-total-count",
-    "x-wp-total",
-    "x-total",
-    "total-count",
-    "x-pagination-total-count",
-    "total",
-)
 _ABOUT_PAGING = ("links", "meta", "metadata")
 _MAX_DEPTH = 4
 
@@ -53,19 +47,15 @@ class Envelope:
 
     def total(self) -> tuple[str, int] | None:
         """`paging.total`, and what it is now. An estimate is of no use as a check."""
-        if any(fact.value == "gte" for fact in self.all("relation")):
-            return None
-        if any(fact.value is True for fact in self.all("totalwasestimated")):
-            return None
-        if any(fact.value is False for fact in self.all("exhaustivenbhits|numfoundexact")):
+        if any(marks_an_estimate(fact.key, fact.value) for fact in self.facts):
             return None
         count = len(self.rows.items)
         exact = [fact for fact in self.all("value") if fact.holder == "total"]
-        for facts, least in ((exact + self.all(_TOTAL), count), (self.all(_COUNT), count + 1)):
+        for facts, least in ((exact + self.all(TOTAL_KEYS), count), (self.all(COUNT_KEYS), count + 1)):
             for fact in facts:
                 if (number := whole_number(fact.value)) is not None and number >= least:
                     return fact.path, number
-        for name in (*_TOTAL_HEADERS, "content-range"):
+        for name in (*TOTAL_HEADERS, "content-range"):
             if (number := whole_number(self.headers.get(name, "").rpartition("/")[2])) is not None:
                 return f"header:{name}", number
         return None

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote, unquote_plus
 
-from webscraper_node.detect.apis_rows import is_writable, plain_key
+from webscraper_node.detect.apis_rows import is_writable
+from webscraper_node.extract.rows.json_counts import plain_key
 from webscraper_node.model.values import Request
 from webscraper_node.text.placeholders import split_template
 from webscraper_node.text.secrets.rules import is_secret_name

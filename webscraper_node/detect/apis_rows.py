@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from webscraper_node.extract.rows.json_counts import plain_key
 from webscraper_node.extract.rows.json_path import search
 
 # Keys are compared as `plain_key` spells them.
@@ -41,10 +42,6 @@ class Rows(NamedTuple):
         width = sum(len(item) if isinstance(item, dict) else 0 for item in self.items[:_SAMPLE])
         columns = min(width / max(len(self.items[:_SAMPLE]), 1), 12)
         return self.weight * (1 + math.log2(1 + len(self.items))) * (1 + math.log2(1 + columns))
-
-
-def plain_key(key: str) -> str:
-    return re.sub(r"[\W_]", "", key[:100]).lower()
 
 
 def path_to(holder: str, key: str) -> str:

@@ -14,6 +14,8 @@ from webscraper_node.extract.html.media import is_html, parse_html
 from webscraper_node.extract.link_header import find_link
 from webscraper_node.extract.pager.finder import DISABLED, find_pager
 from webscraper_node.extract.rows.fields import select
+from webscraper_node.extract.rows.hidden_rows import only_hidden
+from webscraper_node.extract.rows.json_counts import stated_in
 from webscraper_node.extract.rows.json_path import search
 from webscraper_node.extract.rows.json_rows import parsed_json, read_json
 from webscraper_node.extract.rows.records import hash_of
@@ -95,6 +97,13 @@ class WithPaging:
         result = self.inner.extract(task, response)
         if isinstance(result, Problem):
             return result
+        if task.page and task.page.known:
+            return only_hidden(result, task.page.known)
+        if self.is_json and (result.names or not result.records):
+            stated = stated_in(document, response.headers, result.parents or len(result.records))
+            result = result._replace(
+                stated_rows=stated.rows, stated_at=stated.place, says_more=stated.has_more
+            )
         rows_hash = (
             hash_of(f"{result.text_hash} {rows}")
             if rows and result.text_hash is not None

@@ -13,6 +13,7 @@ from typing import Any
 from webscraper_node.journal.results import Results
 from webscraper_node.journal.rows import insert_columns, insert_rows
 from webscraper_node.journal.seen import Seen, digest_of
+from webscraper_node.model.records import Record
 from webscraper_node.model.values import (
     BrokenChain,
     Extraction,
@@ -20,6 +21,7 @@ from webscraper_node.model.values import (
     PageList,
     Problem,
     Rejection,
+    RepeatedRows,
     Request,
     Response,
     Role,
@@ -118,6 +120,8 @@ class Journal:
             elif isinstance(event, LedgerNote):
                 query = "UPDATE outcomes SET reason = ?, detail = ? WHERE position = ?"
                 self.db.execute(query, (event.reason, event.detail, event.task.order))
+            elif isinstance(event, RepeatedRows):
+                self._drop_first_rows(event.task.order, event.rows)
             elif isinstance(event, BrokenChain):
                 query = "SELECT position FROM kept WHERE chain = ?1 UNION SELECT ?1"
                 for (position,) in self.db.execute(query, (event.chain,)).fetchall():
@@ -185,6 +189,11 @@ class Journal:
         """Put a result's records, or its image, into the dataset."""
         insert_rows(self.db, "kept", _KEPT, self._kept(task, chain, result, stored))
 
+    def page_at(self, position: int) -> tuple[Task, Sequence[Record]]:
+        """With the records that it has in the dataset."""
+        row = self.db.execute("SELECT result FROM kept WHERE position = ?", (position,)).fetchone()
+        return self.task(position), self.results.records(row[0])[0] if row else ()
+
     def paths_at(self, position: int) -> dict[str, str]:
         (stored,) = self.db.execute("SELECT result FROM kept WHERE position = ?", (position,)).fetchone()
         result = self.results.result_without_records(self.task(position), stored).result
@@ -234,6 +243,19 @@ class Journal:
 
     def positions_with_records(self) -> list[int]:
         return [position for (position,) in self.db.execute("SELECT position FROM kept ORDER BY position")]
+
+    def _drop_first_rows(self, position: int, count: int) -> None:
+        """The rest is saved as a stale result is: no 304 confirms it, and a resumed run makes it again."""
+        (stored,) = self.db.execute("SELECT result FROM kept WHERE position = ?", (position,)).fetchone()
+        task, records = self.page_at(position)
+        _, result, response, _ = self.results.result_without_records(task, stored)
+        assert isinstance(result, Extraction) and response
+        rest = result._replace(records=list(records)[count:])
+        stored = self.results.put(TaskResult(task, rest, response._replace(headers={})), is_stale=True)
+        self.db.execute(
+            "UPDATE kept SET result = ?, records = records - ? WHERE position = ?", (stored, count, position)
+        )
+        self.record_count -= count
 
     def _hold(self, task: Task, result: Extraction) -> None:
         links = self._unfollowed_links + _links_in(result)

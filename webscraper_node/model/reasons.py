@@ -36,12 +36,15 @@ FORBIDDEN = Meaning(deletes=False)
 UNWANTED = Meaning()
 LEFT_OUT = Meaning(summary="caveat")
 
+# Ends the detail of a `last_page`, where the next run looks for it.
+COUNT_AGREES = ", and the site counts as many rows as it gave"
+
 # Any other failure, such as `http_500`, is a FAILURE.
 _TABLE: dict[Outcome, dict[Meaning, str]] = {
     "scraped": {
-        READ: "last_page other_tables",
+        READ: "last_page other_tables moved_rows",
         EMPTY: "empty_list empty_table",
-        READ_WITH_CAVEAT: "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures embedded_files no_next_link",
+        READ_WITH_CAVEAT: "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures embedded_files no_next_link fewer_rows",
         LACKING: "empty_record",
     },
     "skipped": {

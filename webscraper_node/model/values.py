@@ -42,6 +42,23 @@ class Request(NamedTuple):
         return f"{key} {self.repeat}" if self.repeat else key
 
 
+class PageBefore(NamedTuple):
+    """The last page of a chain that had rows."""
+
+    order: int
+    rows: int
+    stated: int | None  # the rows that it said the whole list has
+
+
+class KnownRows(NamedTuple):
+    """Hashes of the rows of two pages, between which the list became shorter."""
+
+    column: str | None  # that identifies a row; None for all its values
+    first: set[int]
+    second: set[int]
+    deleted: int
+
+
 class PagePosition(NamedTuple):
     """A task's place in a chain of pages."""
 
@@ -54,6 +71,10 @@ class PagePosition(NamedTuple):
     last_hash: int | None = None  # of the rows of the page before
     last_row: str | None = None  # set on a request past the end, which checks that it is the end
     is_between: bool = False  # it asks for the rows between the first two pages, which should not exist
+    first_rows: int = 0  # on the first page that had any
+    before: PageBefore | None = None
+    least_stated: tuple[int, str] | None = None  # the lowest `stated_rows` so far, and its place
+    known: KnownRows | None = None  # it asks for a page again, and wants only other rows than these
 
 
 class Task(NamedTuple):
@@ -133,6 +154,9 @@ class Extraction(NamedTuple):
     is_masked: bool = False  # a secret was masked in its data
     parents: int | None = None  # the rows as the site counts them, if each became several records
     paths: Mapping[str, str] | None = None  # the name of each column path, if some names are made from paths
+    stated_rows: int | None = None  # as `total`, but found without a setting
+    stated_at: str | None = None  # where that is, as `paging.total` would name it
+    says_more: bool = False  # it has a flag such as `has_more`, which is true
     short_size: int | None = None  # of a short page: its characters, and more for each link into its site
 
 
@@ -174,6 +198,13 @@ class LedgerNote(NamedTuple):
     detail: str
 
 
+class RepeatedRows(NamedTuple):
+    """The first rows of a page were also the last of the page before, so they are withdrawn."""
+
+    task: Task
+    rows: int
+
+
 class BrokenChain(NamedTuple):
     """Paging failed part of the way, so the records of all the chain's pages are withdrawn."""
 
@@ -208,7 +239,7 @@ class PageList(NamedTuple):
             yield Task(Request(url), found_on=found_on, parameters=parameters, lastmod=lastmod)
 
 
-SourceEvent = Task | PageList | Rejection | LedgerNote | BrokenChain
+SourceEvent = Task | PageList | Rejection | LedgerNote | RepeatedRows | BrokenChain
 
 
 LEFT_OUT = "_left_out"

@@ -9,8 +9,8 @@ from webscraper_node.engine.build.plan import Plan
 from webscraper_node.fetch.policy.trust import Trust
 from webscraper_node.journal.queue import Journal
 from webscraper_node.sources.images import WithImages
-from webscraper_node.sources.pagers import pager_for
-from webscraper_node.sources.paging import Paged
+from webscraper_node.sources.paging.paged import Paged
+from webscraper_node.sources.paging.pagers import pager_for
 from webscraper_node.sources.scope import Scope
 from webscraper_node.sources.source import Source, SourceContext, ValueOfSince
 
@@ -41,7 +41,15 @@ def build_source(
     source = plan.new_source(context)
     if paging := plan.source.paging:
         pager = pager_for(paging, getattr(source, "request_for_page", None))
-        source = Paged(source, context, pager, paging, baseline, is_trusting=not plan.context.doubts_answers)
+        source = Paged(
+            source,
+            context,
+            pager,
+            paging,
+            baseline,
+            journal.page_at,
+            is_trusting=not plan.context.doubts_answers,
+        )
     return _with_images(plan, source, scope), scope, partial(_scout, plan, journal, context)
 
 

@@ -25,7 +25,12 @@ class Resuming:
                 if task.page and not task.page.chain:
                     self._old_chains.add(task.order)
                 return saved._replace(task=task)
-            if task.request.repeat and task.page and task.page.chain in self._old_chains:
+            if (
+                task.request.repeat
+                and task.page
+                and task.page.chain in self._old_chains
+                and not task.page.known
+            ):
                 # The server may have moved past an answer that was not saved.
                 return TaskResult(task, _SCROLLED_ON)
             return await inner(task)

@@ -12,7 +12,7 @@ from webscraper_node.journal.answers import Answer, Answers
 from webscraper_node.journal.queue import Journal
 from webscraper_node.model.reasons import FORBIDDEN, UNREADABLE, meaning_of
 from webscraper_node.model.values import BrokenChain, LedgerNote, Problem, failed, unexpected
-from webscraper_node.sources.paging import chain_failure
+from webscraper_node.sources.paging.chains import chain_failure
 from webscraper_node.text.criteria import squashed
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.urls import host_of, path_of, site_of

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
 from webscraper_node.engine.collect.loop import Handler
-from webscraper_node.model.values import Conditions, Problem, Response, Task, TaskResult
+from webscraper_node.model.values import Conditions, Extraction, Problem, Response, Task, TaskResult
 
 
 def revalidating(inner: Handler, last_result: Callable[[Task], TaskResult | None]) -> Handler:
     async def handle(task: Task) -> TaskResult:
         known = last_result(task) if task.request.method == "GET" and not task.request.repeat else None
-        if known is None or known.response is None:
+        if known is None or known.response is None or _counts_in_a_header(known):
             return await inner(task)
         if task.lastmod and task.lastmod == known.task.lastmod and _covers(known.response, task.lastmod):
             return TaskResult(task, known.result, known.response._replace(attempts=0))
@@ -25,6 +25,11 @@ def revalidating(inner: Handler, last_result: Callable[[Task], TaskResult | None
         return TaskResult(task, result, response)
 
     return handle
+
+
+def _counts_in_a_header(known: TaskResult) -> bool:
+    """A 304 speaks only for the body."""
+    return isinstance(known.result, Extraction) and (known.result.stated_at or "").startswith("header:")
 
 
 def _conditions(earlier: Response) -> Conditions | None:

@@ -1,17 +1,14 @@
-"""Paging: from each request of a source on to its next pages, which together are a chain.
+"""A source whose pages lead on to their next ones, and the signs that a list has ended."""
 
-A chain gives all its pages or none. It ends only where the site says so.
-"""
-
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import Protocol
+from collections.abc import Iterator
 
 from webscraper_node.config.sections.paging import Paging
+from webscraper_node.model.reasons import COUNT_AGREES
 from webscraper_node.model.values import (
     BrokenChain,
     Extraction,
     LedgerNote,
+    PageBefore,
     PageList,
     PagePosition,
     Problem,
@@ -23,27 +20,19 @@ from webscraper_node.model.values import (
     skipped,
     unexpected,
 )
-from webscraper_node.sources.pagers import Pager
+from webscraper_node.sources.paging.chains import (
+    EarlierPaging,
+    broken_at,
+    following_task,
+    row_count,
+    row_texts,
+)
+from webscraper_node.sources.paging.moved_rows import MovedRowsCheck, ReadPage
+from webscraper_node.sources.paging.page_size import PageSizeCheck
+from webscraper_node.sources.paging.pagers import Pager
+from webscraper_node.sources.paging.totals import TotalCheck, stated_rows
 from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.text.excerpts import excerpt
-from webscraper_node.text.plurals import counted
-
-_ROUND = 5
-
-
-class EarlierPaging(Protocol):
-    """How the last run with the same settings went."""
-
-    def records_of(self, task: Task) -> int: ...
-
-    def page_after(self, task: Task) -> str | None:
-        """The URL of the next page, if that gave records."""
-
-    def ended_otherwise(self, task: Task, why: str) -> bool:
-        """It found an end of the pages on this host, and none for this cause."""
-
-    def knew_the_pager(self, task: Task) -> bool:
-        """It read this page without a warning of a missing link."""
 
 
 class Paged:
@@ -54,6 +43,7 @@ class Paged:
         pager: Pager,
         rules: Paging,
         earlier: EarlierPaging,
+        read_page: ReadPage,
         is_trusting: bool,
     ) -> None:
         """With `is_trusting`, a named page that lacks the rows is taken for the end."""
@@ -63,8 +53,10 @@ class Paged:
             context.seen("paged_requests"),
             context.seen("paged_answers"),
         )
-        self._is_new_row = context.seen("paged_rows")
-        self._with_gaps: dict[int, BrokenChain] = {}
+        self._page_size = PageSizeCheck(context, pager)
+        self._moved_rows = MovedRowsCheck(pager, read_page)
+        self._totals = TotalCheck(pager, rules, earlier, is_trusting)
+        self._broken: dict[int, BrokenChain] = {}
         self._pager = pager
         self._rules = rules
         self._earlier = earlier
@@ -82,21 +74,33 @@ class Paged:
 
     def follow(self, task: Task, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if task.page is None:
-            return iter(())
+            return
         page = task.page._replace(chain=task.page.chain or task.order)
-        if page.chain in self._with_gaps:  # this page was on its way when that was found
-            return iter([self._with_gaps[page.chain]])
-        if page.is_between:
-            return self._between_pages(task, page, result)
+        for event in self._events(task, page, result):
+            if isinstance(event, BrokenChain):
+                self._broken[page.chain] = event
+            yield event
+
+    def _events(self, task: Task, page: PagePosition, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if page.last_row is not None:
-            return self._after_the_end(task, page, result)
-        return chain(self._judge(task, page, result), self._check_page_size(task, page, result))
+            yield from self._after_the_end(task, page, result)
+        elif page.chain in self._broken:  # this page was on its way when that was found
+            yield self._broken[page.chain]
+        elif page.is_between:
+            yield from self._page_size.judge(task, page, result)
+        elif page.known:
+            yield from self._moved_rows.judge(task, page, result)
+        elif self._is_trusting:
+            yield from self._judge(task, page, result)
+        else:
+            yield from self._moved_rows.ask(task, page, result)
+            yield from self._judge(task, page, result)
+            yield from () if self._rules.total else self._page_size.ask(task, page, result)
 
     def _judge(self, task: Task, page: PagePosition, result: Extraction | Problem) -> Iterator[SourceEvent]:
         if isinstance(result, Problem):
             return self._without_rows(task, page, result)
-        if result.total is not None:
-            page = page._replace(totals=(min(totals := (*page.totals, result.total)), max(totals)))
+        page = self._totals.noted(page, result)
         problem = result.problem or _other_columns(page, result)
         if not problem and result.text_hash is None and result.records and not result.note:
             problem = skipped("no_rows", "the page has nothing that the output reads")
@@ -111,7 +115,7 @@ class Paged:
         if page.number == 1:
             return  # its own line in the ledger says why
         if not (is_missing or problem.meaning.may_end_paging):
-            yield _broken(page, problem)
+            yield broken_at(page, problem)
         elif self._pager.counts or (self._is_trusting and not is_missing):
             why = f"is {'missing' if is_missing else 'empty'} ({problem.detail})"
             yield from self._end_before(task, page, why, is_certain=problem.is_gone)
@@ -147,25 +151,27 @@ class Paged:
         if not is_empty:
             names = page.names or result.names
             page = page._replace(
-                rows=page.rows + _count(result),
+                rows=page.rows + row_count(result),
                 names=names,
                 last_hash=result.rows_hash,
+                first_rows=page.first_rows or row_count(result),
+                before=PageBefore(task.order, row_count(result), stated_rows(result)),
             )
         if request is None and is_empty and page.number > 1:
-            yield from self._end_before(task, page, "is empty", is_certain=True)
+            yield from self._end_before(task, page, "is empty", is_certain=True, says_more=result.says_more)
         elif request is None:
             yield from self._end_with(task, page, result)
         elif self._is_new_request(f"{page.chain} {request.key}"):
             yield from self._ask(task, page, request)
         elif self._pager.follows_links:
             yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
-            yield from self._check_total(page)
+            yield from self._totals.at_the_end(task, page)
             yield from self._check_earlier_next(task, page, result)
         else:
-            yield _broken(page, unexpected("it gives the cursor of an earlier page"))
+            yield broken_at(page, unexpected("it gives the cursor of an earlier page"))
 
     def _ask(self, task: Task, page: PagePosition, request: Request) -> Iterator[SourceEvent]:
-        following, rules = _following(task, page, request), self._rules
+        following, rules = following_task(task, page, request), self._rules
         if page.number >= rules.max_pages:
             detail = (
                 f"{rules.max_pages:,} pages were read, and there may be more; see source.paging.max_pages"
@@ -187,7 +193,13 @@ class Paged:
         return self._end_before(task, page, "repeats an earlier page", False, request if is_new else None)
 
     def _end_before(
-        self, task: Task, page: PagePosition, why: str, is_certain: bool, check: Request | None = None
+        self,
+        task: Task,
+        page: PagePosition,
+        why: str,
+        is_certain: bool,
+        check: Request | None = None,
+        says_more: bool = False,
     ) -> Iterator[SourceEvent]:
         """This page is past the end, unless the last run or the answer to `check` shows otherwise."""
         had_records = self._earlier.records_of(task)
@@ -195,13 +207,13 @@ class Paged:
             yield from _fail(task, page, unexpected(f"it gave records in the last run, and now it {why}"))
             return
         yield Rejection(task, skipped("last_page", f"paging stopped, as page {page.number} {why}"))
-        yield from self._check_total(page)
+        yield from self._totals.at_the_end(task, page, says_more)
         if check and not page.totals:
-            following = _following(task, page._replace(last_row=""), check)
+            following = following_task(task, page._replace(last_row=""), check)
             if not self._scope.malformed(following, check.url):
                 yield following
         elif had_records and self._pager.counts and (request := self._pager.next(task, page, Extraction())):
-            following = _following(task, page._replace(last_row=""), request)
+            following = following_task(task, page._replace(last_row=""), request)
             if self._earlier.records_of(following):
                 yield following
 
@@ -219,18 +231,28 @@ class Paged:
             detail = "the first page has no link to a next one; if there are more pages, check source.paging"
             yield _last(task, result, detail, "no_next_link")
         elif result.text_hash is not None:
-            yield _last(task, result, f"page {page.number} names no next page")
-        yield from self._check_total(page)
-        if may_lack_its_link:
+            agreed = COUNT_AGREES * self._totals.agrees(page)
+            yield _last(task, result, f"page {page.number} names no next page{agreed}")
+        yield from self._totals.at_the_end(task, page, result.says_more)
+        # The ledger has no cursor that was sent in a body.
+        is_in_url = self._pager.follows_links or page.pattern.body is None
+        if is_in_url and result.text_hash is not None and not self._totals.agrees(page):
             yield from self._check_earlier_next(task, page, result)
 
     def _check_earlier_next(
         self, task: Task, page: PagePosition, result: Extraction
     ) -> Iterator[SourceEvent]:
-        """A full page that led on in the last run may only have lost its link."""
+        """A full page that led on in the last run may only have lost its link or its cursor."""
         is_full = len(result.records) >= self._earlier.records_of(task)
-        if is_full and not page.totals and (url := self._earlier.page_after(task)):
-            yield _following(task, page._replace(last_row=_last_row(result)), page.pattern._replace(url=url))
+        if (
+            is_full
+            and not page.totals
+            and (url := self._earlier.page_after(task))
+            and url != task.request.url
+        ):
+            yield following_task(
+                task, page._replace(last_row=_last_row(result)), page.pattern._replace(url=url)
+            )
 
     def _after_the_end(
         self, task: Task, page: PagePosition, result: Extraction | Problem
@@ -243,61 +265,9 @@ class Paged:
             and _last_row(result) != page.last_row
         ):
             detail = f"it seemed to be the end, but page {page.number} still has rows; check source.paging"
-            yield _broken(page._replace(number=page.number - 1), unexpected(detail))
+            yield broken_at(page._replace(number=page.number - 1), unexpected(detail))
         else:
             yield Rejection(task, skipped("last_page", f"page {page.number} is past the end"))
-
-    def _check_page_size(
-        self, task: Task, page: PagePosition, result: Extraction | Problem
-    ) -> Iterator[SourceEvent]:
-        """A server may give fewer rows on a page than were asked for, and then each step skips some."""
-        if page.number > 2 or self._rules.total or self._is_trusting:
-            return
-        size = page.rows if page.number == 2 else _count(result)
-        if not (request := self._pager.after_rows(task, page, size)):
-            return
-        self._count_new_rows(page, result)
-        # Such a limit is a round number, and every page but the last reaches it.
-        if page.number == 2 and page.names and (_count(result) == size or size % _ROUND == 0):
-            following = _following(task, page._replace(number=1, is_between=True), request)
-            if not self._scope.malformed(following, request.url):
-                yield following
-
-    def _between_pages(
-        self, task: Task, page: PagePosition, result: Extraction | Problem
-    ) -> Iterator[SourceEvent]:
-        if _count(result) and self._count_new_rows(page, result):
-            detail = (
-                f"the site gives {page.rows:,} rows on a page, so the step skips rows; "
-                f"set source.paging.step to {page.rows}"
-            )
-            yield self._with_gaps.setdefault(
-                page.chain, BrokenChain(page.chain, failed("paging_failed", detail))
-            )
-        else:
-            yield Rejection(task, skipped("last_page", "no rows are missing between the first two pages"))
-
-    def _count_new_rows(self, page: PagePosition, result: Extraction | Problem) -> int:
-        rows = _values(result, sorted(page.names or result.names)) if isinstance(result, Extraction) else ()
-        return sum(self._is_new_row(f"{page.chain} {row}") for row in rows)
-
-    def _check_total(self, page: PagePosition) -> Iterator[SourceEvent]:
-        """A list may grow or shrink while it is read, so any count between its totals is right."""
-        if not self._rules.total or (page.totals and page.totals[0] <= page.rows <= page.totals[1]):
-            return
-        if not page.totals:
-            if not page.rows:
-                return
-            detail = f"source.paging.total, {self._rules.total}, finds no number in the answers"
-        else:
-            detail = f"the pages gave {counted(page.rows, 'row')}, but the site says that there are {page.totals[1]:,}"
-            detail += self._pager.advice_on_total(page)
-        yield BrokenChain(page.chain, failed("paging_failed", detail))
-
-
-def _following(task: Task, page: PagePosition, request: Request) -> Task:
-    page = page._replace(number=page.number + 1)
-    return Task(request, "page", task.depth, task.request.url, task.parameters, page=page)
 
 
 def _other_columns(page: PagePosition, result: Extraction) -> Problem | None:
@@ -310,23 +280,12 @@ def _other_columns(page: PagePosition, result: Extraction) -> Problem | None:
     return None
 
 
-def _count(result: Extraction | Problem) -> int:
-    """The rows as the site counts them."""
-    if isinstance(result, Problem) or result.text_hash is None:
-        return 0
-    return result.parents or len(result.records)
-
-
-def _values(result: Extraction, names: Sequence[str] = ()) -> list[str]:
-    return [repr([record.get(name) for name in names or result.names]) for record in result.records]
-
-
 def _last_row(result: Extraction) -> str:
-    return _values(result)[-1] if result.names else repr(result.text_hash)
+    return row_texts(result)[-1] if result.names else repr(result.text_hash)
 
 
 def _may_be_equal_by_chance(result: Extraction) -> bool:
-    return bool(result.names) and len(set(_values(result))) == 1
+    return bool(result.names) and len(set(row_texts(result))) == 1
 
 
 def _last(task: Task, result: Extraction, why: str, reason: str = "last_page") -> LedgerNote:
@@ -336,14 +295,5 @@ def _last(task: Task, result: Extraction, why: str, reason: str = "last_page") -
 
 
 def _fail(task: Task, page: PagePosition, problem: Problem) -> Iterator[SourceEvent]:
-    yield _broken(page, problem)
+    yield broken_at(page, problem)
     yield Rejection(task, problem)
-
-
-def _broken(page: PagePosition, cause: Problem) -> BrokenChain:
-    return BrokenChain(page.chain, chain_failure(page.number, cause))
-
-
-def chain_failure(number: int, cause: Problem) -> Problem:
-    detail = f"page {number} gave {cause.reason}, so none of these pages is kept: {cause.detail}"
-    return failed("paging_failed", detail, transient=cause.transient)
