@@ -63,6 +63,8 @@ class JournalReader:
 
     def records(self) -> Iterator[ResponseRecords]:
         """In the source's order: by list or row of parameters, and then by page."""
+        if not self._results.db.in_transaction:
+            self._results.db.execute("BEGIN")  # or each read would lock the file anew
         for rest, depth, chain, position, url, stored, change in self._db.execute(
             f"SELECT asker.rest, asker.depth, chain, kept.position, page.url, kept.result, change FROM {_ASKED} "
             "CROSS JOIN tasks AS page ON page.position = kept.position "

@@ -8,9 +8,20 @@ import pytest
 
 from tests.support.site import Reply, in_turn, links
 from tests.support.wire import HTML, endings, endless, raw, seen
+from webscraper_node.fetch.http.client import Client
 
 PAGE = b"<p>whole</p>"
 OK = b"HTTP/1.1 200 OK\r\n"
+
+
+@pytest.fixture(autouse=True, params=["plain", "httpx"])
+def way_of_sending(request, monkeypatch):
+    """httpx sends a GET too, where it goes through a proxy or needs a new connection."""
+    if request.param == "httpx":
+        send = Client._send_by
+        monkeypatch.setattr(
+            Client, "_send_by", lambda self, route, sent: send(self, route._replace(fresh=True), sent)
+        )
 
 
 def encoded(body, coding):
