@@ -35,7 +35,9 @@ class AnyPaging(Settings):
         10_000, ge=1, title="Maximum pages", description="The most pages for each URL or row of parameters."
     )
     max_pages_ok: bool = Field(
-        False, title="Accept the maximum", description="Reaching `max_pages` is an error unless this is true."
+        False,
+        title="Accept the maximum",
+        description="Reaching `max_pages` is an error unless this is true. So is an end before the site's own count.",
     )
     total: Annotated[str, AfterValidator(_check_total)] | None = Field(
         None,

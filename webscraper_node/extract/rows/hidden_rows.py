@@ -16,7 +16,8 @@ def known_rows(first: Sequence[Record], second: Sequence[Record], deleted: int) 
     first, second = list(first), list(second)
     ids = filter(_IDENTIFIES.fullmatch, first[0])
     column = next((name for name in ids if len({repr(row.get(name)) for row in first}) == len(first)), None)
-    return KnownRows(column, *({_hash(row, column) for row in rows} for rows in (first, second)), deleted)
+    old, new = ({_hash(row, column) for row in rows} for rows in (first, second))
+    return KnownRows(column, old, new, deleted)
 
 
 def overlap_of(first: Sequence[Record], second: Sequence[Record]) -> int:

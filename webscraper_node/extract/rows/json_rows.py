@@ -136,8 +136,8 @@ class JsonExtractor:
                 rows for each in documents if (rows := find_rows(each, self.rows, self.header)) is not None
             ]
             found = list(chain.from_iterable(lists)) if lists else None
-            keys = {rows.column: OBJECT_KEY for rows in lists[:1] if isinstance(rows, Keyed)}
-            result = self._extraction(found or [], keys, task, response)
+            paths = {rows.column: OBJECT_KEY for rows in lists[:1] if isinstance(rows, Keyed)}
+            result = self._extraction(found or [], paths, task, response)
             has_no_rows = result.text_hash is None
             problem = self.errors.find(document, has_no_rows, is_the_record=self.rows in (None, "*"))
         except ShapeError as error:
