@@ -70,6 +70,20 @@ def test_a_paged_grid_is_numbered_through_its_pages(db, site):
     ]
 
 
+def test_named_columns_come_as_a_list_for_each_row_however_the_pages_order_them(db, site):
+    expression = paged(site, Reply(status=404))
+    site["/grid?page=2"] = table("<th>page<th>note<th>n", "<td>2<td>new<td>2", "<td>2<td><td>3")
+
+    def rows(url, *names):
+        return [row for (row,) in db.execute("FROM WebGetColumns(?, '', '', ?)", [url, names]).fetchall()]
+
+    assert rows(expression, "n", "page") == [[str(n), str(n // 2 + 1)] for n in range(6)]
+    assert rows(expression, "note", "N")[1:4] == [[None, "1"], ["new", "2"], ["", "3"]]
+    assert rows(expression, "note") == [["new"], [""]]
+    assert rows(site.url("/grid?page=1"), "n", "page") == [["0", "1"], ["1", "1"]]
+    assert rows(None, "n") == []
+
+
 def test_reaching_max_pass_is_an_error_unless_it_is_ok(db, site):
     assert len(cells(db, paged(site, "", max_pass=2, max_pass_ok=True))) == 8
     with pytest.raises(duckdb.Error, match="2 pages were read"):

@@ -258,9 +258,12 @@ def sql(
     as_json: AsJson = False,
 ) -> None:
     """Run SQL that can call WebGetTable(parseUrl, criteria, config), and print the last statement's rows."""
-    from webscraper_node.cli.tables import http_settings, show_query
+    from webscraper_node.engine.collect.pool import spare_worker
+    from webscraper_node.engine.collect.worker import Imports
 
-    with _exit_codes(as_json):
+    with _exit_codes(as_json), spare_worker(Imports(("extract.rows.tables.extractor",), with_arrow=True)):
+        with loading():
+            from webscraper_node.cli.tables import http_settings, show_query
         show_query(sys.stdin.read() if query == "-" else query, database, http_settings(assignments), as_json)
 
 

@@ -1,8 +1,9 @@
 """One table's cells, all or none: the same pipeline, with no destination."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from webscraper_node.columns.arrow import arrow_batch, arrow_schema
 from webscraper_node.config.node import Node
@@ -28,7 +29,8 @@ class Unavailable(RunError):
     """The trouble may pass."""
 
 
-CELLS = {"row": INTEGER, "column": INTEGER, "value": STRING}
+_SCHEMA = arrow_schema({"row": INTEGER, "column": INTEGER, "value": STRING})
+_ROWS = pa.schema({"cells": pa.list_(pa.string())})
 
 
 def read_cells(
@@ -36,7 +38,8 @@ def read_cells(
 ) -> pa.Table:
     """For a node with one URL and `layout: cells`. Raises `RunError` if any of its pages gave trouble.
 
-    Unless the host `is_named` by the user, it must be public. With `names`, only those columns come, in that order.
+    Unless the host `is_named` by the user, it must be public. With `names`, the table has one column: for each row,
+    a list of the texts under those names.
     """
     last_result: list[object] = [None]
 
@@ -56,16 +59,14 @@ def read_cells(
             if line.outcome == "failed" or not _is_harmless(line) or (names and line.reason == "no_table"):
                 error = Unavailable if _may_pass(last_result[0]) else RunError
                 raise error(f"{line.url}: {line.detail} ({line.reason})")
-        records, schema = Records(plan, journal), arrow_schema(CELLS)
-        cells = pa.Table.from_batches(
-            [arrow_batch(b, schema) for b in records.batches(records.schema())], schema
-        )
-        return _only(names, cells, JournalReader(journal)) if names is not None and len(cells) else cells
+        records = Records(plan, journal)
+        batches = (arrow_batch(batch, _SCHEMA) for batch in records.batches(records.schema()))
+        if names is None:
+            return pa.Table.from_batches(batches, _SCHEMA)
+        return _rows(batches, _numbers_of(names, JournalReader(journal)) if journal.record_count else [])
 
 
-def _only(names: Sequence[str], cells: pa.Table, reader: JournalReader) -> pa.Table:
-    import pyarrow.compute as pc
-
+def _numbers_of(names: Sequence[str], reader: JournalReader) -> list[int]:
     found: dict[str, None] = {}  # in the order of their numbers
     for page in reader.records():
         found |= dict.fromkeys(without_repeats(batch_of(page.records)["column"]))
@@ -75,9 +76,34 @@ def _only(names: Sequence[str], cells: pa.Table, reader: JournalReader) -> pa.Ta
             f"the table has no column {excerpt(missing[0])!r}; it has {excerpt(', '.join(found), 300)}. "
             "If the site has changed it, generate the view again"
         )
-    wanted = pa.array([numbers.get(name, numbers.get(squashed(name))) for name in names], pa.int64())
-    places = pc.index_in(cells["column"], wanted).cast(pa.int64())
-    return cells.set_column(1, "column", places).filter(places.is_valid())
+    return [numbers[name if name in numbers else squashed(name)] for name in names]
+
+
+def _rows(batches: Iterable[pa.RecordBatch], wanted: list[int]) -> pa.Table:
+    """Pages may differ in their columns. A row that has none of the wanted ones is left out."""
+    import numpy as np  # only a query may load it
+
+    width, texts, parts = len(wanted), [], []
+    for cells in batches:
+        places = pc.index_in(cells["column"], pa.array(wanted, pa.int64()))
+        parts.append(pc.add(pc.multiply(cells["row"], width), places).drop_null().cast(pa.int32()))
+        texts.append(cells["value"].filter(places.is_valid()) if places.null_count else cells["value"])
+    slots = pa.chunked_array(parts, pa.int32()).to_numpy()  # where each text goes, counted row by row
+    if not len(slots):
+        return empty_cells(as_rows=True)
+    values, size = pa.concat_arrays(texts), (slots.max() // width + 1) * width
+    if len(slots) < size or (slots[1:] < slots[:-1]).any():
+        sources = np.full(size, -1, np.int32)
+        sources[slots] = np.arange(len(slots), dtype=np.int32)
+        grid = sources.reshape(-1, width)
+        sources = grid[(grid >= 0).any(axis=1)].ravel()
+        values = values.take(pa.array(sources, mask=sources < 0))
+    starts = np.arange(0, len(values) + 1, width, dtype=np.int32)
+    return pa.table([pa.ListArray.from_arrays(starts, values)], schema=_ROWS)
+
+
+def empty_cells(as_rows: bool) -> pa.Table:
+    return (_ROWS if as_rows else _SCHEMA).empty_table()
 
 
 def _is_harmless(line: LedgerLine) -> bool:

@@ -3,15 +3,16 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import pyarrow as pa
 
-from webscraper_node.columns.arrow import arrow_schema, arrow_type
+from webscraper_node.columns.arrow import arrow_type
 from webscraper_node.columns.convert import Spelling, column_fitter, first_misfit
 from webscraper_node.columns.numbers import DECIMAL_DIGITS, DECIMAL_PLACES
-from webscraper_node.engine.cells import CELLS, Unavailable, read_cells
+from webscraper_node.engine.cells import Unavailable, empty_cells, read_cells
 from webscraper_node.errors import ConfigError, RunError, WebScraperError
 from webscraper_node.fetch.policy.pacing import History
 from webscraper_node.model.column_types import ColumnType
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("webscraper_node.sql")
 
-_CELL = pa.struct({"RowNumber": pa.int64(), "ColumnNumber": pa.int64(), "Value": pa.string()})
 _NUMBER = ("decimal_mark VARCHAR := '.'", "decimal_mark, NULL")
 _MOMENT = ("day_first BOOLEAN := NULL", "'.', day_first")
 # For each type: its SQL type, the function's option, and the Spelling that this gives.
@@ -59,20 +59,21 @@ class Functions:
         self.last_error: WebScraperError | None = None  # DuckDB hands on only its text, with a traceback
 
     def add_to(self, connection: "DuckDBPyConnection") -> None:
-        cells = "STRUCT(RowNumber BIGINT, ColumnNumber BIGINT, Value VARCHAR)[]"
-        tables = self._add(
-            connection, self._tables, ["VARCHAR"] * 4 + ["VARCHAR[]"], cells, side_effects=True
-        )
+        parameters = ["VARCHAR"] * 4 + ["VARCHAR[]"]
 
-        def body(names: str) -> str:
+        def body(columns: str, names: str) -> str:
             """alias() gives an argument as the query spells it."""
+            read = partial(self._tables, [column.split()[0] for column in columns.split(", ")])
+            tables = self._add(connection, read, parameters, f"STRUCT({columns})[]", side_effects=True)
             arguments = f"parseUrl, criteria, config, alias(parseUrl), {names}"
-            return f"TABLE (SELECT unnest({tables}(row({arguments})), recursive := true))"
+            return f"TABLE (SELECT unnest({tables}(row({arguments})), max_depth := 2))"
 
+        cells = body("RowNumber BIGINT, ColumnNumber BIGINT, Value VARCHAR", "NULL")
+        rows = body("Cells VARCHAR[]", "coalesce(names, [])")
         connection.execute(
-            f"CREATE OR REPLACE TEMP MACRO WebGetTable(parseUrl, criteria, config) AS {body('NULL')}, "
-            f"(serviceUrl, parseUrl, criteria, config) AS {body('NULL')}; "
-            f"CREATE OR REPLACE TEMP MACRO WebGetColumns(parseUrl, criteria, config, names) AS {body('names')}"
+            f"CREATE OR REPLACE TEMP MACRO WebGetTable(parseUrl, criteria, config) AS {cells}, "
+            f"(serviceUrl, parseUrl, criteria, config) AS {cells}; "
+            f"CREATE OR REPLACE TEMP MACRO WebGetColumns(parseUrl, criteria, config, names) AS {rows}"
         )
         for kind, (sql_type, option, spelling) in _READERS.items():
             read = self._add(connection, _reader(kind), ["VARCHAR", "VARCHAR", "BOOLEAN"], sql_type)
@@ -111,15 +112,16 @@ class Functions:
         )
         return name
 
-    def _tables(self, *arguments: ArrowValues) -> Any:
+    def _tables(self, columns: list[str], *arguments: ArrowValues) -> Any:
         calls = [
-            (*texts, tuple(map(str, names)) if names else None)
+            (*texts, tuple(map(str, names)) if names is not None else None)
             for *texts, names in zip(*arguments, strict=True)
         ]
         with self._one_call_at_a_time:
             found = {call: self._table(*call) for call in dict.fromkeys(calls)}
-        tables = [pa.StructArray.from_arrays(found[call], fields=_CELL) for call in calls]
-        return pa.concat_arrays([pa.ListArray.from_arrays([0, len(table)], table) for table in tables])
+        tables = [pa.StructArray.from_arrays(found[call], columns) for call in calls]
+        lists = [pa.ListArray.from_arrays([0, len(table)], table) for table in tables]
+        return lists[0] if len(lists) == 1 else pa.concat_arrays(lists)
 
     def _table(
         self,
@@ -129,7 +131,7 @@ class Functions:
         spelled: str,
         names: Sequence[str] | None,
     ) -> list[Any]:
-        cells = arrow_schema(CELLS).empty_table()
+        cells = empty_cells(as_rows=names is not None)
         if parse_url is not None:
             call = translate(parse_url, criteria, config, self._http)
             is_typed = call.is_typed_in(spelled)
@@ -141,7 +143,7 @@ class Functions:
                 if not call.is_relaxed:
                     raise
                 _log.warning("WebGetTable gives no rows: %s", error)
-        return [column.combine_chunks() for column in cells.columns]
+        return [pa.array(ArrowValues(column)) for column in cells.columns]
 
 
 def _reader(kind: str) -> Callable[..., Any]:

@@ -11,8 +11,7 @@ def create_view(name: str, table: Candidate, parse_url: str, config: str | None)
     for number, (column, type_) in enumerate(table.columns.items()):
         if column in table.notes:
             lines.append(f"    -- Text, since {table.notes[column].rpartition('; pin ')[0]}.")
-        value = f"any_value(Value) FILTER (ColumnNumber = {number})"
-        typed = _typed(value, type_.kind, table.spellings[column])
+        typed = _typed(f"Cells[{number + 1}]", type_.kind, table.spellings[column])
         lines.append(f"    {typed} AS {quoted(column)}{',' * (number + 1 < len(table.columns))}")
     arguments = ", ".join(map(literal, (parse_url, table.criteria, config)))
     return "\n".join(
@@ -20,9 +19,7 @@ def create_view(name: str, table: Candidate, parse_url: str, config: str | None)
             f"CREATE VIEW {'.'.join(map(quoted, name.split('.')))} AS",
             "SELECT",
             *lines,
-            f"FROM WebGetColumns({arguments}, [{', '.join(map(literal, table.columns))}])",
-            "GROUP BY RowNumber",
-            "ORDER BY min(RowNumber);",  # a bare name would mean a column of the table's that has the same
+            f"FROM WebGetColumns({arguments}, [{', '.join(map(literal, table.columns))}]);",
         ]
     )
 
