@@ -11,6 +11,7 @@ import pytest
 from tests.support.site import Reply, with_etag
 from webscraper_node import RefusedError, open_dataset, run
 from webscraper_node.engine.tables import list_tables
+from webscraper_node.model import compact
 from webscraper_node.model.compact import LARGE_BYTES
 
 SECRET = "k3y-0f-the-sh0p-9471"
@@ -60,6 +61,23 @@ def test_a_large_file_is_not_downloaded_again_when_its_run_is_accepted(project, 
     site["/"] = Reply(status=404)
     run(node, accept=True)
     assert own(open_dataset(node).to_arrow().to_pylist()) == ROWS
+
+
+def test_many_small_pages_give_the_same_when_they_are_typed_in_arrow(project, site, monkeypatch):
+    def page(n):
+        row = f"{n},2026-01-{n:02},{n}.50,3.{n},{'x' * (n % 2)},2026-01-01T10:{n:02}Z"
+        return csv_reply(f"id,day,price,version,{'note' if n < 9 else 'remark'},at\n" + f"{row}\n" * 3)
+
+    def published():
+        (path,) = project.folder.rglob("*.parquet")
+        return pq.read_table(path).drop_columns("_fetched_at")
+
+    node = project.node(site.serve({f"/{n}": page(n) for n in range(1, 12)}), output=TABLE)
+    report, in_lists = run(node), published()
+    monkeypatch.setattr(compact, "LARGE_CELLS", 0)
+    assert run(node).fill_rates == report.fill_rates
+    assert published() == in_lists
+    assert in_lists["price"][0].as_py() == 1.5
 
 
 def test_large_json_reaches_a_table(project, site):

@@ -9,7 +9,16 @@ from typing import IO, Any, NamedTuple
 
 from webscraper_node.columns.schema import check_width
 from webscraper_node.model.column_types import Columns
-from webscraper_node.model.compact import Repeated, Utf8, Values, counting
+from webscraper_node.model.compact import (
+    ArrowValues,
+    Repeated,
+    Utf8,
+    Values,
+    are_many,
+    compacted,
+    counting,
+    in_arrow,
+)
 from webscraper_node.model.records import (
     NOTATION,
     Batch,
@@ -21,6 +30,7 @@ from webscraper_node.model.records import (
     is_compact,
 )
 from webscraper_node.model.values import ResponseRecords
+from webscraper_node.text.urls import host_of
 
 PARAMETER_PREFIX = "param_"
 
@@ -86,6 +96,8 @@ class Batcher:
         if "_row" in self._declared:
             batch["_row"] = counting(numbers[0]) if is_large else list(chain.from_iterable(numbers))
         notations = batch.pop(NOTATION, None)
+        if not is_large and are_many(sum(counts) * len(batch)) and _has_one_origin(group, notations):
+            batch = {name: v if name in self._declared else _in_arrow(v) for name, v in batch.items()}
         return Untyped(batch, spread(response.url for response in group), notations)
 
     def _column_for(self, parameter: str, parameters: Collection[str]) -> str:
@@ -105,6 +117,17 @@ class Batcher:
 
 def _is_large(response: ResponseRecords) -> bool:
     return isinstance(response.records, ByColumn) and is_compact(response.records.batch)
+
+
+def _has_one_origin(group: list[ResponseRecords], notations: Values | None) -> bool:
+    """Several are typed apart, value by value."""
+    return len({host_of(response.url) for response in group}) == len(set(notations or [None])) == 1
+
+
+def _in_arrow(values: Values) -> Values:
+    """Many small pages are then typed as quickly as one large file."""
+    column = in_arrow(values) if isinstance(values, list) else values
+    return compacted(column.array) if isinstance(column, ArrowValues) else column
 
 
 def _concatenated(parts: list[Sequence[Record]]) -> Batch:
