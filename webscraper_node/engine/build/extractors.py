@@ -6,7 +6,6 @@ from webscraper_node.extract.crawl_links import WithLinks
 from webscraper_node.extract.extractor import Extractor
 from webscraper_node.extract.gzipped import WithGunzip
 from webscraper_node.extract.image import ImageExtractor
-from webscraper_node.extract.next_page import with_paging
 from webscraper_node.extract.rows.constants import WithConstants
 from webscraper_node.extract.rows.python.printing import WithMaskedPrinting
 from webscraper_node.extract.rows.xml.document import WithXmlParsed
@@ -34,6 +33,8 @@ def build_extractors(plan: Plan, secrets: Secrets) -> dict[Role, Extractor]:
     if source.follows_links and output.record != "page":
         pages = WithLinks(pages)
     if source.paging:
+        from webscraper_node.extract.next_page import with_paging  # slow to import
+
         pages = with_paging(pages, source.paging, output.reads == "json", output.whole_rows)
     if output.reads == "json" and output.gives_rows:
         pages = WithGunzip(pages, plan.context.max_bytes)

@@ -30,7 +30,8 @@ def exact_number(text: str) -> float | Decimal:
     """A float, unless that would lose digits."""
     number = float(text)
     is_short = len(text) <= 15 and "e" not in text and "E" not in text
-    return number if is_short or Decimal(repr(number)) == Decimal(text) else Decimal(text)
+    is_exact = is_short or (printed := repr(number)) == text or Decimal(printed) == Decimal(text)
+    return number if is_exact else Decimal(text)
 
 
 def _comparable(left: Any, right: Any) -> tuple[Any, Any]:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import groupby
 from typing import Any
 
 _CODE_LIST = (  # without AMD and PHP, which on a page are nearly always a maker and a language
@@ -35,14 +36,16 @@ _NO_DECIMALS = ("CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND")
 _LETTER = "A-Za-zÀ-žА-я"
 
 
-def _sign_pattern(sign: str) -> str:
-    if not re.match(f"[{_LETTER}]", sign[-1]):
-        return re.escape(sign)
-    return rf"{re.escape(sign)}(?![{_LETTER}])\.?"
+def _form(sign: str) -> tuple[int, str]:
+    """The longest go first. Those of one form share what may follow them, which is slow to compile."""
+    return -len(sign), rf"(?![{_LETTER}])\.?" if re.match(f"[{_LETTER}]", sign[-1]) else ""
 
 
-_ALL_SIGNS = sorted({*_CODES, *_SIGNS, *_SHARED}, key=lambda sign: (-len(sign), sign))
-SIGN = rf"(?:(?<![{_LETTER}])(?:(?:US|AU|CA?|NZ) \$|{'|'.join(map(_sign_pattern, _ALL_SIGNS))})|[$€£¥])"
+_ALL_SIGNS = "|".join(
+    f"(?:{'|'.join(map(re.escape, sorted(signs)))}){ending}"
+    for (_, ending), signs in groupby(sorted({*_CODES, *_SIGNS, *_SHARED}, key=_form), _form)
+)
+SIGN = rf"(?:(?<![{_LETTER}])(?:(?:US|AU|CA?|NZ) \$|{_ALL_SIGNS})|[$€£¥])"
 NUMBER = r"\d{1,3}(?:(?:,\d\d)*[.,'’ ]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,]\d+)?"
 _NUMBER, _SIGN = re.compile(NUMBER), re.compile(SIGN)
 _PLAIN = re.compile(r"\d+(?:\.\d+)?")
