@@ -113,7 +113,7 @@ class Functions:
         return name
 
     def _tables(self, columns: list[str], *arguments: ArrowValues) -> Any:
-        calls = [
+        calls: list[Any] = [
             (*texts, tuple(map(str, names)) if names is not None else None)
             for *texts, names in zip(*arguments, strict=True)
         ]

@@ -17,6 +17,7 @@ from webscraper_node.engine.build.extractors import build_extractors
 from webscraper_node.engine.build.plan import plan_of
 from webscraper_node.engine.collect import pool
 from webscraper_node.model.values import Extraction, Problem, Request, Response, Task
+from webscraper_node.text.secrets import Secrets
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_a_worker_starts_without_the_libraries_that_only_the_main_process_needs(
     node = Node.model_validate({"name": "n", "source": {"method": "recursive", "urls": "http://127.0.0.1/"}})
     script = "import pickle, sys, webscraper_node.engine.collect.worker; pickle.load(sys.stdin.buffer); print(*sys.modules)"
     loaded = subprocess.check_output(
-        [sys.executable, "-c", script], input=pickle.dumps(build_extractors(plan_of(node)))
+        [sys.executable, "-c", script], input=pickle.dumps(build_extractors(plan_of(node), Secrets()))
     )
     assert b"turbohtml" in loaded.split()
     assert {b"pydantic", b"httpx", b"pyarrow", b"PIL"}.isdisjoint(loaded.split())

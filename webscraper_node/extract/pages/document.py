@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from html import escape
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from webscraper_node.extract.html.metadata.reading import Metadata
+if TYPE_CHECKING:  # slow to import, and every run loads this module
+    from webscraper_node.extract.html.metadata.reading import Metadata
 
 PAGE_COLUMNS = ("first_page", "last_page")
 HAS_PAGE_MARKS = "_has_page_marks"  # its key in a saved record; never a column
@@ -21,7 +22,7 @@ _WORD = re.compile(r"\w")
 class ConvertedDocument(NamedTuple):
     title: str | None
     html: str
-    metadata: Metadata
+    metadata: "Metadata"
     note: Sequence[str] = ()
     has_pages: bool = True
 

@@ -8,8 +8,6 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
-from webscraper_node.extract.html.metadata.days import day_in
-from webscraper_node.extract.html.metadata.reading import Metadata, first_text
 from webscraper_node.extract.pages.document import ConvertedDocument
 from webscraper_node.extract.pages.pdf.reading_order import RIGHT_TO_LEFT
 from webscraper_node.model.values import Problem, failed, skipped
@@ -57,6 +55,8 @@ def with_pdf(body: bytes, read: Callable[[Any], _Result | Problem]) -> _Result |
 def _read(document: Any) -> ConvertedDocument | Problem:
     from pypdfium2.raw import FORMTYPE_XFA_FULL, FPDF_PAGEOBJ_IMAGE
 
+    from webscraper_node.extract.html.metadata.days import day_in
+    from webscraper_node.extract.html.metadata.reading import Metadata, first_text
     from webscraper_node.extract.pages.pdf.forms import entries_on
     from webscraper_node.extract.pages.pdf.lines import is_scattered, lines_by_position
     from webscraper_node.extract.pages.pdf.paragraphs import html_of
