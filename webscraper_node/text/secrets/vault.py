@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -86,6 +87,7 @@ class Secrets:
         self._secrets: dict[str, _Secret] = {}  # by value, the longest first
         self._values: dict[str, list[str]] = {}  # by placeholder, which typed passwords share
         self._user_info: set[str] = set()  # of listed URLs, which may each have a password of their own
+        self._shortest = sys.maxsize  # no spelling of any of them is shorter
 
     @property
     def has_any(self) -> bool:
@@ -118,6 +120,7 @@ class Secrets:
         if not value:
             return
         if value not in self._secrets:
+            self._shortest = min(self._shortest, len(value))
             self._values.setdefault(placeholder, []).append(value)
             grown = self._secrets | {value: _Secret(value, placeholder)}
             self._secrets = dict(sorted(grown.items(), key=lambda item: -len(item[0])))
@@ -134,6 +137,7 @@ class Secrets:
     def hide_password_of(self, url: str) -> None:
         if "@" in url and (found := _USER_INFO.search(url)):
             self._user_info.add(found[0])
+            self._shortest = min(self._shortest, len(found[0]))
 
     def may_be_in(self, text: str) -> bool:
         """A quick look. A number may be stored in another form than its digits."""
@@ -171,7 +175,7 @@ class Secrets:
 
     def seal(self, value: T) -> T:
         """Like `mask`, but in a form that no page can forge and that `unseal` undoes, for links that are saved."""
-        sealed: T = map_strings(value, self._sealed, with_keys=True) if self.has_any else value
+        sealed: T = self._sealed_value(value) if self.has_any else value
         return sealed
 
     def unseal(self, value: T) -> T:
@@ -190,7 +194,9 @@ class Secrets:
         if isinstance(value, dict):
             return {self._masked(key): self._masked_value(item, key) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._masked_value(item, name) for item in value]
+            return (
+                value if self._are_clean_texts(value) else [self._masked_value(item, name) for item in value]
+            )
         if type(value) in (str, int) and (secret := self._secrets.get(str(value))):
             is_named_so = secret.is_credential and is_secret_name(name)
             return (
@@ -200,7 +206,22 @@ class Secrets:
             )
         return self._masked(value) if isinstance(value, str) else value
 
+    def _sealed_value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._sealed(value)
+        if isinstance(value, dict):
+            return {self._sealed_value(key): self._sealed_value(item) for key, item in value.items()}
+        if isinstance(value, list) and not self._are_clean_texts(value):
+            return list(map(self._sealed_value, value))
+        return value
+
+    def _are_clean_texts(self, values: list[Any]) -> bool:
+        """One look at all of a page's links, in place of one at each."""
+        return set(map(type, values)) == {str} and not self.may_be_in("".join(values))
+
     def _masked(self, text: str) -> str:
+        if len(text) < self._shortest:
+            return text
         for secret in self._secrets.values():
             text = _replaced(secret, secret.is_in_data, text)
         return self._without_passwords(text)
@@ -213,6 +234,8 @@ class Secrets:
         return _USER_INFO.sub(hidden, text) if self._user_info and "@" in text else text
 
     def _sealed(self, text: str) -> str:
+        if len(text) < self._shortest:
+            return text
         for secret in self._secrets.values():
             text = _replaced(secret, secret.is_in_data, text, partial(self._seal_of, secret))
         return self._without_passwords(text, lambda user_info: _seal(user_info.rpartition(":")[0], 0, "="))
