@@ -20,9 +20,8 @@ from benchmarks.labelled_runs import Example, examples, thinned
 from webscraper_node.extract.pages.main_content.chances import WEIGHTS_FILE, forward, groupings_of, inputs_of
 from webscraper_node.extract.pages.main_content.measures import measures_of
 
-NETWORKS = 2
 OWN, TOLD, MIXED = 48, 12, 24  # units in each layer
-PASSES = 10
+PASSES = 20
 PAGES_IN_A_STEP = 8
 RUNS_OF_A_PAGE = 150  # about as many are drawn for a step, the long ones first
 LEARNING_RATE, DECAY, DROPOUT = 0.004, 0.6, 0.3
@@ -125,8 +124,7 @@ def main() -> None:
         pages.append(rows_of(example))
         if thin := thinned(example, random):
             pages.append(rows_of(thin))
-    networks = [fit(pages, seed) for seed in range(NETWORKS)]
-    layers = {name: np.stack([network[name] for network in networks]) for name in networks[0]}
+    layers = fit(pages, seed=0)
     np.savez_compressed(WEIGHTS_FILE, measures=list(measures_of(example.evidence)), credit=CREDIT, **layers)
     print(f"Fitted {WEIGHTS_FILE} on {len(pages):,} pages")
 

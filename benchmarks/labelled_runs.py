@@ -77,7 +77,7 @@ def thinned(example: Example, random: np.random.Generator) -> Example | None:
     places = [known.get(nodes[0]) for nodes in left.nodes]
     if None in places or not (wanted := example.words[places] @ example.labels[places]):
         return None
-    subject = page.subject if random.random() < 0.5 else Subject(page.subject.title, "", "other")
+    subject = page.subject if random.random() < 0.5 else Subject(page.subject.title, False, "other")
     labels, words = example.labels[places], example.words[places] / wanted
     return Example(LayoutArrays(left, subject), labels, words, example.weight * WEIGHT_OF_A_THINNED_PAGE)
 

@@ -104,7 +104,7 @@ def test_each_kind_of_page_keeps_its_content_and_loses_its_frame(kind):
 
 def test_trafilatura_is_asked_only_where_the_choice_is_unsure(monkeypatch):
     asked, real = [], trafilatura.extract
-    monkeypatch.setattr(trafilatura, "extract", lambda html: asked.append(html) or real(html))
+    monkeypatch.setattr(trafilatura, "extract", lambda html, **how: asked.append(html) or real(html, **how))
     sure = content(PAGE, main_only=True)
     assert not asked
     monkeypatch.setattr(choice, "_SURE", 2)

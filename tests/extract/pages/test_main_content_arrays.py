@@ -26,8 +26,8 @@ def test_words_are_those_that_a_pattern_finds_and_equal_words_have_equal_keys():
     for texts in [[""], *(texts_from(chance, chance.randint(1, 30)) for _ in range(100))]:
         words, wanted = Words(texts), [re.findall(r"[^\W\d_]+|[©$€£]", text.lower()) for text in texts]
         assert [words.of(index) for index in range(len(texts))] == wanted
-        assert list(zip(words.texts, words.places, words.lengths, strict=True)) == [
-            (text, place, len(word)) for text, own in enumerate(wanted) for place, word in enumerate(own)
+        assert list(zip(words.texts, words.places, strict=True)) == [
+            (text, place) for text, own in enumerate(wanted) for place in range(len(own))
         ]
         flat, keys = [word for own in wanted for word in own], words.keys.tolist()
         assert list(map(keys.index, keys)) == list(map(flat.index, flat))
@@ -44,7 +44,7 @@ def page_from(chance):
     names = ("", "menu", "content", "post sidebar")
     parts = ("<div class='{}'>", "<section id='{}'>", "</div>", "<p>Some words.", "<h2>Part</h2>", "<hr>")
     html = "".join(chance.choice(parts).format(chance.choice(names)) for _ in range(chance.randint(0, 400)))
-    return LayoutArrays(Layout(turbohtml.parse(f"{html}<p>End")), Subject("Some", "", "other"))
+    return LayoutArrays(Layout(turbohtml.parse(f"{html}<p>End")), Subject("Some", False, "other"))
 
 
 def test_a_run_takes_each_cue_from_the_innermost_box_that_has_it():
@@ -56,16 +56,15 @@ def test_a_run_takes_each_cue_from_the_innermost_box_that_has_it():
         assert page.cues["named menu"].tolist() == wanted.tolist()
 
 
-def test_the_score_is_the_average_of_the_fitted_networks():
+def test_the_score_is_that_of_the_fitted_network():
     with np.load(chances.WEIGHTS_FILE) as stored:
         layers = dict(stored)
     names, _ = layers.pop("measures").tolist(), layers.pop("credit")
-    networks = [dict(zip(layers, own, strict=True)) for own in zip(*layers.values(), strict=True)]
     for page in (page_from(random.Random(seed)) for seed in range(10)):
         measures = measures_of(page)
         assert list(measures) == names
         together = [(groups[:, None] == groups) * page.sizes for groups in chances.groupings_of(page)]
         averagers = [(sizes / sizes.sum(1, keepdims=True)).__matmul__ for sizes in together]
         inputs = chances.inputs_of(measures, len(page.texts))
-        scores = [chances.forward(inputs, weights, averagers)[1].ravel() for weights in networks]
-        assert np.allclose(chances.scores_of(page), np.mean(scores, axis=0), atol=1e-3)
+        scores = chances.forward(inputs, layers, averagers)[1].ravel()
+        assert np.allclose(chances.scores_of(page), scores, atol=1e-3)

@@ -61,7 +61,9 @@ def blocks_of(root: Element, apart: frozenset[Element] = frozenset()) -> list[Bl
     def walk(node: Element, owner: Element, preformatted: bool) -> None:
         for child in node:
             if type(child) is Text:
-                pieces.append(child.data)
+                data = child.data
+                if pieces or preformatted or not data.isspace():  # most are the spaces between blocks
+                    pieces.append(data)
             elif type(child) is Element:
                 tag = child.tag
                 if tag == "br" or (apart and child in apart):

@@ -44,7 +44,7 @@ def protected(page: LayoutArrays, chosen: Flags, chances: Values) -> Flags:
 def _is_like_a_manual(page: LayoutArrays) -> bool:
     """It shows code, or was not written for search engines. Such pages put little but content in their body."""
     kind = page.subject.kind
-    return (page.has_code and kind != "forum") or (kind == "other" and not page.subject.description)
+    return (page.has_code and kind != "forum") or (kind == "other" and not page.subject.is_described)
 
 
 def _marked(page: LayoutArrays, shares: Values) -> Flags:

@@ -1,4 +1,4 @@
-"""The chance that each run is main content, from a few small neural networks whose scores are averaged."""
+"""The chance that each run is main content, from a small neural network."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -14,7 +14,7 @@ from webscraper_node.extract.pages.main_content.measures import Measures, measur
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/fit_main_content.py
 
 # For a product of more rows numpy would start threads, which cost more than they save.
-_ROWS_AT_ONCE = 12
+_ROWS_AT_ONCE = 24
 
 Array = Any  # numpy's here, and PyTorch's while the weights are fitted
 
@@ -42,7 +42,7 @@ def inputs_of(measures: Measures, runs: int) -> NDArray[np.float32]:
 def groupings_of(page: LayoutArrays) -> list[Indexes]:
     """Runs tend to stay or go with those in their box, those that look the same, and those of their section."""
     sections = (page.heading_levels > 0).cumsum()
-    return [page.levels[0], page.levels[2], page.looks, sections, np.zeros_like(sections)]
+    return [page.levels[0], page.looks, sections, np.zeros_like(sections)]
 
 
 def forward(
@@ -78,23 +78,5 @@ def _averager(groups: Indexes, sizes: Values, rows: Indexes) -> Callable[[Array]
 
 @cache
 def _fitted() -> tuple[list[str], dict[str, Array]]:
-    """The networks side by side, as one whose score is their average."""
     with np.load(WEIGHTS_FILE) as stored:
-        names, layers = stored["measures"].tolist(), dict(stored)
-    count = len(layers["own"])
-    first = np.vstack(layers["told"][:, :, :1]) / count  # a unit of its own, which no group hears
-    heard = np.stack([_side_by_side(own) for own in layers["heard"].swapaxes(0, 1)])
-    return names, {
-        **{name: np.hstack(layers[name]) for name in ("own", "own_bias", "mixed_bias")},
-        "told": np.hstack([first, _side_by_side(layers["told"])]),
-        "mixed": _side_by_side(layers["mixed"]),
-        "heard": np.pad(heard, ((0, 0), (1, 0), (0, 0))),
-        "score": np.vstack(layers["score"]) / count,
-    }
-
-
-def _side_by_side(layers: Array) -> Array:
-    """One layer in which each network's units feed only its own."""
-    return np.block(
-        [[own * (row == column) for column in range(len(layers))] for row, own in enumerate(layers)]
-    )
+        return stored["measures"].tolist(), dict(stored)

@@ -41,7 +41,7 @@ def _found_by_trafilatura(texts: list[str], html: str) -> Values:
     """For each run, the share of its phrases that are in trafilatura's text."""
     import trafilatura
 
-    text = trafilatura.extract(html) or ""
+    text = trafilatura.extract(html, fast=True) or ""
     known = {*_phrases(text), *(phrase for line in text.split("\n") for phrase in _phrases(line))}
     phrases = map(_phrases, texts)
     return np.array([sum(map(known.__contains__, own)) / len(own) for own in phrases])

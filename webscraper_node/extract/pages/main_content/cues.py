@@ -142,9 +142,8 @@ def parts_of(names: str) -> list[str]:
 @lru_cache(maxsize=5000)
 def cues_in(names: str) -> Cues:
     cues = 0
-    for part in parts_of(names):
-        if part in _OF_PARTS:
-            cues |= _OF_PARTS[part]
+    for own in filter(None, map(_OF_PARTS.get, parts_of(names))):
+        cues |= own
     return cues
 
 

@@ -27,7 +27,7 @@ Flags = NDArray[np.bool_]
 
 _STOPS = ".!?。！？:"
 _QUOTED_STOPS = frozenset(stop + quote for stop in _STOPS for quote in "\"'”’)")
-_READ_CHARACTERS = 200
+_READ_CHARACTERS = 100
 _LEVELS = 3
 _MIN_CARDS = 3
 _NAMED_AFTER_THEIR_TEXT = (*HEADINGS, "dt")
@@ -50,8 +50,8 @@ class LayoutArrays:
         self.prose_in_boxes, self.sizes_in_boxes = self.in_boxes(self.prose), self.in_boxes(self.sizes)
         self.prose_shares = self.prose_in_boxes / (self.prose.sum() + 1)
         self.ends_sentence = flags_of([text[-1] in _STOPS or text[-2:] in _QUOTED_STOPS for text in texts])
-        # Those of each run, then of the title, and of the description
-        self.words = Words([*[text[:_READ_CHARACTERS] for text in texts], subject.title, subject.description])
+        # Those of each run, then of the title
+        self.words = Words([*[text[:_READ_CHARACTERS] for text in texts], subject.title])
         self.heading_levels = indexes_of(map(_HEADING_LEVELS.get, self.tags, repeat(0)))
         self.headings: list[int] = self.heading_levels.nonzero()[0].tolist()
         names, parents = layout.names, layout.parents

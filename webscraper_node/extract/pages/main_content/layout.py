@@ -1,14 +1,17 @@
 """A page as runs of text, and the boxes that hold them. A box holds a range of runs."""
 
 from collections import Counter
+from itertools import compress, count
 from operator import attrgetter
 
 from turbohtml import Document, Element, Node, Text
 
 from webscraper_node.extract.html.lookup import root_of
 from webscraper_node.extract.html.text import BLOCK_TAGS, one_line
+from webscraper_node.extract.pages.main_content.cues import cues_called, cues_in
 
-_MAY_BE_WHOLE = frozenset(("pre", "table", "nav", "footer"))
+_MAY_BE_WHOLE = frozenset(("pre", "table", "nav", "footer", "header", "ul"))
+_MENU = cues_called(["named menu"])
 _MAX_NAMES_LENGTH = 300
 _NAMING = (
     "role",
@@ -36,7 +39,7 @@ _TEXT, _PARENT = attrgetter("text"), attrgetter("parent")
 
 
 class Layout:
-    """Code, data tables, menus and footers are one run each, so that they stay or go whole.
+    """Code, data tables, menus, and a site's header and footer are one run each, so that they stay or go whole.
 
     Boxes and runs are lists of their properties, as a page has hundreds of each.
     """
@@ -48,7 +51,6 @@ class Layout:
         self.parents: list[int] = []  # the root is its own
         self.starts: list[int] = []
         self.ends: list[int] = []
-        self.next_boxes: list[int] = []  # the first that is not inside it
 
         self.owners: list[int] = []  # of the runs
         self.nodes: list[list[Node]] = []
@@ -59,23 +61,16 @@ class Layout:
         holders = _holders_of(blocks := set(document.iter_elements(BLOCK_TAGS)))
         self._boxes, self._landmarks = blocks | holders, _landmarks_in(document, described)
         self._add_box(root_of(document), 0, False)
-        self._indexes: dict[Node | None, int] = dict(zip(self.elements, range(len(self.tags)), strict=True))
 
         # A box's class, and what other attributes call it
         self.names = [element.attr("class", "")[:_MAX_NAMES_LENGTH] for element in self.elements]  # type: ignore[index]
         # Its id and its label. Both may name its subject, and not its kind
         self.ids = [element.attr("id", "")[:_MAX_NAMES_LENGTH] for element in self.elements]  # type: ignore[index]
-        for element in self._indexes.keys() & described:
-            self._describe(self._indexes[element])
-        for element in holders:
-            if "-" in element.tag and element in self._indexes:
-                self.names[self._indexes[element]] += f" {element.tag}"
-
-    def index_of(self, node: Node | None) -> int:
-        """Of the element's box, or of the nearest one around it."""
-        while node is not None and node not in self._indexes:
-            node = node.parent
-        return self._indexes.get(node, 0)
+        for box in compress(count(), map(set(described).__contains__, self.elements)):
+            self._describe(box)
+        for box, tag in enumerate(self.tags):
+            if "-" in tag:
+                self.names[box] += f" {tag}"
 
     def _describe(self, box: int) -> None:
         element = self.elements[box]
@@ -94,9 +89,8 @@ class Layout:
         self.parents.append(parent)
         self.starts.append(len(self.texts))
         self.ends.append(0)
-        self.next_boxes.append(0)
         if tag in _MAY_BE_WHOLE and _is_whole(element, tag):
-            self._add_run(index, [element], " ".join(element.strings), is_link)
+            self._add_run(index, [element], " ".join(element.stripped_strings), is_link)
         else:
             nodes: list[Node] = []
             for child in element:
@@ -114,21 +108,26 @@ class Layout:
             if nodes:
                 text = nodes[0].text if len(nodes) == 1 else "".join(map(_TEXT, nodes))
                 self._add_run(index, nodes, text, is_link)
-        self.ends[index], self.next_boxes[index] = len(self.texts), len(self.tags)
+        self.ends[index] = len(self.texts)
 
     def _add_run(self, box: int, nodes: list[Node], text: str, is_link: bool) -> None:
         if not (text := one_line(text)):
             return
-        linked = len(text) if is_link else 0
-        for node in () if is_link else nodes:
-            if type(node) is Element:
-                for link in (node,) if node.tag == "a" else node.select("a"):
-                    if link.attr("href") is not None:  # or else it is an anchor
-                        linked += len(one_line(link.text))
         self.owners.append(box)
         self.nodes.append(nodes)
         self.texts.append(text)
-        self.linked.append(linked)
+        self.linked.append(len(text) if is_link else _linked_in(nodes))
+
+
+def _linked_in(nodes: list[Node]) -> int:
+    texts: list[str] = []
+    for node in nodes:
+        if type(node) is Element:
+            if node.tag != "a":
+                texts += map(_TEXT, node.select("a[href]"))
+            elif node.attr("href") is not None:  # or else it is an anchor
+                texts.append(node.text)
+    return len(one_line("".join(map(str.strip, texts)))) if texts else 0
 
 
 def _holders_of(blocks: set[Element]) -> set[Element]:
@@ -156,6 +155,10 @@ def _descriptions_of(element: Element) -> list[str]:
 def _is_whole(element: Element, tag: str) -> bool:
     if tag == "table":
         return _holds_data(element)
+    if tag == "ul" and not cues_in(element.attr("class") or "") & _MENU:
+        return False
+    if tag == "header" and element.closest("main, [role=main], article, section"):
+        return False
     # A menu or footer that is never closed holds the content too.
     return tag == "pre" or not next(element.iter_elements(("main", "article", "h1", "pre")), None)
 

@@ -7,7 +7,6 @@ from itertools import repeat
 import numpy as np
 from turbohtml import Element
 
-from webscraper_node.extract.html.lookup import every, root_of
 from webscraper_node.extract.pages.main_content.cues import BOILERPLATE, SAYS, UNDER, cues_called, cues_in
 from webscraper_node.extract.pages.main_content.evidence import (
     Flags,
@@ -27,7 +26,6 @@ Measures = dict[str, Values | Indexes | Flags | float]
 _SAME_START = 80  # characters; a text is often there twice, once cut short
 _FIRST_WORDS = 15
 _LABEL_WORDS = 6
-_SHORT = 3  # letters; such words say little of a subject
 _KINDS = ("product", "article", "forum")
 _OPENINGS = {
     **dict.fromkeys(("button", "label", "input"), "control"),
@@ -101,16 +99,7 @@ def _of_the_words(page: LayoutArrays) -> Measures:
         if words.counts[start] <= _LABEL_WORDS:
             for word in UNDER.keys() & words.of(start):
                 found[UNDER[word]][start:end] = 1
-    titled, described = _shared_with(words, runs), _shared_with(words, runs + 1)
-    counts = words.counts[:runs] + 1
-    return {
-        **found,
-        "words": counts,
-        "in_title": titled[:runs] / counts,
-        "of_title": titled[:runs] / (titled[runs] + 1),
-        "in_description": described[:runs] / counts,
-        "of_description": described[:runs] / min(described[runs + 1] + 1, 20),
-    }
+    return found | {"words": words.counts[:runs] + 1}
 
 
 @cache
@@ -118,14 +107,6 @@ def _telling_words() -> tuple[Keys, Indexes]:
     """With the place of each one's cue."""
     keys = Words(list(SAYS)).keys
     return np.sort(keys), indexes_of(map(_OF_WORDS.index, SAYS.values()))[keys.argsort()]
-
-
-def _shared_with(words: Words, text: int) -> Indexes:
-    """For each text, how many different words it has in common with that one."""
-    stated = np.sort(words.keys[(words.texts == text) & (words.lengths > _SHORT)])
-    found, which = words.find(stated)
-    pairs = set((which * len(words.counts) + words.texts[found]).tolist())
-    return np.bincount(indexes_of(pairs) % len(words.counts), minlength=len(words.counts))
 
 
 def _sections(page: LayoutArrays) -> Iterator[tuple[int, int]]:
@@ -167,16 +148,12 @@ def _of_the_place(page: LayoutArrays) -> Measures:
 
 def _of_the_boxes(page: LayoutArrays, of_text: Measures) -> Measures:
     total, spans = page.sizes_in_boxes + 1, page.spans
-    document = page.layout.document
-    controls = every(document, ("input:not([type=hidden])", "button"))
     prices = page.in_boxes(np.asarray(of_text["says price"]))
     of_boxes = {
         "linked": page.in_boxes(page.sizes * page.link_share) / total,
         "prose": page.prose_in_boxes / total,
         "share": page.prose_shares,
         "runs": spans,
-        "pictures": _count_in_boxes(page, document.select("img")) / (spans + 1),
-        "controls": _count_in_boxes(page, controls) / (spans + 1),
         "headings": page.in_boxes(page.heading_levels > 0) / (spans + 1),
         "prices": prices / (spans + 1),
     }
@@ -191,20 +168,12 @@ def _of_the_boxes(page: LayoutArrays, of_text: Measures) -> Measures:
     places = np.arange(len(page.sizes))
     first_card = page.starts[decks]
     found["text_before_in_deck"] = sums(page.sizes, first_card, places) * is_card
-    index = page.layout.index_of(root_of(document).main_content())
     return found | {
         "cards": page.decks[page.cards],
         "card_runs": spans[page.cards] * is_card,
         "place_in_card": np.where(is_card, places - page.starts[page.cards], -1),
         "deck_text": total[decks] / total[0] * is_card,
-        "in_densest_box": (page.starts[index] <= places) & (places < page.ends[index]),
-        "densest_share": page.prose_shares[index],
     }
-
-
-def _count_in_boxes(page: LayoutArrays, elements: list[Element]) -> Values:
-    counts = np.bincount(indexes_of(map(page.layout.index_of, elements)), minlength=len(page.spans))
-    return sums(counts, np.arange(len(counts)), indexes_of(page.layout.next_boxes))
 
 
 def _of_the_page(page: LayoutArrays) -> Measures:
@@ -218,7 +187,7 @@ def _of_the_page(page: LayoutArrays) -> Measures:
         "page_in_cards": page.sizes[is_card].sum() / total,
         "page_has_code": page.has_code,
         "page_has_title": page.title is not None,
-        "page_is_described": bool(page.subject.description),
+        "page_is_described": page.subject.is_described,
         **{
             f"page_in {cue}": page.sizes[page.cues[cue] > 0].sum() / total
             for cue in ("<main>", "<article>", "named product", "named post", "named comments")

@@ -17,7 +17,7 @@ _KINDS = {
 
 class Subject(NamedTuple):
     title: str
-    description: str
+    is_described: bool  # for search engines
     kind: str  # product, article, forum or other
 
 
@@ -38,6 +38,6 @@ def subject_of(document: Document) -> Subject:
     counts["article"] += graph.get("type") == "article"
     return Subject(
         title.text[:_MAX_LENGTH] if title else "",
-        " ".join(text for text in descriptions if isinstance(text, str))[:_MAX_LENGTH],
+        any(text and isinstance(text, str) for text in descriptions),
         next((kind for kind in ("forum", "product", "article") if counts[kind]), "other"),
     )

@@ -34,8 +34,7 @@ class Words:
         self.counts = firsts[1:] - firsts[:-1]  # for each text
         self.texts = np.arange(len(texts)).repeat(self.counts)
         self.places = np.arange(len(starts)) - firsts.take(self.texts)  # in its text
-        self.lengths = ends - starts
-        self.keys = _keys(codes[is_letter], self.lengths)
+        self.keys = _keys(codes[is_letter], ends - starts)
         self._codes, self._bounds, self._first_bits = codes, bounds, _first_bits(self.keys)
 
     def of(self, text: int) -> list[str]:
