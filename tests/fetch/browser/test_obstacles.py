@@ -9,6 +9,7 @@ from webscraper_node import RunError
 from webscraper_node.engine.build.extractors import build_extractors
 from webscraper_node.engine.build.plan import plan_of
 from webscraper_node.model.values import Request, Response, Task
+from webscraper_node.text.secrets import Secrets
 
 SCRIPT = '<script src="/app.js"></script>'
 MENU = '<nav><a href="/">Home</a></nav>'
@@ -82,7 +83,8 @@ def test_every_html_output_tells_obstacles_from_short_pages(project, site, outpu
 
 @pytest.mark.parametrize("output", ["markdown", "table"])
 def test_the_checks_cost_no_second_parse(project, site, output):
-    extractor = build_extractors(plan_of(project.node([site.url()], output={"format": output})))["page"]
+    plan = plan_of(project.node([site.url()], output={"format": output}))
+    extractor = build_extractors(plan, Secrets())["page"]
     body = f"<table><tr><th>Tea<tr><td>Sencha</table>{SCRIPT}".encode()
     response = Response(site.url(), 200, {"content-type": "text/html"}, body, datetime.now(UTC))
     with patch.object(turbohtml, "parse", wraps=turbohtml.parse) as parse:

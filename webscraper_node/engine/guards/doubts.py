@@ -25,9 +25,7 @@ _HOME = re.compile(
 )
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,5}$")
 _A_NOTICES_SIZE = 500
-_SHRUNKEN = (
-    "it was a full page, and now has a few lines and none of its links; if that is right, run with --accept"
-)
+_SHRUNKEN = "it was a full page, and now has a few lines and none of its links"
 _LAST_TIME = "it gave records in the last run"
 
 
@@ -125,7 +123,9 @@ class Doubts:
             least = max(FULL_SIZE, 2 * (answer.short_size or 0))
             was_full = earlier.records and (earlier.short_size is None or earlier.short_size >= least)
             if was_full or _SHRUNKEN in (earlier.failure or ""):
-                self._fail(answer, unexpected(f"{_SHRUNKEN}. {KEEP_SUCH_ANSWERS}"), earlier.records)
+                self._fail(
+                    answer, unexpected(f"{_SHRUNKEN}. If that is right, accept a run"), earlier.records
+                )
 
     def _judge_layouts(self) -> None:
         """An answer with none of the usual columns is a message, or some other table."""
