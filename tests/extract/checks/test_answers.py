@@ -92,6 +92,19 @@ def test_a_note_in_a_poll_is_no_row_and_no_column(project, site, note):
     assert not note.keys() & result.report.columns.keys()
 
 
+@pytest.mark.parametrize(
+    "answer", [{"path": "/a"}, {"status": "shipped", "title": "Tea"}, {"n": 1, "type": "a"}]
+)
+def test_a_poll_whose_keys_are_those_of_an_envelope_runs_again(project, site, answer):
+    site.serve({f"/{n}": json_reply(answer) for n in range(3)})
+    source = {"url": site.url("/{n}"), "parameters": [{"n": n} for n in range(3)]}
+    for _ in range(2):
+        report = project.run(
+            method="template", source=source, output={"format": "json"}, expect={"max_fill_drop": 0.5}
+        ).report
+        assert (report.records, report.counts["failed"]) == (3, 0)
+
+
 def test_equal_answers_of_an_api_and_equal_parts_of_pages_are_data(project, site):
     urls = site.serve({f"/{n}": json_reply({"in_stock": True}) for n in range(8)})
     assert not any(reasons(project, urls, output={"format": "json"}))

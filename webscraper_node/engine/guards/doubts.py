@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from webscraper_node.destinations.baseline import Baseline
 from webscraper_node.engine.build.plan import Plan
+from webscraper_node.engine.finish.batching import PARAMETER_PREFIX
 from webscraper_node.extract.checks.error_json import is_envelope, is_message
 from webscraper_node.extract.checks.error_pages import FULL_SIZE, KEEP_SUCH_ANSWERS
 from webscraper_node.extract.rows.records import RESERVED_NAMES
@@ -131,7 +132,8 @@ class Doubts:
         """An answer with none of the usual columns is a message, or some other table."""
         if not (layouts := self._answers.layouts()):
             return
-        earlier = self._earlier_columns()
+        sample = next(self._answers.with_layout(next(iter(layouts))), None)
+        earlier = self._earlier_columns((sample and sample.task.parameters) or ())
         data = [names for names in layouts if not is_message(names)]
         commonest = max(data, key=lambda names: (len(names) * layouts[names], len(names)), default=())
         usual = earlier or _data_names(commonest)
@@ -149,12 +151,14 @@ class Doubts:
                 elif earlier and (records := self._baseline.records_of(answer.task)):
                     self._fail(answer, problem, records)
 
-    def _earlier_columns(self) -> set[str]:
+    def _earlier_columns(self, parameters: Collection[str]) -> set[str]:
+        """Those that came from the answers."""
         report, pins = self._baseline.report, self._plan.pins
         if not (report and report.records) or self._plan.expect.max_fill_drop == 1:
             return set()
-        names = (pins[name].from_ or name if name in pins else name for name in report.columns)
-        return _data_names([name for name in names if name not in RESERVED_NAMES])
+        names = {pins[name].from_ or name if name in pins else name for name in report.columns}
+        given = {PARAMETER_PREFIX + name if PARAMETER_PREFIX + name in names else name for name in parameters}
+        return _data_names(names - given - RESERVED_NAMES)
 
     def _excuse_single_pages(self) -> None:
         """Where another list of the host has a second page, the pager works, and this list is just short."""
