@@ -22,7 +22,7 @@ from benchmarks.tables import DATA, PANDAS, measure
 from benchmarks.timing import Timing, time_command
 from benchmarks.turns import Contender, take_turns
 
-IN_PYTHON, IN_SQL = "from Python", "WebGetTable"
+IN_PYTHON, IN_SQL = "from Python", "a SQL view"
 _SCRIPT = "import sys, webscraper_node as w; w.run(w.load_node(sys.argv[1]))"
 
 

@@ -140,10 +140,8 @@ class Results:
             with self.db.blobopen("results", "records", id_) as blob:
                 for part in parts:
                     blob.write(part)
-        except BaseException:
-            self.db.execute(
-                "DELETE FROM results WHERE id = ?", (id_,)
-            )  # or a later save would keep half of it
+        except BaseException:  # a later save must not keep half of it
+            self.db.execute("DELETE FROM results WHERE id = ?", (id_,))
             raise
         self._held = {id_: (records, size)}
         return id_
