@@ -349,3 +349,23 @@ EXTRA = "<div><b>Recipe pack</b> <span class=price>$9.00</span></div>"
 )
 def test_a_free_product_does_not_get_the_price_of_an_add_on(markup, offers, price):
     assert row(page(markup, json_ld(sku="K1", offers=offers)))["price"] == price
+
+
+@pytest.mark.parametrize(
+    "shipping",
+    [
+        "inkl. MwSt., zzgl. 4,95 € Versand",
+        "zzgl. 4,95 € für das Paket",
+        "Dazu kommen 4,95 € Versandkosten.",
+        "Comptez 4,95 € de frais de port",
+        "Con 4,95 € de envío",
+        "En € 4,95 verzendkosten",
+    ],
+)
+def test_a_shipping_cost_named_after_its_amount_is_not_a_lower_price(shipping):
+    found = row(page(f"<span class=price-normal>12,50 €</span><p>{shipping}</p>{BUY}"))
+    assert (found["price"], found["old_price"]) == (Decimal("12.50"), None)
+
+
+def test_a_price_before_a_sentence_about_shipping_stays():
+    assert row(page(f"<p class=price>12,50 € Versand kostenlos</p>{BUY}"))["price"] == Decimal("12.50")

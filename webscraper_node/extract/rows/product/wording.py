@@ -34,6 +34,7 @@ NOT_THE_PRICE = _any_of(
     r"ahorr|descuento|desconto|envío|envio|frete|cuotas|parcelas|meses|risparmi|sconto|spedizion|consegna|circa",
     r"korting|bespaar|verzend|bezorg|frakt|fragt|dostaw|oszczędz|najniższa|rat[ay]\b|doprav|ušetří|sleva|livrare",
     r"kargo|taksit|indirim|доставк|скидк|эконом|кредит|рассрочк|\d+ ?[x×](?: de| of)?\s*$",
+    r"(?:plus|zzgl|zuzüglich|más|mais|più|плюс)\.?\s*$",
     "送料|ポイント|运费|運費|배송|적립",
 )
 WITHOUT_TAX = _any_of(
@@ -46,7 +47,11 @@ RATE_OR_SAVING = re.compile(
     r"(?:k?g|m?l|cl|lit\w+|kilo\w*|(?:fl\.? ?)?oz|ounce|lb|count|serving|meal|mo|mth|month|monat|mois|mes[e]?|mês|"
     r"maand|mies\w*|мес|кг|week|wk|day)\b|"
     r"(?:off|monthly|mtl|rabatt|sparen|korting|savings?|discount|cash ?back|gift|credit|coupon|or more|shipping(?! c)|"
-    r"delivery|postage|d.achats?|offerts?|de (?:remise|réduction|descuento|desconto)|di (?:sconto|spedizione))\b)"
+    r"delivery|postage|d.achats?|offerts?|de (?:remise|réduction|descuento|desconto)|di (?:sconto|spedizione)|"
+    r"de (?:frais|port|livraison|gastos|env[ií]o|frete|portes)|za (?:dostaw|doprav)\w+|за доставку)\b|"
+    # Words after these, as in "Versand kostenlos", start a sentence of their own.
+    r"(?:versand(?:kosten)?|lieferung|porto|pfand|verzendkosten|bezorgkosten|fra[kg]t|livraison|env[ií]o|frete|"
+    r"spedizione|dostawa|doprava|kargo|p&p)\s*(?:[.,;)]|$))"
 )
 BUY = _any_of(
     r"add(?: \w+)? to (?:my |shopping )?(?:cart|bag|basket|trolley)|buy(?: it)? now|buy$|pre.?order|place bid",
