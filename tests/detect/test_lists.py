@@ -165,3 +165,13 @@ def test_a_title_with_an_element_for_each_word_is_read_whole():
         for title in titles
     )
     assert column(best(shop(posts)), "name") == titles
+
+
+def test_one_odd_row_of_a_long_list_gets_its_own_name():
+    def row(number):
+        more = f"<div class=colours><a class=name href=/p/{number}>+ More</a></div>" * (number == 70)
+        name = f"<a class=name href=/p/{number}>Clay teapot number {number}</a>"
+        return f"<div class=card>{more}<div class=about>{name}</div><p class=price>${number + 5}.50</p></div>"
+
+    names = column(best(shop("".join(map(row, range(160))))), "name")
+    assert names == [f"Clay teapot number {number}" for number in range(160)]

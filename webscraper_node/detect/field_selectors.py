@@ -55,11 +55,8 @@ class FieldFinder(RowReader):
         """`parts` has the element to read in each row."""
         return [Target(row, part, part and self.own_value(how, part)) for row, part in parts.items()]
 
-    def find(self, targets: Sequence[Target], how: Field = TEXT, tolerance: float = 0) -> Fit | None:
-        """`how` has the attribute and the regular expression.
-
-        The search is on a sample, and the check on all rows, of which the share `tolerance` may differ.
-        """
+    def find(self, targets: Sequence[Target], how: Field = TEXT) -> Fit | None:
+        """`how` has the attribute and the regular expression. The search is on a sample, and the check on all rows."""
         sample = spread([each for each in targets if each.part], 8) + spread(targets, 6)
         best: Fit | None = None
         for _ in range(_MAX_ROUNDS):
@@ -73,7 +70,7 @@ class FieldFinder(RowReader):
                 each for each in targets if (self.value(fit.alternatives, each.row) or None) != each.value
             ]
             news = {(e.row.shape, e.part and _kind(e.part, e.row)): e for e in missed if e.row not in known}
-            if len(missed) <= tolerance * len(targets) or not news:
+            if not news:
                 break
             sample += spread(list(news.values()), 8)
         return best

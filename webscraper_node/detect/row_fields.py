@@ -18,7 +18,6 @@ from webscraper_node.extract.html.values.replaced import is_for_screen_readers
 from webscraper_node.extract.rows.fields import Field
 
 _MAX_OTHERS, _MAX_TABLE_COLUMNS = 8, 40
-_TOLERANCE = 0.02  # an odd row or two is not worth a longer selector
 _HIGHEST_COST = 9  # of a field that nobody asked for
 
 
@@ -53,7 +52,7 @@ class RowFields:
     ) -> bool:
         """`is_everywhere` says that a row in which no element was recognised may still give a value."""
         parts = column.parts if is_everywhere else {row: column.parts.get(row) for row in self._rows}
-        fit = self.finder.find(self.finder.targets(parts, column.how), column.how, _TOLERANCE)
+        fit = self.finder.find(self.finder.targets(parts, column.how), column.how)
         if fit:
             self.found.append(ProposedField(name, fit.alternatives, pin or {}))
             self._take(column.parts.values() if column.how.attribute in (None, "datetime") else ())
@@ -107,7 +106,7 @@ class RowFields:
             ]
             ways.insert(0, (Field(all=True), lists))
         for how, targets in ways:
-            fit = self.finder.find(targets, how, _TOLERANCE)
+            fit = self.finder.find(targets, how)
             if (
                 fit
                 and fit.wrong <= fit.right / 10
