@@ -36,6 +36,7 @@ def test_a_run_leaves_the_documented_files(project, site):
         **{"url": site.url("/gone"), "role": "page", "parameters": None, "outcome": "failed"},
         **{"reason": "http_404", "detail": "404 Not Found", "status": 404, "attempts": 1},
         **{"found_on": None, "final_url": None, "change": None, "page": None, "records": 0},
+        "short_size": None,
     }
     assert not list(project.folder.glob(".webscraper/**/*.sqlite"))
 
