@@ -109,7 +109,7 @@ def test_the_page_on_suggestions_runs_and_gives_the_readmes_node(reader):
         text for language, text in BLOCK.findall((ROOT / "README.md").read_text()) if language == "yaml"
     )
     written = (reader.folder / "teas.yaml").read_text().replace(str(reader.port), "8765")
-    assert parse_yaml(written, "").data == parse_yaml(shown, "").data
+    assert parse_yaml(written, "").data == parse_yaml(shown, "").data | {"name": "teas"}
     assert open_dataset(load_node(reader.folder / "teas_pages.yaml")).to_arrow().num_rows == 5
 
 

@@ -93,8 +93,13 @@ def suggest(
     ] = None,
     write: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the node.")] = None,
     take: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Use the other reading that has this number.")
-    ] = 0,
+        str,
+        typer.Option(
+            metavar="N|pages",
+            help="Use the other reading that has this number. With pages, add a node that reads each row's page.",
+            show_default=False,
+        ),
+    ] = "0",
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
@@ -110,7 +115,7 @@ def suggest(
         load_env_file(folder)
         wanted, overrides = design.parse_examples(examples or []), parse_assignments(assignments or ())
         others = design.other_nodes(write) if write else {}
-        overrides = {"name": free_name(urls[0], {node.name for node in others.values()}), **overrides}
+        overrides = {"name": free_name(urls[0], write, {node.name for node in others.values()}), **overrides}
         suggestion = suggest_node(urls, wanted, overrides=overrides, folder=folder)
         nodes = design.chosen_nodes(suggestion, take)
         paths = design.write_nodes(nodes, write, others) if write else []

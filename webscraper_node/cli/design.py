@@ -12,9 +12,10 @@ from webscraper_node.config.node import Node
 from webscraper_node.connections.storage.local import disk_errors
 from webscraper_node.engine.design.repair import Repair, with_changes
 from webscraper_node.engine.design.suggest import SuggestedNode, Suggestion
-from webscraper_node.errors import ConfigError
+from webscraper_node.errors import ConfigError, RunError
 from webscraper_node.text.user_files import replace_file
 
+_ROW_PAGES = "pages"
 _OUTCOMES = {
     "kept": "still works",
     "repaired": "repaired",
@@ -33,12 +34,24 @@ def parse_examples(texts: list[str]) -> dict[str, str]:
     return examples
 
 
-def chosen_nodes(suggestion: Suggestion, take: int) -> list[SuggestedNode]:
-    """The node of that number, after the one that it reads from."""
-    if take > len(suggestion.others):
-        raise ConfigError(f"--take: there are only {len(suggestion.others)} other readings")
-    chosen = [suggestion, *suggestion.others][take]
+def chosen_nodes(suggestion: Suggestion, take: str) -> list[SuggestedNode]:
+    """The node that `--take` names, after the one that it reads from."""
+    if take.lower() == _ROW_PAGES and suggestion.why_no_row_pages:
+        raise RunError(
+            f"--take {_ROW_PAGES}: {suggestion.why_no_row_pages}\n"
+            f"Without --take, the node reads {suggestion.label}."
+        )
+    choices = {"0": suggestion} | _other_readings(suggestion)
+    if (chosen := choices.get(take.lower())) is None:
+        raise ConfigError(f"--take: {take!r} is not a reading of this page; use {', '.join(choices)}")
     return [suggestion, chosen] if chosen is suggestion.row_pages else [chosen]
+
+
+def _other_readings(suggestion: Suggestion) -> dict[str, SuggestedNode]:
+    """By what `--take` calls them. The rows' pages have a name, so that one command fits every site."""
+    numbered = enumerate((each for each in suggestion.others if each is not suggestion.row_pages), 1)
+    named = {_ROW_PAGES: suggestion.row_pages} if suggestion.row_pages else {}
+    return named | {str(number): each for number, each in numbered}
 
 
 def other_nodes(path: Path) -> dict[Path, Node]:
@@ -79,9 +92,9 @@ def show_suggestion(suggestion: Suggestion, nodes: list[SuggestedNode], as_json:
     if nodes[-1] is suggestion:
         terminal.show_records(suggestion.sample)
         if suggestion.others:
-            terminal.say("\nOther readings, for --take N", bold=True)
-        for number, other in enumerate(suggestion.others, 1):
-            terminal.say(f"  {number}  {other.label}")
+            terminal.say("\nOther readings, for --take", bold=True)
+        for choice, other in _other_readings(suggestion).items():
+            terminal.say(f"  {choice:<5}  {other.label}")
     terminal.show_warnings(note for node in nodes for note in node.notes)
 
 

@@ -38,7 +38,7 @@ def paged_api(site, path="/api/teas"):
 
 
 def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
-    done = webscraper("suggest", serve_shop(site), "--take", 1, "--write", "teas.yaml", cwd=tmp_path)
+    done = webscraper("suggest", serve_shop(site), "--take", "pages", "--write", "teas.yaml", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
     assert not run(load_node(tmp_path / "teas.yaml")).drift
     run(second := load_node(tmp_path / "teas_pages.yaml"))
@@ -53,15 +53,30 @@ def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
 
 def test_a_written_node_never_shares_a_name_with_another(site, tmp_path):
     def write(file, *options):
-        return webscraper("suggest", serve_shop(site), "--take", 1, "--write", file, *options, cwd=tmp_path)
+        return webscraper(
+            "suggest", serve_shop(site), "--take", "pages", "--write", file, *options, cwd=tmp_path
+        )
 
-    (tmp_path / "mine.yaml").write_text(f"name: teas\nsource: {{urls: [{site.url()}]}}")
+    (tmp_path / "mine.yaml").write_text(f"name: new\nsource: {{urls: [{site.url()}]}}")
     assert [write("new.yaml").returncode for _ in range(2)] == [0, 0]
-    assert load_node(tmp_path / "new.yaml").name == "teas_2"
-    assert "node: teas_2" in (tmp_path / "new_pages.yaml").read_text()
-    refused = write("third.yaml", "--set", "name=teas")
-    assert "teas is also the name of" in refused.stderr
+    assert load_node(tmp_path / "new.yaml").name == "new_2"
+    assert "node: new_2" in (tmp_path / "new_pages.yaml").read_text()
+    refused = write("third.yaml", "--set", "name=new")
+    assert "new is also the name of" in refused.stderr
     assert not (tmp_path / "third.yaml").exists()
+
+
+def test_taking_the_pages_says_why_there_are_none_and_writes_nothing(site, tmp_path):
+    site["/teas"] = listing(TEAS)
+    site["/story"] = f"<h1>Tea</h1>{PROSE}"
+    for path, take, code, said in [
+        ("/teas", "pages", 1, "http_404"),
+        ("/story", "pages", 1, "No list was found"),
+        ("/teas", "9", 2, "use 0"),
+    ]:
+        done = webscraper("suggest", site.url(path), "--take", take, "--write", "teas.yaml", cwd=tmp_path)
+        assert (done.returncode, said in done.stderr) == (code, True), done.stderr
+    assert not list(tmp_path.glob("*.yaml"))
 
 
 def test_json_gives_a_node_that_runs_and_the_other_readings(site, tmp_path):

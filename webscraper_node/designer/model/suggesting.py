@@ -54,8 +54,8 @@ def row_pages_node(file: NodeFile, node: Node, sample: Preview) -> dict[str, Any
         overrides["browser.render"] = render
     explorer = Explorer([each["_url"] for each in sample.records[:1]], overrides, file.folder)
     found = explorer.row_pages(Reading("", {"output": {"format": "fields"}}, rows=links), node.name)
-    if not found:
-        raise RunError(f"The links in the column {column} could not be read as pages of this site.")
+    if isinstance(found, str):
+        raise RunError(found)
     settings = explorer.settings(found.settings)
     settings["name"] = file.project.free_name(settings["name"])
     settings["source"]["url"] = f"{{{column}}}"

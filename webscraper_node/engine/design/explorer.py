@@ -106,17 +106,17 @@ class Explorer:
             )
         return [self._from_first_page(found[0], sent.pages[0]), *found[1:]]
 
-    def row_pages(self, reading: Reading, name: str) -> Reading | None:
-        """The second node, which reads each row's own page and keeps the list's columns."""
+    def row_pages(self, reading: Reading, name: str) -> Reading | str:
+        """The second node, which reads each row's own page and keeps the list's columns. Or why there is none."""
         links = list(
             dict.fromkeys(filter(None, (row.get("link") for row in reading.rows if isinstance(row, dict))))
         )
         own = [link for link in links if isinstance(link, str) and site_of(link) == site_of(self._urls[0])]
         if reading.settings["output"]["format"] != "fields" or 2 * len(own) <= len(reading.rows):
-            return None
-        pages = self._fetch({"source": {"urls": own[:_ROW_PAGES]}}, _ROW_PAGES).pages
-        if not pages:
-            return None
+            return "No list was found whose rows link to pages of this site."
+        fetched = self._fetch({"source": {"urls": own[:_ROW_PAGES]}}, _ROW_PAGES)
+        if not (pages := fetched.pages):
+            return "\n".join(["The links of the first rows gave no pages.", *fetched.problems])
         source = {"method": "template", "url": "{link}", "parameters": {"node": name}}
         settings = {"name": f"{name[:90]}_pages", "source": source} | row_page_output(pages)
         if (http := self.node({}).http).auth or http.headers:  # or else any row could name who gets them

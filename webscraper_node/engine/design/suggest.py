@@ -1,5 +1,6 @@
 """`suggest`: from addresses to a node that has been seen to work."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -36,6 +37,7 @@ class Suggestion(SuggestedNode):
     sample: Preview
     others: Sequence[SuggestedNode]  # the best first; they have not been previewed
     row_pages: SuggestedNode | None  # the one of `others` that reads the pages that the rows link to
+    why_no_row_pages: str | None
 
 
 def suggest(
@@ -71,16 +73,21 @@ def suggest(
         )
     best = suggested(reading._replace(notes=[*reading.notes, *explorer.notes]))
     row_pages = explorer.row_pages(reading, best.node.name)
-    second = row_pages and suggested(row_pages)
+    second = None if isinstance(row_pages, str) else suggested(row_pages)
     others = [suggested(each.reading) for each in untried]
     return Suggestion(
-        **vars(best), sample=sample, others=[second, *others] if second else others, row_pages=second
+        **vars(best),
+        sample=sample,
+        others=[second, *others] if second else others,
+        row_pages=second,
+        why_no_row_pages=row_pages if isinstance(row_pages, str) else None,
     )
 
 
-def free_name(url: str, taken: Collection[str]) -> str:
-    """The usual name for the address, with a number if that name, or its second node's, is taken."""
-    usual = name_for(_address(url))
+def free_name(url: str, file: Path | None, taken: Collection[str]) -> str:
+    """After the file, or else the address. With a number if that name, or its second node's, is taken."""
+    is_usable = file and re.fullmatch(r"\w[\w-]{,60}", file.stem, re.ASCII)
+    usual = file.stem if file and is_usable else name_for(_address(url))
     names = (f"{usual}_{number}" if number > 1 else usual for number in count(1))
     return next(name for name in names if name not in taken and f"{name}_pages" not in taken)
 
