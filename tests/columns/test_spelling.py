@@ -67,7 +67,7 @@ def test_each_host_is_read_by_its_own_evidence(texts, values):
 def test_one_host_does_not_decide_for_another(texts, type_, setting):
     values, schema = typed({"x": texts}, HOSTS[:2])
     assert values == texts and setting in schema.notes["x"]
-    with pytest.raises(RunError, match=f"a.test.*{texts[0]}.*pin its {setting}"):
+    with pytest.raises(RunError, match=f"a.test.*{texts[0]}.*set its {setting}"):
         typed({"x": texts}, HOSTS[:2], type=type_)
 
 
@@ -95,7 +95,7 @@ def test_other_columns_the_language_and_the_separator_are_evidence(other, notati
     if value:
         assert typed(batch, notations=notation, type="decimal")[0] == [value, 472]
     else:
-        with pytest.raises(RunError, match="pin its decimal_mark"):
+        with pytest.raises(RunError, match="set its decimal_mark"):
             typed(batch, notations=notation, type="decimal")
     assert typed(batch, notations=notation, type="decimal", decimal_mark=",")[0] == [1.25, 472]
 
@@ -158,7 +158,7 @@ def test_what_earlier_runs_settled_is_remembered(texts, value):
     ("texts", "setting"), [(["01/01/2026", "01/02/2026"], "format"), (["2", "2.125"], "decimal_mark")]
 )
 def test_a_doubtful_value_stops_the_run_rather_than_turn_a_typed_column_into_text(texts, setting):
-    with pytest.raises(RunError, match=f"pin its {setting}"):
+    with pytest.raises(RunError, match=f"set its {setting}"):
         after_runs(*texts)
 
 
@@ -176,7 +176,7 @@ def test_a_files_separator_and_its_other_columns_reach_typing(project, site):
 
     assert column('name,n\ntea,"19,582"\ncake,472\n') == [19582, 472]
     assert column("name;n;kg\ntea;1,250;0,5\ncake;2,375;2\n", n="decimal") == [1.25, 2.375]
-    with pytest.raises(RunError, match="pin its decimal_mark"):
+    with pytest.raises(RunError, match="set its decimal_mark"):
         column("name;n\ntea;1,250\ncake;2,375\n", n="decimal")
 
 

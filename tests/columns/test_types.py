@@ -60,7 +60,7 @@ def test_texts_get_the_type_that_holds_them_all(texts, type_, values):
         (["00730", "12"], None),
         (["12345678901234567890"], None),
         (["NA", "null"], None),
-        (["1E10"], "pin a number type"),
+        (["1E10"], "set a number type"),
         (["2026-02-30"], None),
         (["2026-03-04T10:00:00Z", "2026-03-04T10:00:00"], None),
         (["2026-03-04T10:00:00.123456789Z"], None),
@@ -69,9 +69,9 @@ def test_texts_get_the_type_that_holds_them_all(texts, type_, values):
         (["1.234", "5"], "decimal_mark"),
         (["03/04/2026"], "day first or month first"),
         (["1", "2", "N/A"], "'N/A' is not a number"),
-        (["$5", "12%"], "pin a number type"),
-        (["+441234567890"], "pin a number type"),
-        (["1,5", "2.5"], "pin a number type"),
+        (["$5", "12%"], "set a number type"),
+        (["+441234567890"], "set a number type"),
+        (["1,5", "2.5"], "set a number type"),
     ],
 )
 def test_what_inference_would_change_or_guess_stays_text(texts, note):

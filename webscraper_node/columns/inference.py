@@ -234,10 +234,10 @@ class TypeEvidence:
         for shown in origins:
             if shown.lacks_mark and (self._is_pinned or self._stray is None):
                 example = next((text for text in shown.sample if "." in text or "," in text), shown.sample[0])
-                advice = "could have a decimal mark or a thousands separator; pin its decimal_mark"
+                advice = "could have a decimal mark or a thousands separator; set its decimal_mark in columns"
                 return Ambiguity(f"{example!r} {advice}", NUMBERS)
             if shown.lacks_order and (self._is_pinned or all(each.dates.day_first for each in origins)):
-                advice = "could be day first or month first; pin its format"
+                advice = "could be day first or month first; set its format in columns"
                 return Ambiguity(f"{shown.dates.depends_on_order!r} {advice}", ("date", "timestamp"))
         return None
 
@@ -246,9 +246,9 @@ class TypeEvidence:
         if not self._is_written_out:
             return None
         if self._version and self._stray is None:
-            return f"{self._version!r} may be a version, so its last zero is kept; pin a number type if it is a number"
+            return f"{self._version!r} may be a version, so its last zero is kept; set a number type in columns if it is a number"
         if self._is_code and YEAR_AND_MONTH in self._codes:
-            return f"{self._sample[0]!r} may be a year and a month; pin a number type if it is not"
+            return f"{self._sample[0]!r} may be a year and a month; set a number type in columns if it is not"
         if self._is_code and IP_ADDRESS in self._codes:
             return None
         if ambiguity := self.ambiguity():
@@ -261,7 +261,7 @@ class TypeEvidence:
         if self._stray is None or not is_mostly_numbers:
             return None
         if others or not looks_like_number(self._stray):
-            return f"{excerpt([*others, self._stray][0], 40)!r} is not a number; pin a number type, with null_values"
+            return f"{excerpt([*others, self._stray][0], 40)!r} is not a number; set a number type and null_values in columns"
         if not all(text.isdigit() for text in (*self._sample, self._stray)):
-            return f"values such as {self._stray!r} are not plain numbers; pin a number type to read them"
+            return f"values such as {self._stray!r} are not plain numbers; set a number type in columns to read them"
         return None

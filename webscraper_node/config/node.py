@@ -54,7 +54,7 @@ class Node(Settings, title="Web scraper node"):
 
     name: Annotated[
         str, matching(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,99}", "use letters, digits, underscores and hyphens")
-    ] = Field(title="Name", description="Also the name of the Dagster asset.")
+    ] = Field(title="Name", description="The node's dataset and its Dagster asset get this name.")
     notes: Annotated[str, TAKES_SECRETS] = Field(
         "", title="Notes", description="Shown as the asset's description."
     )

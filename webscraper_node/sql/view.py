@@ -10,7 +10,7 @@ def create_view(name: str, table: Candidate, parse_url: str, config: str | None)
     lines = []
     for number, (column, type_) in enumerate(table.columns.items()):
         if column in table.notes:
-            lines.append(f"    -- Text, since {table.notes[column].rpartition('; pin ')[0]}.")
+            lines.append(f"    -- Text, since {table.notes[column].rpartition('; set ')[0]}.")
         typed = _typed(f"Cells[{number + 1}]", type_.kind, table.spellings[column])
         lines.append(f"    {typed} AS {quoted(column)}{',' * (number + 1 < len(table.columns))}")
     arguments = ", ".join(map(literal, (parse_url, table.criteria, config)))

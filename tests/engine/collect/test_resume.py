@@ -207,7 +207,7 @@ def test_a_post_whose_redirect_was_not_followed_is_not_sent_again(project, site)
     site.serve({"/a": redirect("/private", 303), "/robots.txt": "User-agent: *\nDisallow: /private"})
     node = project.node(method="template", source={"url": site.url("/a"), "http_method": "POST"})
     for start in ("auto", "resume"):
-        with pytest.raises(RunError, match="no record has"):
+        with pytest.raises(RunError, match="found no data"):
             run(node, start=start)
     assert site.paths == ["/a"]
 

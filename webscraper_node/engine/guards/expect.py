@@ -87,7 +87,7 @@ def _too_few(expect: Expect, report: RunReport, baseline: RunReport | None) -> I
     elif not (report.non_empty_records or report.met_an_empty_list):
         was_accepted = baseline and not (baseline.non_empty_records or baseline.met_an_empty_list)
         if not was_accepted:
-            yield Miss("no record has any data, and no answer was an empty list (see expect.min_records)")
+            yield Miss("the run found no data (see expect.min_records)")
 
 
 def _too_many_failed(expect: Expect, reason_counts: list[ReasonCount]) -> Iterator[Miss]:

@@ -87,9 +87,9 @@ def _refuse_keys_as_text(key: Sequence[str], earlier: Columns, shared: Columns) 
         if old and old.kind in ("float", "decimal", "date", "timestamp") and shared.get(name) == STRING:
             raise RunError(
                 f"destination.key: {name} has been {old}, but this run has a value of another type. If "
-                f"the column became text, the keys in the table might no longer match. Pin columns.{name} "
-                f"as {old} to see that value, "
-                "or pin it as string and load a new table"
+                f"the column became text, the keys in the table might no longer match. Set columns.{name} "
+                f"to {old} to see that value, "
+                "or set it to string and load a new table"
             )
 
 
