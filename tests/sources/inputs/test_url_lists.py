@@ -249,3 +249,18 @@ def test_a_url_that_may_go_on_after_a_space_fails_and_is_not_cut(project, site):
     assert "urls.txt:1 has a space" in result.report.losses()[0]
     (project.folder / "urls.csv").write_text(f"url,name\n{cut} tea,Tea\n{other},B")
     assert project.run({"file": "urls.csv"}).column("url") == [f"{cut}%20tea", other]
+
+
+@pytest.mark.parametrize("name", ["list.txt", "list.csv"])
+def test_a_url_that_stands_alone_keeps_its_quotes_and_its_last_character(name):
+    paths = {
+        "/Rockin'": "/Rockin'",
+        '?q="a"': "?q=%22a%22",
+        '?q="b"&p=2': "?q=%22b%22&p=2",
+        "/娘。": "/%E5%A8%98%E3%80%82",
+    }
+    assert urls_in("\n".join(A + path for path in paths), name) == [A + each for each in paths.values()]
+    paths |= {"?ids=1,2,": "?ids=1,2,", "?a=1;": "?a=1;"}
+    quoted = "\n".join('"{}"'.format(A + path.replace('"', '""')) for path in paths)
+    assert urls_in(quoted, name) == [A + each for each in paths.values()]
+    assert urls_in(f"{A}。\n{A},\n'{A}'", name) == [A] * 3

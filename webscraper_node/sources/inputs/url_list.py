@@ -24,6 +24,13 @@ _LIST_MARK = re.compile(r"^(?:[-*•·–]|\d{1,7}[.)])\s+")
 _URL = re.compile(
     r'(?:https?://|(?<![\w./@-])www\.)(?:(?![,;|](?:https?://|www\.)|\]\()[^\s<>"“”„«»])+', re.IGNORECASE
 )
+# One URL in quotes, in which a quote is doubled. Or without them, and not ending as a list or a sentence does.
+_QUOTED_URL = re.compile(r'"(https?://(?:(?![,;|](?:https?://|www\.))[^\s"]|"")++)"[,;]?', re.IGNORECASE)
+_URL_ALONE = re.compile(
+    r"""https?://(?:(?![,;|](?:https?://|www\.|["'“])|\]\()[^\s<>"]|(?<=[=+:(])"[^\s"]*+")++"""
+    r"(?<![,;，)\]])(?<![!-~]。)",
+    re.IGNORECASE,
+)
 _LINE = re.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r\r?\n|.|\Z)", re.DOTALL)
 _PLAIN_LINES = re.compile(rf"(?:{PLAIN_URL.pattern}\r?\n){{1,1000}}+", re.ASCII)
 _ADDRESS = r"(?ai:https?)://(?:[\w.~%+=&@:/?#-]++|,(?=\w)(?!(?i:https?://|www\.)))++"
@@ -155,6 +162,9 @@ def _urls_in_line(line: str) -> list[str]:
     if _ONE_ADDRESS.fullmatch(line):
         return _web_urls([line])
     line = _without_marks(line)
+    addresses = [cell.strip() for cell in line.split("\t") if _URL.search(cell)]
+    if addresses and all(exact := list(map(_whole_cell, addresses))):
+        return _web_urls(exact)
     bare = line.rstrip(",;").strip(_QUOTES).strip()
     if " " in bare and _URL_WITH_SPACES.fullmatch(bare):
         return _web_urls([bare])
@@ -169,6 +179,13 @@ def _urls_in_line(line: str) -> list[str]:
     cells = [cell.strip(_QUOTES + " <>,;") for cell in line.split("\t")]
     whole = set(cells)
     return _web_urls([_trimmed(url, is_prose=url not in whole) for url in found] or cells)
+
+
+def _whole_cell(cell: str) -> str:
+    """Empty unless the cell is one URL and nothing else."""
+    if quoted := _QUOTED_URL.fullmatch(cell):
+        return quoted[1].replace('""', '"')
+    return cell if _URL_ALONE.fullmatch(cell) else ""
 
 
 def _trimmed(url: str, is_prose: bool) -> str:
