@@ -94,3 +94,18 @@ def test_one_broken_byte_costs_one_character_and_older_encodings_are_still_read(
         ("名前,値段\n緑茶,五百円です\n", "shift_jis"),
     ):
         assert decode_text(text.encode(codec)) == text
+
+
+@pytest.mark.parametrize(
+    ("rows", "codec"),
+    [
+        *(
+            (rows, "cp1252")
+            for rows in ("Tea,£5\nJam,£3", "Tea,¥500", "Pipe ½ in,4\nPipe ¾ in,5", "Sand 1 m³,40")
+        ),
+        *((rows, "cp1250") for rows in ("Tea,5 zł\nJam,6 zł", "Łódź,1\nMichał,2")),
+    ],
+)
+def test_the_signs_of_prices_and_measures_are_not_taken_for_letters(rows, codec):
+    assert decode_text(f"item,price\n{rows}\n".encode(codec)) == f"item,price\n{rows}\n"
+    assert parse_html(answer(f"<p>{rows}".encode(codec), "text/html")).text == rows

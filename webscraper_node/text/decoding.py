@@ -11,6 +11,8 @@ GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_MARK = 3
 _SNIFFED_AS_HTML = 1024
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["'](?!(?i:utf-?16))([\w:.-]+)""")
+# The signs of prices and measures, as in £5, ½ lb, 2 m³ and 5 µg. The detector would take them for Polish letters.
+_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])(?:[ck]?m\xb3|\xb5[glms]|[\xa1-\xbf])(?![A-Za-z\x80-\xff])")
 _PIECE, _FED_AT_ONCE = 1 << 20, 1 << 16
 _KEPT_WHILE_MEASURING = 4 << 20
 _MAX_MEMBERS = 20_000  # empty ones cost time without ever reaching the limit
@@ -36,9 +38,13 @@ def _codec_of(data: bytes, charset: str | None) -> str:
     from turbohtml.detect import detect
 
     # Without its `<`, a `<meta charset>` in a value is not taken for a declaration.
-    found = detect(data[:_LONGEST_MARK] if charset else data.replace(b"<", b" ", _SNIFFED_AS_HTML))
-    if not (charset or found.bom or found.encoding in (None, "UTF-8")) and _is_damaged_utf8(data):
-        return "whatwg-utf-8"
+    judged = data[:_LONGEST_MARK] if charset else data.replace(b"<", b" ", _SNIFFED_AS_HTML)
+    found = detect(judged)
+    if not (charset or found.bom or found.encoding in (None, "UTF-8")):
+        if _is_damaged_utf8(data):
+            return "whatwg-utf-8"
+        if found.encoding != "windows-1252":
+            found = detect(_SIGN.sub(b" ", judged))
     return (f"whatwg-{charset}" if charset and not found.bom else found.codec) or "utf-8"
 
 

@@ -54,13 +54,17 @@ def parse_html(response: Response) -> turbohtml.Document:
     body = response.body
     if _XML_DECLARATION.match(body) or response.media_type == "application/xhtml+xml":
         body = _close_empty_elements(body)
-    return turbohtml.parse(
+    document = turbohtml.parse(
         body,
         encoding=charset_of(response) or xml_charset(body),
         detect_encoding=True,
         positions=False,
         allow_declarative_shadow_roots=False,
     )
+    if document.encoding_confidence == "tentative" and document.encoding not in ("UTF-8", "windows-1252"):
+        # A guess, which is made for pages as for all other text.
+        return turbohtml.parse(decode_text(body), positions=False, allow_declarative_shadow_roots=False)
+    return document
 
 
 def _close_empty_elements(body: bytes) -> bytes:
