@@ -78,3 +78,27 @@ def test_a_file_of_parameters_with_two_tables_is_refused(project, site):
     source = {"method": "template", "url": site.url("/{name}"), "parameters": {"file": "rows.csv"}}
     with pytest.raises(ConfigError, match="another table"):
         project.run(source=source)
+
+
+def test_tables_of_words_are_told_apart_by_their_width():
+    people = "name,email,city\nAnn,a@x.org,Rome\nBob,b@x.org,Oslo\n\n"
+    text = people + "Departments\ndept,head\nSales,Ann\nIT,Bob\n"
+    assert len(extract(text).records) == 2
+    assert grid(text, "columnname=dept") == [["dept", "head"], ["Sales", "Ann"], ["IT", "Bob"]]
+    assert extract(people + "Dept,Head\nSales,Ann\nShop,Bob\n").reason == "unclear_table"
+    assert len(extract(people + "Cy,c@x.org\nDi,d@x.org\n").records) == 4
+
+
+def test_a_header_of_dates_is_known_by_its_first_name():
+    text = "item,2026-01-01,2026-02-01\nTea,1,2\nJam,2,3\n\nitem,2026-03-01,2026-04-01\nTea,4,5\nJam,6,7\n"
+    assert grid(text) == [["item", "2026-01-01", "2026-02-01"], ["Tea", "1", "2"], ["Jam", "2", "3"]]
+    assert grid(text, "tableindex=2")[0] == ["item", "2026-03-01", "2026-04-01"]
+    assert extract("Ann,Rome\nBob,Oslo\n\nAnn,Bern\nDi,Graz\n").reason == "unclear_table"
+
+
+def test_the_title_above_a_repeated_header_is_no_row():
+    text = "North\nitem,qty\nTea,1\nJam,2\n\nSouth\nitem,qty\nTea,3\nJam,4\n"
+    assert [row[0] for row in grid(text)] == ["item", *["Tea", "Jam"] * 2]
+    assert "South" in extract(text).note[1]
+    assert [row["_table"] for row in extract(text, "all=true").records] == [*["North"] * 2, *["South"] * 2]
+    assert len(extract("North\nitem,qty\nTea,1\nJam,\n\nitem,qty\nTea,3\n").records) == 3

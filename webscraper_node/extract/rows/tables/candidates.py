@@ -26,8 +26,10 @@ class Picked(NamedTuple):
         """As short as tells it from the other tables of its file. A page's heading may stand above several."""
         raw = self.table.raw
         if raw.sheet or (raw.member and raw.is_file and not raw.page):
-            return self.table.title + (f"/table {raw.part}" if raw.part else "")
-        own = raw.caption or f"table {self.number}" + (f", page {raw.page}" if raw.page else "")
+            return self.table.title + (f"/{self.table.caption or f'table {raw.part}'}" if raw.part else "")
+        own = (self.table.caption if raw.part else raw.caption) or f"table {self.number}" + (
+            f", page {raw.page}" if raw.page else ""
+        )
         return f"{raw.member}/{own}" if raw.member else own
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
 from webscraper_node.extract.rows.tables.roles.arranging import arranged
 from webscraper_node.extract.rows.tables.roles.evidence import ROWS_COMPARED, weigh
 from webscraper_node.extract.rows.tables.roles.wording import FIGURES, is_figure, kind_of
+from webscraper_node.extract.rows.tables.rows import column_of
 from webscraper_node.extract.rows.tables.table import Aside, Line, RawTable, Reader, Row
 from webscraper_node.text.criteria import Criteria
 
@@ -37,7 +38,8 @@ def stacked_tables(read: Reader, criteria: Criteria) -> Iterator[Reader]:
 
 
 def _parts(raw: RawTable, criteria: Criteria) -> list[RawTable]:
-    starts = list(_starts(raw))
+    asks_for_parts = bool(criteria.numbers or criteria.takes_all)
+    starts = list(_starts(raw, asks_for_parts))
     if criteria.header_rows is not None:
         starts = [start for start in starts if start.is_certain]
     if not starts:
@@ -45,56 +47,83 @@ def _parts(raw: RawTable, criteria: Criteria) -> list[RawTable]:
     edges = pairwise([0, *(start.at for start in starts), len(raw.rows)])
     parts = [replace(_between(raw, *edge), part=number) for number, edge in enumerate(edges, 1)]
     for above, start in zip(parts, starts, strict=False):
-        if not (start.is_certain or criteria.numbers or criteria.takes_all):
+        if not (start.is_certain or asks_for_parts):
             above.doubt = Aside("second header", start.header.text, True)
     return parts
 
 
-def _starts(raw: RawTable) -> Iterator[_Start]:
+def _starts(raw: RawTable, splits_repeats: bool) -> Iterator[_Start]:
     top, passed, whole = 0, 0, None
     for gap in sorted(raw.gaps)[:_GAPS_JUDGED]:
-        if gap <= passed or not (found := _header_below(raw, gap)):
+        if gap <= passed or not (found := _header_below(raw, top, gap)):
             continue
-        at, header, below = found
+        at, header, below, is_plain = found
         above = arranged(_between(raw, top, gap))
         if not above.rows or above.width < 2:
             continue
         whole = whole or arranged(raw)
-        if gap <= len(whole.titles) and not (
-            above.header and weigh(above.header[-1], above.rows).is_plainly_header
-        ):
+        is_named = any(cell in header.cells for row in above.header for cell in row if cell is not None)
+        is_plain_above = above.header and weigh(above.header[-1], above.rows).is_plainly_header
+        if gap <= len(whole.titles) and not (is_plain_above or is_named):
             continue  # these are facts about the file, above its only table
         names = [cell for cell in header.cells if cell is not None]
-        if any(names == [cell for cell in row if cell is not None] for row in above.header):
+        is_repeat = any(names == [cell for cell in row if cell is not None] for row in above.header)
+        if is_repeat and not (splits_repeats and at > gap):
             continue  # one table that repeats its header
         evidence = weigh(header.cells, below)
-        is_named = evidence.known_names or any(cell in names for row in above.header for cell in row)
-        is_other_shape = evidence.typed != weigh(header.cells, raw.rows[max(top, gap - 3) : gap]).typed
-        yield _Start(gap, header, bool(is_named or is_other_shape or at > gap or len(names) != above.width))
+        is_certain = (
+            is_named
+            or evidence.known_names
+            or evidence.typed != weigh(header.cells, raw.rows[max(top, gap - 3) : gap]).typed
+            or at > gap
+            or len(names) != above.width
+        )
+        yield _Start(gap, header, bool(is_certain) and is_plain)
         top, passed = gap, at + 1
 
 
-def _header_below(raw: RawTable, gap: int) -> tuple[int, Line, list[Row]] | None:
-    """Its position, itself and its first rows. Only titles and other header rows may come before it."""
-    lines = map(raw.line, range(gap, min(gap + _LINES_TO_DATA, len(raw.rows) - 1)))
-    for at, line in enumerate(takewhile(_has_no_values, lines), gap):
-        if len(line.filled) < 2:
+def _header_below(raw: RawTable, top: int, gap: int) -> tuple[int, Line, list[Row], bool] | None:
+    """Its position, itself, its first rows, and whether it looks like a header.
+
+    Only titles and other header rows may come before it. The table above starts at `top`.
+    """
+    for at in range(gap, min(gap + _LINES_TO_DATA, len(raw.rows) - 1)):
+        if len((line := raw.line(at)).filled) < 2:
             continue
         end = min(at + ROWS_COMPARED, len(raw.rows))
-        below = list(raw.rows[at + 1 : next((row for row in range(at + 2, end) if row in raw.gaps), end)])
-        evidence = weigh(line.cells, below)
-        names_figures = all(_may_name(line.cells[column]) for column in evidence.typed)
+        end = next((row for row in range(at + 2, end) if row in raw.gaps), end)
+        if _starts_like_the_header(line, raw, top, gap):
+            evidence = weigh(line.cells, below := list(raw.rows[at + 1 : end]))
+            return at, line, below, evidence.for_header > evidence.for_data
+        if any(is_figure(cell) and kind_of(cell) != "year" for cell in line.cells):
+            break
+        evidence = weigh(line.cells, below := list(raw.rows[at + 1 : end]))
+        if evidence.for_data or not all(_may_name(line.cells[column]) for column in evidence.typed):
+            continue
         # One figure that looks like a year may be a price.
         has_names = (
             evidence.labelled or len(evidence.typed) > 1 if evidence.typed else evidence.known_names > 1
         )
-        if names_figures and has_names and evidence.for_header and not evidence.for_data:
-            return at, line, below
+        if has_names and evidence.for_header:
+            return at, line, below, True
+        if not evidence.typed and _has_other_width(raw, range(max(top, gap - 3), gap), range(at, end)):
+            return at, line, below, evidence.for_header > 1
     return None
 
 
-def _has_no_values(line: Line) -> bool:
-    return len(line.filled) == 1 or not any(is_figure(c) and kind_of(c) != "year" for c in line.cells)
+def _starts_like_the_header(line: Line, raw: RawTable, top: int, gap: int) -> bool:
+    """As `item,2026-03-01` does below a table that has `item,2026-01-01`."""
+    first, start = line.cells[0], raw.rows[top : min(gap, top + _LINES_TO_DATA + ROWS_COMPARED)]
+    if kind_of(first) != "word" or list(column_of(start, 0)).count(first) != 1:
+        return False
+    header = arranged(_between(raw, top, top + len(start))).header
+    return bool(header) and header[0][0] == first
+
+
+def _has_other_width(raw: RawTable, above: range, below: range) -> bool:
+    """Between tables of words, the number of cells that are written may be the only difference."""
+    upper, lower = ({raw.line(at).length for at in rows} for rows in (above, below))
+    return len(upper) == len(lower) == 1 and upper != lower
 
 
 def _may_name(cell: object) -> bool:

@@ -130,13 +130,22 @@ def _with_groups_spread(header: list[Row]) -> list[Row]:
     return header
 
 
+def _titles_above(repeats: list[int], table: FoundTable) -> list[int]:
+    """Each stands alone, between an empty row and the repeated header."""
+    body = len(table.titles) + len(table.header)
+    set_off = (at - 1 for at in repeats if at and body + at - 1 in table.raw.gaps)
+    return [at for at in set_off if len(table.raw.line(body + at).filled) == 1 < table.width]
+
+
 def data_of(table: FoundTable, criteria: Criteria, with_footer: bool, as_displayed: bool) -> Data:
     """`as_displayed` keeps units and totals, for those who count on the position of each cell."""
     asides = [Aside("title", title) for title in table.titles]
     asides += [doubt for doubt in table.doubts if not (with_footer and doubt.role == "note")]
     repeats = [positions_of(table.rows, row) for row in table.header]  # long tables repeat their header
     asides += [Aside("repeat", shown(row)) for row, found in zip(table.header, repeats, strict=True) if found]
-    rows = without_rows(table.rows, list(chain.from_iterable(repeats)))
+    titles = _titles_above(repeats[0], table) if repeats else []
+    asides += [Aside("title", shown(table.rows[at])) for at in titles]
+    rows = without_rows(table.rows, list(chain(titles, *repeats)))
     rows = rows[criteria.skipped_rows :]
 
     def without(role: Role, odd_rows: Iterable[OddRow]) -> Rows:
