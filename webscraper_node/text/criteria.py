@@ -25,6 +25,7 @@ class Criteria(NamedTuple):
     skipped_rows: int | None = None  # None leaves it to be seen whether the first row holds units
     copied_down: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    keeps_characters: bool = False  # no term: the cells of a file are not `normalized`
 
     @property
     def picks_a_table(self) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from webscraper_node.errors import ConfigError, RunError, StorageError
+from webscraper_node.model.floats import with_short_floats
 from webscraper_node.model.records import Record
 from webscraper_node.model.values import Rows
 from webscraper_node.text.secrets import Secrets
@@ -47,8 +48,9 @@ class Database(ABC):
                 if repeated := next((name for name in names if names.count(name) > 1), None):
                     raise self._mistake(f"the query has two columns {repeated}; rename one with AS")
                 yield names
+                types = self._types_of(cursor)
                 while part := cursor.fetchmany(_ROWS_AT_ONCE):
-                    yield from (dict(zip(names, row, strict=True)) for row in part)
+                    yield from with_short_floats((dict(zip(names, row, strict=True)) for row in part), types)
 
         rows = stream()
         return Rows(list(next(rows)), (row for row in rows if isinstance(row, dict)))
@@ -67,6 +69,10 @@ class Database(ABC):
     @abstractmethod
     def _result(self, query: str) -> AbstractContextManager[tuple[list[str], Any]]:
         """The columns, and a cursor."""
+
+    def _types_of(self, cursor: Any) -> dict[str, str]:
+        """By column, if the driver gives 32-bit floats with more digits than they have."""
+        return {}
 
     def _keep_in_file(self, name: str | None, folder: Path) -> str:
         if not name or name == ":memory:":

@@ -55,6 +55,9 @@ class DuckDbFile(Database):
             cursor = connection.execute(query)
             yield [column[0] for column in cursor.description], cursor
 
+    def _types_of(self, cursor: Any) -> dict[str, str]:
+        return {column[0]: str(column[1]) for column in cursor.description}
+
     def _open(self, read_only: bool) -> Any:
         deadline = time.monotonic() + LOCK_WAIT_S
         while True:

@@ -10,13 +10,15 @@ from webscraper_node.extract.rows.tables.accounts import accounts_of, name_of, q
 from webscraper_node.extract.rows.tables.candidates import Picked, pick
 from webscraper_node.extract.rows.tables.contents import UNREADABLE, problem_of, tables_of
 from webscraper_node.extract.rows.tables.roles.arranging import data_of
-from webscraper_node.extract.rows.tables.table import FoundTable, shown
+from webscraper_node.extract.rows.tables.table import FoundTable, normalized, shown
+from webscraper_node.model.floats import with_short_floats
 from webscraper_node.model.records import Record
 from webscraper_node.model.values import LEFT_OUT, Response, Rows
 from webscraper_node.sources.inputs.url_list import MAX_LIST_BYTES
 from webscraper_node.text.criteria import Criteria
 from webscraper_node.text.user_files import SPREADSHEET, document_kind
 
+_AS_TYPED = Criteria(keeps_characters=True)  # a server may tell a no-break space from a space
 _WAY_OUT = "save the parameters as CSV, Excel or Parquet, with a header row"
 
 
@@ -34,7 +36,7 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
         raise ConfigError(f"{name} is {kind}; {_WAY_OUT}")
     try:
         picked = pick(
-            tables_of(Response(name, 200, {}, data, datetime.now(UTC)), MAX_LIST_BYTES, Criteria()),
+            tables_of(Response(name, 200, {}, data, datetime.now(UTC)), MAX_LIST_BYTES, _AS_TYPED),
             Criteria(),
         )
     except UNREADABLE as error:
@@ -44,7 +46,7 @@ def _rows_of_file(name: str, data: bytes) -> Rows:
     if picked.table.raw.part:
         raise ConfigError(f"{name} has another table below an empty row; keep only the one with parameters")
     _check_header(name, picked.table)
-    names = picked.table.names
+    names = list(map(normalized, picked.table.names))
     rows, asides = data_of(picked.table, Criteria(), with_footer=False, as_displayed=False)
     for aside in asides:  # a request cannot be taken back
         if aside.is_doubtful and (aside.role != "totals" or aside.text == shown(rows[-1])):
@@ -80,4 +82,5 @@ def _parquet_rows(name: str, data: bytes) -> Rows:
         file = pq.ParquetFile(io.BytesIO(data))
     except (pa.ArrowException, OSError) as error:
         raise ConfigError(f"{name} is a damaged Parquet file ({error})") from None
-    return Rows(file.schema_arrow.names, rows())
+    types = {field.name: str(field.type) for field in file.schema_arrow}
+    return Rows(file.schema_arrow.names, with_short_floats(rows(), types))

@@ -14,7 +14,7 @@ from webscraper_node.extract.rows.tables.archive import Unpacker, is_archive
 from webscraper_node.extract.rows.tables.delimited import delimited_table, is_delimited, large_delimited_table
 from webscraper_node.extract.rows.tables.html import html_tables
 from webscraper_node.extract.rows.tables.stacked import stacked_tables
-from webscraper_node.extract.rows.tables.table import BadTable, NotRead, RawTable, Reader
+from webscraper_node.extract.rows.tables.table import BadTable, NotRead, RawTable, Reader, normalized
 from webscraper_node.model.compact import is_large
 from webscraper_node.model.values import Problem, Response, failed, skipped
 from webscraper_node.text.criteria import Criteria
@@ -84,7 +84,7 @@ def _tables_of_file(
     if response.body.startswith(_WORKBOOKS):
         from webscraper_node.extract.rows.tables.workbook import workbook_tables
 
-        for sheet in workbook_tables(response.body, max_bytes, criteria.sheets):
+        for sheet in workbook_tables(response.body, max_bytes, criteria.sheets, criteria.keeps_characters):
             yield from stacked_tables(sheet, criteria)
         return
     start = read_text(response._replace(body=response.body[:4096]))
@@ -95,10 +95,12 @@ def _tables_of_file(
     elif "\0" in start:
         raise BadTable("it is not a spreadsheet, and it is not text, because it holds NUL bytes")
     elif start.strip() and not _JSON.match(start):
-        yield from stacked_tables(lambda limit: _delimited(response), criteria)
+        yield from stacked_tables(lambda limit: _delimited(response, criteria.keeps_characters), criteria)
 
 
-def _delimited(response: Response) -> RawTable:
+def _delimited(response: Response, keeps_characters: bool) -> RawTable:
+    if keeps_characters and normalized(text := read_text(response)) != text:
+        return delimited_table(text, keeps_characters)
     large = large_delimited_table(read_utf8(response)) if is_large(response.body) else None
     return large or delimited_table(read_text(response))
 

@@ -34,8 +34,9 @@ _BARE_BAR = re.compile(r"(?<!\\)\|")
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"', re.MULTILINE)
 
 
-def delimited_table(text: str) -> RawTable:
-    text = normalized(_unfenced(text.rstrip(_END_OF_FILE)))
+def delimited_table(text: str, keeps_characters: bool = False) -> RawTable:
+    text = _unfenced(text.rstrip(_END_OF_FILE))
+    text = text if keeps_characters else normalized(text)
     start, separator = _layout_of(text)
     text = text[start:]
     if separator is None and _is_aligned(text):

@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import time, timedelta
@@ -36,7 +36,9 @@ _PROTECTED = "it is protected by a password; save a copy without one"
 _EXPANSION = 10  # a sheet's XML is about this much larger than its values
 
 
-def workbook_tables(data: bytes, max_bytes: int, named_sheets: Collection[str] = ()) -> Iterator[Reader]:
+def workbook_tables(
+    data: bytes, max_bytes: int, named_sheets: Collection[str] = (), keeps_characters: bool = False
+) -> Iterator[Reader]:
     """A hidden sheet is read only if it is named."""
     with _as_bad_table():
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
@@ -53,7 +55,8 @@ def workbook_tables(data: bytes, max_bytes: int, named_sheets: Collection[str] =
             return replace(plain_table([]), sheet=name)
         with _as_bad_table():
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
-            table = _read(sheet, has_merges, limit, () if limit else padded_cells(data, archive, name))
+            padded = () if limit else padded_cells(data, archive, name)
+            table = _read(sheet, has_merges, limit, padded, _typed_value if keeps_characters else _value)
         table.sheet, table.has_uncomputed_formulas = name, has_uncomputed
         return table
 
@@ -98,12 +101,16 @@ def _has_uncomputed_formulas(archive: zipfile.ZipFile) -> bool:
 
 
 def _read(
-    sheet: CalamineSheet, has_merges: bool, limit: int | None, padded: Iterable[PaddedCell]
+    sheet: CalamineSheet,
+    has_merges: bool,
+    limit: int | None,
+    padded: Iterable[PaddedCell],
+    value: Callable[[Any], Any],
 ) -> RawTable:
     if sheet.height * sheet.width > MAX_CELLS:
         raise SheetTooLarge(sheet.height, sheet.width)
     stored = sheet.to_python(nrows=limit, preserve_errors=True, empty_as_none=True)
-    grid = [list(map(_value, row)) for row in stored]
+    grid = [list(map(value, row)) for row in stored]
     top, left = sheet.start or (0, 0)
     for row, column, mask in padded:
         if 0 <= row - top < len(grid) and 0 <= column - left < sheet.width:
@@ -119,6 +126,10 @@ def _read(
             for column in columns:
                 grid[row][column] = grid[rows[0]][columns[0]]
     return plain_table(grid, merged)
+
+
+def _typed_value(cell: Any) -> Any:
+    return (cell.strip() or None) if type(cell) is str else _value(cell)
 
 
 def _value(cell: Any) -> Any:
