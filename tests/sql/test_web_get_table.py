@@ -152,7 +152,8 @@ def test_texts_are_read_as_pinned_columns_are(db):
         *(-35, 1234.5, Decimal("1200.5"), True, date(2026, 4, 3), datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)),
         *(None, None),
     ]
-    for call in ("WebInteger('12.5')", "WebDate('03/04/2026')", "WebFloat('1', ';')"):
+    assert db.sql("SELECT WebInteger('1.250', decimal_mark := ',')").fetchall() == [(1250,)]
+    for call in ("WebInteger('12.5')", "WebInteger('1.250')", "WebDate('03/04/2026')", "WebFloat('1', ';')"):
         with pytest.raises(duckdb.Error, match=call.partition("(")[0]):
             db.sql(f"SELECT {call}").fetchall()
 
