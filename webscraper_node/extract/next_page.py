@@ -104,6 +104,7 @@ class WithPaging:
             result = result._replace(
                 stated_rows=stated.rows, stated_at=stated.place, says_more=stated.has_more
             )
+            has_place = has_place if self.next_page else stated.is_whole
         rows_hash = (
             hash_of(f"{result.text_hash} {rows}")
             if rows and result.text_hash is not None

@@ -44,7 +44,10 @@ _TABLE: dict[Outcome, dict[Meaning, str]] = {
     "scraped": {
         READ: "last_page other_tables moved_rows",
         EMPTY: "empty_list empty_table",
-        READ_WITH_CAVEAT: "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures embedded_files no_next_link fewer_rows",
+        READ_WITH_CAVEAT: (
+            "no_list text_left_out row_left_out doubtful_row commented_out uncomputed pdf_pictures embedded_files "
+            "no_next_link same_page fewer_rows more_rows repeated_rows"
+        ),
         LACKING: "empty_record",
     },
     "skipped": {

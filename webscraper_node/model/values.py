@@ -42,12 +42,29 @@ class Request(NamedTuple):
         return f"{key} {self.repeat}" if self.repeat else key
 
 
+class RowMarks(NamedTuple):
+    """A hash for each row of a page."""
+
+    rows: Sequence[int] = ()  # of all its values
+    ids: Sequence[int] = ()  # of its id, if the page has a column that tells its rows apart
+
+
+class Repeats(NamedTuple):
+    """How many rows of a chain were equal to an earlier one."""
+
+    kept: int = 0  # to one on the page before
+    dropped: int = 0  # likewise, where the pages overlapped for no known cause
+    within: int = 0  # to one on their own page
+    have_ids: bool = True
+
+
 class PageBefore(NamedTuple):
     """The last page of a chain that had rows."""
 
     order: int
     rows: int
     stated: int | None  # the rows that it said the whole list has
+    marks: RowMarks
 
 
 class KnownRows(NamedTuple):
@@ -70,11 +87,13 @@ class PagePosition(NamedTuple):
     names: Sequence[str] = ()  # their columns
     last_hash: int | None = None  # of the rows of the page before
     last_row: str | None = None  # set on a request past the end, which checks that it is the end
-    is_between: bool = False  # it asks for the rows between the first two pages, which should not exist
+    is_between: bool = False  # it asks for the rows between two pages, which should not exist
     first_rows: int = 0  # on the first page that had any
     before: PageBefore | None = None
     least_stated: tuple[int, str] | None = None  # the lowest `stated_rows` so far, and its place
     known: KnownRows | None = None  # it asks for a page again, and wants only other rows than these
+    most_stated: int = 0
+    repeats: Repeats | None = None  # None until two pages were compared
 
 
 class Task(NamedTuple):
@@ -150,7 +169,7 @@ class Extraction(NamedTuple):
     short_text: int | None = None  # a hash of all that a short page says, whatever was taken from it
     rows_hash: int | None = None  # of the parts of the answer that the rows were taken from
     total: int | None = None  # the rows that it promises for all pages together
-    says_last: bool = False  # it has a place for the next page, which is empty
+    says_last: bool = False  # its place for the next page is empty, or it says that it is the whole list
     is_masked: bool = False  # a secret was masked in its data
     parents: int | None = None  # the rows as the site counts them, if each became several records
     paths: Mapping[str, str] | None = None  # the name of each column path, if some names are made from paths

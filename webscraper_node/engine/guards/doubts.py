@@ -18,6 +18,7 @@ from webscraper_node.text.criteria import squashed
 from webscraper_node.text.excerpts import excerpt
 from webscraper_node.text.urls import host_of, path_of, site_of
 
+_SINGLE_PAGES = {"no_next_link": "page 1 names no next page", "same_page": "page 2 repeats page 1"}
 _MANY_URLS = 5
 _MANY_THAT_DIFFERED = 3
 _A_MESSAGES_KEYS = 4
@@ -162,12 +163,16 @@ class Doubts:
 
     def _excuse_single_pages(self) -> None:
         """Where another list of the host has a second page, the pager works, and this list is just short."""
-        alone = list(self._answers.with_reason("no_next_link"))
+        alone = [
+            (answer, why)
+            for reason, why in _SINGLE_PAGES.items()
+            for answer in self._answers.with_reason(reason)
+        ]
         is_increment = bool(self._plan.source.since and self._baseline.report)
         hosts = self._answers.hosts_with_second_pages() if alone else set()
         self._journal.add(
-            LedgerNote(answer.task, "last_page", "page 1 names no next page")
-            for answer in alone
+            LedgerNote(answer.task, "last_page", why)
+            for answer, why in alone
             if is_increment or host_of(answer.task.request.url) in hosts
         )
 

@@ -1,4 +1,4 @@
-"""A deleted row moves those behind it forward, so one may pass to a page that was read. A new one pushes them back."""
+"""A deleted row moves those behind it forward, so one may pass to a page that was read."""
 
 import re
 from collections.abc import Sequence
@@ -7,27 +7,17 @@ from webscraper_node.extract.rows.records import RESERVED_NAMES, hash_of
 from webscraper_node.model.records import NOTATION, Record
 from webscraper_node.model.values import Extraction, KnownRows, failed
 
-_IDENTIFIES = re.compile(r"_?id|uuid|sku|link", re.IGNORECASE)
+IDENTIFIES = re.compile(r"_?id|uuid|sku|link", re.IGNORECASE)
 _MOVED_TOO_FAR = failed("paging_failed", "the list changed too much while it was read; run again")
 
 
 def known_rows(first: Sequence[Record], second: Sequence[Record], deleted: int) -> KnownRows:
     """A row is known by its id if it has one, as its other values may change."""
     first, second = list(first), list(second)
-    ids = filter(_IDENTIFIES.fullmatch, first[0])
+    ids = filter(IDENTIFIES.fullmatch, first[0])
     column = next((name for name in ids if len({repr(row.get(name)) for row in first}) == len(first)), None)
     old, new = ({_hash(row, column) for row in rows} for rows in (first, second))
     return KnownRows(column, old, new, deleted)
-
-
-def overlap_of(first: Sequence[Record], second: Sequence[Record]) -> int:
-    """How many rows end the first page and also start the second. Rows that are alike by chance do not count."""
-    column = known_rows(first, (), 0).column
-    old, new = ([_hash(row, column) for row in rows] for rows in (first, second))
-    if not new or len(set(old)) < len(old) or new[0] not in old:
-        return 0
-    end = old[old.index(new[0]) :]
-    return len(end) if new[: len(end)] == end else 0
 
 
 def only_hidden(result: Extraction, known: KnownRows) -> Extraction:

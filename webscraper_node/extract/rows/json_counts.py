@@ -22,6 +22,7 @@ class Stated(NamedTuple):
     rows: int | None = None
     place: str | None = None  # as `paging.total` would name it
     has_more: bool = False
+    is_whole: bool = False  # it says that the list has no further rows
 
 
 def plain_key(key: str) -> str:
@@ -37,7 +38,8 @@ def stated_in(document: Any, headers: Mapping[str, str], rows: int) -> Stated:
     if (holders := _holders(document, rows, "", 0)) is None:
         return Stated()
     facts = [fact for path, holder in holders for fact in _facts(holder, path, 0)]
-    has_more = next((value is True for _, key, value in facts if _MORE_KEYS.fullmatch(key)), False)
+    flag = next((value for _, key, value in facts if _MORE_KEYS.fullmatch(key)), None)
+    has_more = flag is True
     places = [
         (path, value)
         for keys in (TOTAL_KEYS, COUNT_KEYS)
@@ -49,7 +51,9 @@ def stated_in(document: Any, headers: Mapping[str, str], rows: int) -> Stated:
     for place, value in () if any(marks_an_estimate(*fact[1:]) for fact in facts) else places:
         if re.fullmatch(r"[0-9]{1,18}", str(value)) and int(value) > rows:
             return Stated(int(value), place, has_more)
-    return Stated(has_more=has_more)
+    totals = [value for _, key, value in facts if TOTAL_KEYS.fullmatch(key)]
+    totals += [headers[name] for name in TOTAL_HEADERS if name in headers]
+    return Stated(has_more=has_more, is_whole=flag is False or str(rows) in map(str, totals))
 
 
 def _holders(value: Any, rows: int, path: str, depth: int) -> list[tuple[str, dict[str, Any]]] | None:

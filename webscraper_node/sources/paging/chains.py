@@ -1,9 +1,18 @@
 """What the parts of paging share."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
-from webscraper_node.model.values import BrokenChain, Extraction, PagePosition, Problem, Request, Task, failed
+from webscraper_node.model.reasons import meaning_of
+from webscraper_node.model.values import (
+    BrokenChain,
+    Extraction,
+    LedgerNote,
+    PagePosition,
+    Problem,
+    Request,
+    Task,
+    failed,
+)
 
 ROUND = 5  # the size of a full page is most often a multiple of this
 
@@ -38,8 +47,15 @@ def row_count(result: Extraction | Problem) -> int:
     return result.parents or len(result.records)
 
 
-def row_texts(result: Extraction, names: Sequence[str] = ()) -> list[str]:
-    return [repr([record.get(name) for name in names or result.names]) for record in result.records]
+def row_texts(result: Extraction) -> list[str]:
+    return [repr([record.get(name) for name in result.names]) for record in result.records]
+
+
+def last_note(task: Task, result: Extraction, why: str, reason: str = "last_page") -> LedgerNote:
+    """A ledger line has one reason, and what was left out of the page matters more than one that is no warning."""
+    own, *details = result.note or [reason]
+    is_warning = meaning_of("scraped", reason).summary
+    return LedgerNote(task, reason if is_warning else own, ". ".join([*details, why]))
 
 
 def broken_at(page: PagePosition, cause: Problem) -> BrokenChain:

@@ -1,11 +1,11 @@
 """Rows move between the pages of a list that changes while it is read. The site's count of them shows when.
 
-If it falls, the page before is read again for the rows that moved to it. If it rises, rows may come twice.
+If it falls, the page before is read again for the rows that moved to it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 
-from webscraper_node.extract.rows.hidden_rows import known_rows, overlap_of
+from webscraper_node.extract.rows.hidden_rows import known_rows
 from webscraper_node.model.records import Record
 from webscraper_node.model.values import (
     Extraction,
@@ -13,7 +13,6 @@ from webscraper_node.model.values import (
     PagePosition,
     Problem,
     Rejection,
-    RepeatedRows,
     SourceEvent,
     Task,
     skipped,
@@ -37,20 +36,13 @@ class MovedRowsCheck:
             return
         deleted = before.stated - now
         counts_the_rest = deleted == before.rows and not self._pager.counts
-        if not deleted or counts_the_rest or result.problem:
+        if deleted <= 0 or counts_the_rest or result.problem:
             return
         earlier, rows = self._read_page(before.order)
         if not (rows and earlier.page):
             return
-        if deleted > 0:
-            again = earlier.page._replace(chain=page.chain, known=known_rows(rows, result.records, deleted))
-            yield earlier._replace(request=earlier.request._replace(repeat=1), order=0, page=again)
-        elif repeated := overlap_of(rows, result.records):
-            why = f"the list became longer, so {counted(repeated, 'row')} came again"
-            if repeated == len(result.records):
-                yield Rejection(task, skipped("last_page", why))
-            else:
-                yield from (RepeatedRows(task, repeated), LedgerNote(task, "moved_rows", why))
+        again = earlier.page._replace(chain=page.chain, known=known_rows(rows, result.records, deleted))
+        yield earlier._replace(request=earlier.request._replace(repeat=1), order=0, page=again)
 
     def judge(self, task: Task, page: PagePosition, result: Extraction | Problem) -> Iterator[SourceEvent]:
         why = f"page {page.number} was read again, as the list became shorter"

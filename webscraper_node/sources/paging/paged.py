@@ -7,13 +7,13 @@ from webscraper_node.model.reasons import COUNT_AGREES
 from webscraper_node.model.values import (
     BrokenChain,
     Extraction,
-    LedgerNote,
     PageBefore,
     PageList,
     PagePosition,
     Problem,
     Rejection,
     Request,
+    RowMarks,
     SourceEvent,
     Task,
     failed,
@@ -24,12 +24,16 @@ from webscraper_node.sources.paging.chains import (
     EarlierPaging,
     broken_at,
     following_task,
+    last_note,
     row_count,
     row_texts,
 )
 from webscraper_node.sources.paging.moved_rows import MovedRowsCheck, ReadPage
 from webscraper_node.sources.paging.page_size import PageSizeCheck
 from webscraper_node.sources.paging.pagers import Pager
+from webscraper_node.sources.paging.repeats import RepeatCheck
+from webscraper_node.sources.paging.row_marks import marks_of
+from webscraper_node.sources.paging.same_page import judge_same_page
 from webscraper_node.sources.paging.totals import TotalCheck, stated_rows
 from webscraper_node.sources.source import Source, SourceContext
 from webscraper_node.text.excerpts import excerpt
@@ -55,6 +59,7 @@ class Paged:
         )
         self._page_size = PageSizeCheck(context, pager)
         self._moved_rows = MovedRowsCheck(pager, read_page)
+        self._repeats = RepeatCheck(pager)
         self._totals = TotalCheck(pager, rules, earlier, is_trusting)
         self._broken: dict[int, BrokenChain] = {}
         self._pager = pager
@@ -87,17 +92,28 @@ class Paged:
         elif page.chain in self._broken:  # this page was on its way when that was found
             yield self._broken[page.chain]
         elif page.is_between:
-            yield from self._page_size.judge(task, page, result)
+            yield from self._page_size.judge(task, page, result, self._is_unseen(page, result))
         elif page.known:
             yield from self._moved_rows.judge(task, page, result)
         elif self._is_trusting:
-            yield from self._judge(task, page, result)
+            yield from self._judge(task, page, result, RowMarks())
         else:
+            names_no_next = isinstance(result, Extraction) and result.next_page is None
+            is_alone = page.number == 1 and names_no_next and not self._pager.counts
+            marks = RowMarks() if is_alone else marks_of(result)
             yield from self._moved_rows.ask(task, page, result)
-            yield from self._judge(task, page, result)
-            yield from () if self._rules.total else self._page_size.ask(task, page, result)
+            yield from self._judge(task, page, result, marks)
+            yield from () if self._rules.total else self._page_size.ask(task, page, result, marks)
 
-    def _judge(self, task: Task, page: PagePosition, result: Extraction | Problem) -> Iterator[SourceEvent]:
+    def _is_unseen(self, page: PagePosition, result: Extraction | Problem) -> bool:
+        """It has rows, and is not an earlier page again."""
+        if isinstance(result, Problem) or result.text_hash is None:
+            return False
+        return self._is_new_answer(f"{page.chain} {result.rows_hash}")
+
+    def _judge(
+        self, task: Task, page: PagePosition, result: Extraction | Problem, marks: RowMarks
+    ) -> Iterator[SourceEvent]:
         if isinstance(result, Problem):
             return self._without_rows(task, page, result)
         page = self._totals.noted(page, result)
@@ -108,7 +124,7 @@ class Paged:
             return self._without_rows(task, page, problem)
         if result.text_hash is not None and (repeat := self._if_repeated(task, page, result)):
             return repeat
-        return self._go_on(task, page, result)
+        return self._go_on(task, page, result, marks)
 
     def _without_rows(self, task: Task, page: PagePosition, problem: Problem) -> Iterator[SourceEvent]:
         is_missing = problem.is_gone or problem.says_missing
@@ -142,20 +158,24 @@ class Paged:
         )
         return _fail(task, page, unexpected(detail))
 
-    def _go_on(self, task: Task, page: PagePosition, result: Extraction) -> Iterator[SourceEvent]:
+    def _go_on(
+        self, task: Task, page: PagePosition, result: Extraction, marks: RowMarks
+    ) -> Iterator[SourceEvent]:
         is_empty = result.text_hash is None
         self._is_new_request(f"{page.chain} {task.request.key}")
         request = None if is_empty and self._pager.counts else self._pager.next(task, page, result)
         if request and self._pager.may_scroll and request.key == task.request._replace(repeat=0).key:
             request = None if is_empty else request._replace(repeat=task.request.repeat + 1)
         if not is_empty:
+            page, withdrawals = self._repeats.without_overlap(task, page, result, marks)
+            yield from withdrawals
             names = page.names or result.names
             page = page._replace(
                 rows=page.rows + row_count(result),
                 names=names,
                 last_hash=result.rows_hash,
                 first_rows=page.first_rows or row_count(result),
-                before=PageBefore(task.order, row_count(result), stated_rows(result)),
+                before=PageBefore(task.order, row_count(result), stated_rows(result), marks),
             )
         if request is None and is_empty and page.number > 1:
             yield from self._end_before(task, page, "is empty", is_certain=True, says_more=result.says_more)
@@ -164,8 +184,8 @@ class Paged:
         elif self._is_new_request(f"{page.chain} {request.key}"):
             yield from self._ask(task, page, request)
         elif self._pager.follows_links:
-            yield _last(task, result, f"the page after page {page.number} repeats an earlier page")
-            yield from self._totals.at_the_end(task, page)
+            yield last_note(task, result, f"the page after page {page.number} repeats an earlier page")
+            yield from self._at_the_end(task, page)
             yield from self._check_earlier_next(task, page, result)
         else:
             yield broken_at(page, unexpected("it gives the cursor of an earlier page"))
@@ -190,7 +210,18 @@ class Paged:
         """A cache may repeat a page in the middle of a list, so the one after it is always asked for."""
         request = None if task.request.repeat else self._pager.next(task, page, result)
         is_new = request and self._is_new_request(f"check {page.chain} {request.key}")
-        return self._end_before(task, page, "repeats an earlier page", False, request if is_new else None)
+        if page.number == 2 and self._pager.counts and not self._is_trusting:
+            verdict = judge_same_page(task, page, result, self._pager, self._totals)
+            if isinstance(verdict, Problem):
+                yield from _fail(task, page, verdict)
+                return
+            yield from [verdict] if verdict else ()
+        yield from self._end_before(task, page, "repeats an earlier page", False, request if is_new else None)
+
+    def _at_the_end(self, task: Task, page: PagePosition, says_more: bool = False) -> list[SourceEvent]:
+        """One verdict. A failure goes before a warning, and repeats explain a wrong count."""
+        verdicts = [*self._repeats.at_the_end(task, page), *self._totals.at_the_end(task, page, says_more)]
+        return sorted(verdicts, key=lambda each: not isinstance(each, BrokenChain))[:1]
 
     def _end_before(
         self,
@@ -207,7 +238,7 @@ class Paged:
             yield from _fail(task, page, unexpected(f"it gave records in the last run, and now it {why}"))
             return
         yield Rejection(task, skipped("last_page", f"paging stopped, as page {page.number} {why}"))
-        yield from self._totals.at_the_end(task, page, says_more)
+        yield from self._at_the_end(task, page, says_more)
         if check and not page.totals:
             following = following_task(task, page._replace(last_row=""), check)
             if not self._scope.malformed(following, check.url):
@@ -229,11 +260,11 @@ class Paged:
             and not self._earlier.knew_the_pager(task)
         ):
             detail = "the first page has no link to a next one; if there are more pages, check source.paging"
-            yield _last(task, result, detail, "no_next_link")
+            yield last_note(task, result, detail, "no_next_link")
         elif result.text_hash is not None:
             agreed = COUNT_AGREES * self._totals.agrees(page)
-            yield _last(task, result, f"page {page.number} names no next page{agreed}")
-        yield from self._totals.at_the_end(task, page, result.says_more)
+            yield last_note(task, result, f"page {page.number} names no next page{agreed}")
+        yield from self._at_the_end(task, page, result.says_more)
         # The ledger has no cursor that was sent in a body.
         is_in_url = self._pager.follows_links or page.pattern.body is None
         if is_in_url and result.text_hash is not None and not self._totals.agrees(page):
@@ -260,8 +291,7 @@ class Paged:
         """If this page has rows of its own, the end was a false one."""
         if (
             isinstance(result, Extraction)
-            and result.text_hash is not None
-            and self._is_new_answer(f"{page.chain} {result.rows_hash}")
+            and self._is_unseen(page, result)
             and _last_row(result) != page.last_row
         ):
             detail = f"it seemed to be the end, but page {page.number} still has rows; check source.paging"
@@ -286,12 +316,6 @@ def _last_row(result: Extraction) -> str:
 
 def _may_be_equal_by_chance(result: Extraction) -> bool:
     return bool(result.names) and len(set(row_texts(result))) == 1
-
-
-def _last(task: Task, result: Extraction, why: str, reason: str = "last_page") -> LedgerNote:
-    """A ledger line has one reason, and what was left out of the page matters more."""
-    own, *details = result.note or [reason]
-    return LedgerNote(task, own if reason == "last_page" else reason, ". ".join([*details, why]))
 
 
 def _fail(task: Task, page: PagePosition, problem: Problem) -> Iterator[SourceEvent]:

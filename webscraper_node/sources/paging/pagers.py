@@ -26,8 +26,12 @@ class Pager(ABC):
         """The request for the page after this one, or None if this one says that it is the last."""
 
     def after_rows(self, task: Task, page: PagePosition, rows: int) -> Request | None:
-        """The request that starts after this many rows, if the second page may start later than that."""
+        """The request that starts after this many rows of the page before, if this one may start later."""
         return None
+
+    def rows_in_a_step(self, has_overlapped: bool = False) -> int:
+        """How far each page starts after the last, if the pages are asked for by an offset. Otherwise 0."""
+        return 0
 
     def advice_on_total(self, page: PagePosition) -> str:
         """What may be the cause of a wrong number of rows."""
@@ -50,7 +54,11 @@ class Stepping(Pager):
 
     def after_rows(self, task: Task, page: PagePosition, rows: int) -> Request | None:
         is_short_of_an_offset = self.start in (0, 1) and 1 < rows < self.step
-        return self._request(task, page.pattern, self.start + rows) if is_short_of_an_offset else None
+        offset = self.start + (page.number - 2) * self.step + rows
+        return self._request(task, page.pattern, offset) if is_short_of_an_offset else None
+
+    def rows_in_a_step(self, has_overlapped: bool = False) -> int:
+        return self.step if self.step > 1 or (self.step == 1 and has_overlapped) else 0
 
     def advice_on_total(self, page: PagePosition) -> str:
         return (

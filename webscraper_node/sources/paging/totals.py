@@ -45,7 +45,8 @@ class TotalCheck:
             return page._replace(totals=(min(totals := (*page.totals, result.total)), max(totals)))
         if self._believes_answers and result.stated_rows and result.stated_at:
             own = (result.stated_rows, result.stated_at)
-            return page._replace(least_stated=min(page.least_stated or own, own))
+            most = max(page.most_stated, result.stated_rows)
+            return page._replace(least_stated=min(page.least_stated or own, own), most_stated=most)
         return page
 
     def agrees(self, page: PagePosition) -> bool:
@@ -59,6 +60,19 @@ class TotalCheck:
             yield BrokenChain(page.chain, failed("paging_failed", f"{detail}. {_WAY_OUT}"))
         elif page.least_stated and 0 < page.rows < page.least_stated[0]:
             yield self._too_few(task, page, *page.least_stated)
+        elif page.least_stated and page.number < page.most_stated < page.rows:  # a lower one may count pages
+            detail = (
+                f"the pages gave {page.rows:,} rows, but the site counts {page.most_stated:,} in "
+                f"{page.least_stated[1]}, so some may have come twice; if that count is exact, name it in source.paging.total"
+            )
+            yield LedgerNote(task._replace(order=page.chain), "more_rows", detail)
+
+    def expects_more(self, task: Task, page: PagePosition, says_more: bool) -> bool:
+        """Whether an end here would be one too early."""
+        if page.totals:
+            return page.rows < page.totals[0]
+        is_too_few = any(isinstance(each, BrokenChain) for each in self.at_the_end(task, page))
+        return self._believes_answers and (says_more or is_too_few)
 
     def _compare_with_total(self, page: PagePosition) -> Iterator[BrokenChain]:
         """A list may grow or shrink while it is read, so any count between its totals is right."""
