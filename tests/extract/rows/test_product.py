@@ -369,3 +369,110 @@ def test_a_shipping_cost_named_after_its_amount_is_not_a_lower_price(shipping):
 
 def test_a_price_before_a_sentence_about_shipping_stays():
     assert row(page(f"<p class=price>12,50 € Versand kostenlos</p>{BUY}"))["price"] == Decimal("12.50")
+
+
+def prices(markup, head=""):
+    found = row(page(f"<div class=price>{markup}</div>{BUY}", head))
+    return " ".join(f"{found[name].normalize():f}" for name in ("price", "old_price") if found[name])
+
+
+@pytest.mark.parametrize("stated", [None, 100, 120])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<span>$100.00</span> <small>$120.00 inc VAT</small>",
+        "$100.00 ($120.00 inc. VAT)",
+        "$100.00 / $120.00 including tax",
+        "<p>$100.00</p><p>Inc VAT: $120.00</p>",
+        "<b>$100.00</b> <i>Incl. VAT $120.00</i>",
+        "<b>$100.00</b> <i>(<b>$120.00</b> incl. 20% VAT)</i>",
+        "<b>$100.00</b> <b class=price-inc-vat>$120.00</b>",
+        "<b>$120.00 inc GST</b> <b>$100.00</b>",
+        "<b>$100.00</b> <b>$120.00 TTC</b>",
+        "<b>$100.00</b> <b>$120.00 IVA incluido</b>",
+        "<b>$120.00</b> <b>Ex Tax: $100.00</b>",
+        "$120.00 ($100.00 ex VAT)",
+        "$100.00 ex VAT $120.00 inc VAT",
+    ],
+)
+def test_one_tax_label_tells_two_prices_apart(markup, stated):
+    assert prices(markup, json_ld(offers=offer(stated)) if stated else "") == "120"
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<span>8,49 €</span> <span>1 l = 1,70 €</span>", "8.49"),
+        ("<span>3,49 €</span> <span>1 kg = 6,98 €</span>", "3.49"),
+        ("<span>1 kg = 6,98 €</span> <span>3,49 €</span>", "3.49"),
+        ("8,49 € (100 ml = 1,70 €)", "8.49"),
+        ("<b>8,49 €</b> <i>1 Stk. =</i> <b>2,83 €</b>", "8.49"),
+        ("<b>8,49 €</b> <i>(<b>2,83 €</b> je Fl.)</i>", "8.49"),
+        ("<b>3,49 €</b> <b>kg: 6,98 €</b>", "3.49"),
+        ("<b>Preis pro kg 6,98 €</b> <b>3,49 €</b>", "3.49"),
+        ("<b>£30.00</b> <b>£10.00 pp</b>", "30"),
+        ("<b>£30.00</b> <b>Lid £9.00</b>", "30"),
+        ("<p>Lid £9.00</p> <p>£30.00</p>", "30"),
+        ("<b>£30.00</b> <b>XL £39.00</b>", "30"),
+        ("<b>£30.00</b> <b>2 for £50.00</b>", "30"),
+        ("<b>£30.00</b> <b>10+ £25.00</b>", "30"),
+        ("<b>£30.00</b> <b>(£25.00)</b>", "30"),
+        ("<b>£30.00</b> <b class=now>Trade £25.00</b>", "30"),
+        ("<style>.price .h{display:none}</style><b>£90</b> <b class=h>£50</b>", "90"),
+        ("<span>£30.00</span> <span>Delivery £4.99</span>", "30"),
+        ("<span>£3.00</span> <span>Delivery £4.99</span>", "3"),
+        ("£30.00 delivery from £4.99", "30"),
+        ("<b>£30.00</b> <i>Shipping to Wales: £4.99</i>", "30"),
+        ("<b>£30.00</b> <i>Delivery in 2 days</i>", "30"),
+        ("<b>£30.00</b> <i>Delivery:</i> <i>free</i>", "30"),
+        ("<b>£30.00</b> <i>Gift wrap £2.00</i>", "30"),
+        ("<b>£30.00</b> <i>Savings £5.00</i>", "30"),
+        ("<p><b>£4.99</b> delivery under £50</p><p>£30.00</p>", "30"),
+        ("<b>£30.00</b> <b>£24.00</b> <i>Ships today</i>", "24 30"),
+        ("<b>£30.00</b> <b>P&P £2.95</b>", "30"),
+        ("<b>£30.00 with lid</b> <b>£9.00</b>", "30"),
+        ("<b>1,000円</b> <b>(税込1,100円)</b>", "1100"),
+        ("<b>30 zł/szt.</b> <b>24 zł/szt.</b>", "24 30"),
+        ("<b>30 €</b> <b>24 € inkl. MwSt.</b>", "24 30"),
+        ("<b>3,980円(税込)</b> <b>2,980円(税込)</b>", "2980 3980"),
+        ("<b>30 zł</b> <b>24 zł</b>", "24 30"),
+        ("<b>£30.00</b> <b>Now £24.00</b>", "24 30"),
+        ("<b>£120.00</b> <b>£100.00 inc VAT</b>", "100 120"),
+        ("<b>£100.00 inc VAT</b> <b>£120.00 inc VAT</b>", "100 120"),
+        ("<b>£89.00</b> <b>£99.00</b> <i>inc VAT</i>", "89 99"),
+    ],
+)
+def test_an_amount_with_words_of_its_own_is_neither_a_new_nor_an_old_price(markup, expected):
+    assert prices(markup) == expected
+
+
+@pytest.mark.parametrize("markup", ["1 kg = 6,98 €", "£4.99 delivery £30.00"])
+def test_a_rate_or_a_fee_alone_is_no_price(markup):
+    assert prices(markup, json_ld(sku="K1")) == ""
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("£950K", "950000"),
+        ("£1,250k", "1250000"),
+        ("£1.2 million", "1200000"),
+        ("£1.250m", "1250000"),
+        ("£1.2<small>M</small>", "1200000"),
+        ("<b>£1.2</b> <b>million</b>", "1200000"),
+        ("£1.2 - 1.5 million", "1200000"),
+        ("<s>£1.1m</s> £950k", "950000 1100000"),
+        ("1,2 Mio. €", "1200000"),
+        ("2 MİLİON TL", "2000000"),
+        ("950 k€", "950000"),
+        ("₹45 Lakh", "4500000"),
+        ("3,980万円", "39800000"),
+        ("£25 M", "25"),
+        ("<b>£25</b><b>M</b>", "25"),
+        ("4K £299", "299"),
+        ("<b>2m</b> <b>€</b><b>15</b>", "15"),
+        ("£25 Cream", "25"),
+    ],
+)
+def test_thousands_and_millions_in_words(markup, expected):
+    assert prices(markup) == expected

@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Node, Text
 from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.html.links import Resolver
 from webscraper_node.extract.html.lookup import root_of
+from webscraper_node.extract.html.style_sheets import hidden_by_style_sheet
 from webscraper_node.extract.html.visibility import is_hidden
 from webscraper_node.extract.rows.product.money import SIGN
 
@@ -114,6 +115,10 @@ class Layout:
             found[1] for each in selectors for one in each.split(",") if (found := _ONE_CLASS.fullmatch(one))
         }
 
+    @cached_property
+    def _styled_away(self) -> set[Element]:
+        return set(hidden_by_style_sheet(self.document))
+
     def _place_of(self, element: Element) -> int:
         """That of its first text, or else of the next."""
         places = dict(zip(self.nodes, count()))
@@ -144,7 +149,7 @@ class Layout:
         return not self.is_hidden(element) and not self.is_foreign(element)
 
     def is_hidden(self, element: Element) -> bool:
-        return self._inherits(element, self._hidden, _hides)
+        return self._inherits(element, self._hidden, lambda each: _hides(each) or each in self._styled_away)
 
     def is_foreign(self, element: Element) -> bool:
         """Whether it belongs to another product, or to the frame of the site."""

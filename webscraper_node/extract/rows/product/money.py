@@ -31,6 +31,7 @@ _SHARED = {
     **dict.fromkeys(("kr", "Kr"), _CROWNS),
     **dict.fromkeys("¥￥", _YEN),
 }
+SIGNS_IN_LETTERS = frozenset(sign.lower().rstrip("$") for sign in (*_CODES, *_SIGNS, *_SHARED))
 _THREE_DECIMALS = ("BHD", "JOD", "KWD", "OMR", "TND")
 _NO_DECIMALS = ("CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND")
 _LETTER = "A-Za-zÀ-žА-я"
@@ -47,6 +48,21 @@ _ALL_SIGNS = "|".join(
 )
 SIGN = rf"(?:(?<![{_LETTER}])(?:(?:US|AU|CA?|NZ) \$|{_ALL_SIGNS})|[$€£¥])"
 NUMBER = r"\d{1,3}(?:(?:,\d\d)*[.,'’ ]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,]\d+)?"
+_SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "rb": 3, "jt": 6}
+_SCALE_WORDS = {
+    3: r"thousand|tsd|tys|tis|тыс|ribu",
+    4: "万|萬|만",
+    5: "lakhs?|lacs?",
+    6: "mill?i(?:on(?:s|en|[ei])?|oen)|mill[oó]n(?:es)?|milh(?:ão|ões)|mio|mln|млн|juta|triệu",
+    7: "crores?|cr",
+    8: "億|亿|억",
+    9: "billion|milliard(?:s|en?)?|mrd|mld|млрд|miliar|tỷ",
+}
+# A letter apart from the number is a size or a name, as in "$25 M".
+SCALE = (
+    rf"(?i:{'|'.join(_SHORT_SCALES)}| ?(?:{'|'.join(_SCALE_WORDS.values())})\.?| [km](?=€))"
+    rf"(?![{_LETTER}\d²³]|-[{_LETTER}])"
+)
 _NUMBER, _SIGN = re.compile(NUMBER), re.compile(SIGN)
 _PLAIN = re.compile(r"\d+(?:\.\d+)?")
 _LARGEST = 10**13
@@ -77,6 +93,17 @@ def shown_amount(number: str, currency: str | None = None) -> Decimal | None:
     return _as_price(Decimal(f"{''.join(whole)}{'.' if is_fraction else ''}{last}"))
 
 
+def scaled_amount(number: str, scale: str) -> Decimal | None:
+    """`scale` is a match of `SCALE`. In `£1.250m` the mark is a decimal one, but not in `£1,250K`."""
+    word = scale.strip(" .")
+    power = _SHORT_SCALES.get(word.casefold()) or next(
+        power for power, words in _SCALE_WORDS.items() if re.fullmatch(words, word, re.IGNORECASE)
+    )
+    is_fraction = power > 4 and re.fullmatch(r"\d[.,]\d{3}", number)
+    amount = shown_amount(f"{number}0" if is_fraction else number)
+    return amount and _as_price(Decimal(f"{(amount * 10**power).normalize():f}"))
+
+
 def stated_amount(value: Any, currency: str | None) -> Decimal | None:
     """Structured data should have a decimal point and nothing else, but often has the price as it is shown."""
     text = " ".join(str(value).split())
@@ -84,6 +111,8 @@ def stated_amount(value: Any, currency: str | None) -> Decimal | None:
         return _as_price(Decimal(text))
     if len(numbers := _NUMBER.findall(text)) != 1 or text.startswith("-"):
         return None
+    if scale := re.match(SCALE, text.partition(numbers[0])[2]):
+        return scaled_amount(numbers[0], scale[0])
     sign = _SIGN.search(text)
     return shown_amount(numbers[0], currency or currency_of(sign and sign[0]))
 

@@ -2,6 +2,8 @@
 
 import re
 
+from webscraper_node.extract.rows.product.money import SIGNS_IN_LETTERS
+
 
 def _any_of(*stems: str) -> re.Pattern[str]:
     """A stem starts a word, but in scripts that have no spaces."""
@@ -28,7 +30,7 @@ ADD_ONS = _any_of(
 )
 NOT_THE_PRICE = _any_of(
     r"sav(?:e|ings?)\b|discount|coupon|voucher|reward|earn|spend|over\b|above|under\b|orders?\b|deposit|credit",
-    r"shipping|delivery|postage|fee\b|payments?\b|instal+ments?|financ|as low as|warranty|protection|gift|member",
+    r"shipping|delivery|postage|p&p|fee\b|payments?\b|instal+ments?|financ|as low as|warranty|protection|gift|member",
     r"subtotal|approx|trade.in|lowest|unit price|spar(?:e|en)\b|ersparnis|rabat|versand|lieferung|grundpreis|pfand",
     r"raten?\b|niedrigste|économi|economi|remise|réduction|livraison|frais|dont\b|[ée]co.?part|soit\b|fois\b",
     r"ahorr|descuento|desconto|envío|envio|frete|cuotas|parcelas|meses|risparmi|sconto|spedizion|consegna|circa",
@@ -37,9 +39,20 @@ NOT_THE_PRICE = _any_of(
     r"(?:plus|zzgl|zuzüglich|más|mais|più|плюс)\.?\s*$",
     "送料|ポイント|运费|運費|배송|적립",
 )
+_TAX = "vat|gst|tax|btw|moms|mva|mwst|ust|iva|tva|dph|ddv|pdv|kdv|ндс"
+WITH_TAX = _any_of(
+    rf"(?:in[ck]l?(?:uding|usive|usief)?(?: of)?|with|mit|con|com|avec|met|med|cu|vč(?:etně)?|[szс])\.? ?(?:[\d.,]+ ?% )?(?:{_TAX})",
+    rf"(?:{_TAX}) (?:in[ck]l?|compres|dahil)|ttc\b|brutto|税込|含税",
+)
 WITHOUT_TAX = _any_of(
     r"(?:ex(?:cl?)?(?:uding)?|zzgl|e[kx][ks]l|ohne|hors|sin|sem|senza|br?ez|f[aă]r[aă]|u[td][ae]n|без|\+)\.? ?(?:\d+ ?% )?"
-    r"(?:vat|gst|tax|btw|moms|mva|mwst|ust|iva|tva|dph|ddv|pdv|kdv|ндс)|ht\b|netto|iva escl|税抜|税別",
+    rf"(?:{_TAX})|ht\b|netto|iva escl|税抜|税別",
+)
+_MEASURE = r"(?:k?g|m?l|cl|lit\w+|kilo\w*|(?:fl\.? ?)?oz|lb|m[²³23]?)"
+# These come just before the amount. `250 g: 3,49 €` may be the price of a pack.
+RATE_LABEL = re.compile(
+    rf"(?:(?<![\d.,])10{{0,3}} ?{_MEASURE}\.? ?=|(?:^|\(|(?:price|preis|prix|precio|prezzo|prijs|cena) ?)"
+    rf"(?:per|pro|je|au|al|por|za|/) ?(?:10* ?)?{_MEASURE}\b)\W*$"
 )
 # These follow the amount at once.
 RATE_OR_SAVING = re.compile(
@@ -91,3 +104,21 @@ BRAND_LABEL = _any_of(
     "brand(?: name)?|manufacturer|marke|hersteller|marque|fabricant|marca|fabricante|merk|marka|producent|značka",
     "výrobce|proizvajalec|varumärke|бренд|производитель|ブランド|メーカー|品牌|브랜드",
 )
+
+_PLAIN_WORD = re.compile(
+    r"pri[cj]?[es]s?|preis|prix|precio|prezzo|pre[cç]o|cena|цена|now|only|just|from|sale|special|deal|offer|our|your|you|pay"
+    r"|today|new|current|off|save|is|for|jetzt|nur|ab|angebot|maintenant|promo|dès|ahora|solo|sólo|desde|oferta"
+    r"|ora|por|apenas|nu|voor|vanaf|teraz|od|от|to|bis|à"
+)
+_KNOWN_PHRASE = re.compile(
+    "|".join(rf"(?:{each.pattern})\w*" for each in (WITH_TAX, FORMER_PRICE, REGULAR_PRICE, IN_STOCK))
+)
+
+
+def unknown_words(text: str) -> set[str]:
+    """Those beside an amount that say more than that this is the price.
+
+    A quantity, an equals sign and a pair of brackets around the amount count as words.
+    """
+    words = re.findall(r"[^\W\d_]+|=|\(\s*\)|\d(?![\d.,]* ?%)", _KNOWN_PHRASE.sub(".", text))
+    return {word for word in words if not (word in SIGNS_IN_LETTERS or _PLAIN_WORD.fullmatch(word))}
