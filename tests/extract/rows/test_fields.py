@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.growth import processor_seconds
@@ -162,13 +164,80 @@ UNCHANGED = ["$12 $10 ex VAT", "$12 - $20", "$12 $3/kg", "$12 or 4 payments of $
 @pytest.mark.parametrize("regex", [r"\$\s*([\d.,]*\d)", r"([\d.,]*\d)\D*$", None])
 def test_a_price_is_what_the_buyer_pays_where_only_words_mark_the_old_one(project, site, regex):
     others = [] if regex != r"\$\s*([\d.,]*\d)" else [f"<p class=price>{text}</p>" for text in UNCHANGED]
-    cards = {card: paid for card, paid in PAID.items() if regex or "(was" not in card}
     result = project.run(
-        site.serve({"/": "".join(f"<li>{card}</li>" for card in [*cards, *others])}),
+        site.serve({"/": "".join(f"<li>{card}</li>" for card in [*PAID, *others])}),
         output={"format": "fields", "rows": "li", "fields": {"price": {"css": ".price", "regex": regex}}},
         columns={"price": "decimal"},
     )
-    assert result.column("price") == [*cards.values(), *[12] * len(others)]
+    assert result.column("price") == [*PAID.values(), *[12] * len(others)]
+
+
+def price_of(markup):
+    body = f"<div class=price>{markup}</div>".encode()
+    response = Response("http://shop.test/", 200, {"content-type": "text/html; charset=utf-8"}, body, None)
+    (record,) = FieldsExtractor(None, {"price": Field(".price")}).extract(Task(Request("")), response).records
+    return record["price"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "paid"),
+    [
+        ("<span>$12.00</span> <span class=unit-price>$1.20</span>", "$12.00"),
+        ("<span>$12.00</span> <span class=shipping-cost>$4.00</span>", "$12.00"),
+        ("<span class=savings>$4</span> <span>$12</span>", "$12"),
+        ("<style>.price .h{display:none}</style>$90 <span class=h>$5</span>", "$90"),
+        ("$10 (was $99)", "$10"),
+        ("$10 RRP $15, you save $5", "$10"),
+        ("$10 $15 RRP", "$10"),
+        ("Sale price $15.00 Regular price $20.00", "$15.00"),
+        ("Regular price $15.00 Sale price $15.00", "$15.00"),
+        ("Regular price $12 $3/kg", "$12"),
+        ("19,99 € statt 29,99 €", "19,99 €"),
+        ("8,49 € (1 l = 1,70 €)", "8,49 €"),
+        ("$12 + $3 shipping", "$12"),
+        ("$12 Delivery $3", "$12"),
+        ("$12 or 4 payments of $3", "$12"),
+        ("$30 -$5", "$30"),
+        ("Was $99 Hot deal $10", "$10"),
+        ("Was $99 Now $10 - $20", "$10 - $20"),
+        ("Was $30/mo Now $20/mo", "$20"),
+        ("Was £1.1m Now £950K", "£950K"),
+        ("Was $99 Now $10 Prime $8", "$10"),
+        ("$99 $10 20% off", "$10"),
+        ("<b class=css-1a>$99</b> <b class=css-2b>$10</b>", "$10"),
+        ("<b class=tag>$99</b> <b class='tag tag--sale'>$10</b>", "$10"),
+        ("<b class=regular>$99</b> <b class=hot>$10</b>", "$10"),
+    ],
+)
+def test_a_price_is_the_one_amount_that_its_labels_leave(markup, paid):
+    assert price_of(markup) == paid
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "$200 Now $20 off",
+        "Was $200 Now $20 off",
+        "Was $200 Save $20",
+        "Was $200, $20 cashback",
+        "$90 <span class=h>$5</span>",
+        "$12 <span class=member>$10</span>",
+        "$12 $10 ex VAT",
+        "$12 $10 for members",
+        "$12 ($10)",
+        "$12 $6 each",
+        "$12 €10",
+        "$12 - $20",
+        "$10 $99",
+        "Adults $12 Children $8",
+        "Regular $20 Large $25",
+        "Delivery $5, express $9",
+        "Was $10 $12",
+        "$5 each or 3 for $12",
+    ],
+)
+def test_an_unclear_price_stays_whole(markup):
+    assert price_of(markup) == re.sub("<.*?>", "", markup)
 
 
 def test_a_field_can_still_ask_for_the_old_price(project, site):

@@ -190,7 +190,7 @@ class PriceReader(FieldReader):
         if not isinstance(value, str) or self._attribute:
             return value
         shown = without_replaced(list(filter(_is_shown, matches)) or matches)[:_MOST_PRICES]
-        paid = paid_instead(value, shown[0], list(map(self._read, shown)))
+        paid = paid_instead(value, shown, list(map(self._read, shown)))
         return (paid and kept_values([paid], self._regex, keeps_all=False)) or value
 
 

@@ -1,63 +1,45 @@
 """A field that is called a price gives what the buyer pays, also where only words mark the old one."""
 
 import re
-from decimal import Decimal
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from turbohtml import Element
 
 from webscraper_node.extract.html.values.reading import value_text
-from webscraper_node.extract.rows.product.money import NUMBER, SIGN, shown_amount
-from webscraper_node.extract.rows.product.wording import (
-    CURRENT_PRICE,
-    FORMER_PRICE,
-    NOT_THE_PRICE,
-    REGULAR_PRICE,
-)
+from webscraper_node.extract.rows.labelled_amounts import Amount, amounts_in
+from webscraper_node.extract.rows.product.money import NUMBER, shown_amount
+from webscraper_node.extract.rows.product.wording import FORMER_PRICE, REGULAR_PRICE
 
 _PAID_NAME = re.compile(
     r"(?:(?:sale|current|final|new|our|product|item)[ _-]?)?"
     r"(?:price|cost|amount|preis|prix|precio|prezzo|pre[cç]o|prijs|pris|cena)(?:[ _-](?:now|eur|gbp|usd))?",
     re.IGNORECASE,
 )
-_AMOUNT = re.compile(
-    rf"({SIGN}) ?({NUMBER})|(?<![\d.,])({NUMBER})(?:,-)? ?({SIGN})|(?<![\d.,])(\d+[.,]\d\d)(?![\d.,]| ?%)"
-)
-_LABEL_END = re.compile(r"\w*\.?(?: (?:price|at|de|of|retail))*\W*")
-_PER = re.compile(r" ?(?:/|per\b|pro\b|par\b|a month) ?\d* ?[^\W\d]")
-_SAVED = re.compile(r" ?off\b")
 _TWO_NUMBERS = re.compile(r"\d[.,]?[^\d.,].*\d", re.DOTALL)
 _LONGEST = 120  # characters; a longer text is prose, or a whole row
 _MOST_TEXTS = 8
 _NEAR = 2  # levels of markup
 
 
-class _Amount(NamedTuple):
-    text: str
-    size: Decimal
-    unit: tuple[str | None, bool]  # its currency sign, and whether it is a rate
-    label: str  # the text since the amount before it
-    is_saving: bool
-
-
 def is_paid_price(name: str) -> bool:
     return bool(_PAID_NAME.fullmatch(name))
 
 
-def paid_instead(value: Any, match: Any, texts: list[Any]) -> str | None:
-    """The amount to pay, if the field's `value` starts with another. `texts` are those of its first matches."""
+def paid_instead(value: Any, matches: list[Any], texts: list[Any]) -> str | None:
+    """The amount to pay, if the field's `value` has another. `texts` are those of its first `matches`."""
     own = " ".join(text for text in texts if isinstance(text, str))
-    if paid := _successor(value, own, is_own=True):
+    if paid := _successor(value, own, matches):
         return paid
-    if isinstance(match, Element):  # the label, or the new price, may stand beside the match
+    if isinstance(match := matches[0], Element):  # the label, or the new price, may stand beside the match
         for around in islice(match.ancestors, _NEAR):
             if type(around) is not Element or len(around) > 2 * _MOST_TEXTS:
                 break
             pieces = list(islice(around.stripped_strings, _MOST_TEXTS + 1))
             if len(pieces) > _MOST_TEXTS or len(text := " ".join(pieces)) > _LONGEST:
                 break
-            if _has_former_label(text) and (paid := _successor(value, value_text(around), is_own=False)):
+            if _has_former_label(text) and (paid := _successor(value, value_text(around), [around], False)):
                 return paid
     return None
 
@@ -66,47 +48,49 @@ def _has_former_label(text: str) -> bool:
     return bool(FORMER_PRICE.search(text := text.lower()) or REGULAR_PRICE.search(text))
 
 
-def _successor(value: Any, text: str, is_own: bool) -> str | None:
+def _successor(value: Any, text: str, holders: Sequence[Any], is_own: bool = True) -> str | None:
     if len(text) > _LONGEST or not _TWO_NUMBERS.search(text):
         return None
-    amounts, number = _amounts_in(text), re.search(NUMBER, " ".join(str(value).split()))
-    taken = next((each for each in amounts if number and each.size == shown_amount(number[0])), None)
-    if not taken or CURRENT_PRICE.search(taken.label):
+    amounts = amounts_in(text, [each for each in holders if isinstance(each, Element)])
+    number = re.search(NUMBER, value := " ".join(str(value).split()))
+    size = number and shown_amount(number[0])
+    taken = next((each for each in amounts if shown_amount(each.number) == size), None)
+    if not taken or len(amounts) < 2 or not (paid := _paid(amounts)):
         return None
-    for other in amounts:
-        if other is taken or other.unit != taken.unit or other.is_saving or _is_former(other):
-            continue
-        if taken.is_saving and is_own:
-            return other.text
-        # A style sheet may strike one of two amounts that have nothing between them.
-        is_bare_pair = is_own and len(amounts) == 2 and other is amounts[1] and not other.label.strip()
-        is_replaced = _is_former(taken) or CURRENT_PRICE.search(other.label)
-        if other.size < taken.size and (is_replaced or (is_bare_pair and not _is_qualified(other, text))):
-            return other.text
-    return None
+    if paid.size == taken.size:
+        return paid.text if is_own and len(amounts_in(value)) > 1 else None
+    if taken.role == "aside":
+        return paid.text if is_own and paid.is_plain else None
+    is_replaced = is_own or taken.role in ("former", "regular") or paid.role == "current"
+    return paid.text if is_replaced and paid.unit == taken.unit and paid.size < taken.size else None
 
 
-def _amounts_in(text: str) -> list[_Amount]:
-    amounts, end, text = [], 0, " ".join(text.split())
-    for found in _AMOUNT.finditer(text):
-        label, end = text[end : found.start()].lower(), found.end()
-        is_saving = bool(_SAVED.match(text, end)) or _ends_with(NOT_THE_PRICE, label)
-        if size := shown_amount(found[2] or found[3] or found[5]):
-            is_saving = is_saving and not CURRENT_PRICE.search(label)
-            unit = found[1] or found[4], bool(_PER.match(text, end))
-            amounts.append(_Amount(found[0], size, unit, label, is_saving))
-    return amounts
+def _paid(amounts: list[Amount]) -> Amount | None:
+    """None unless the words leave one amount to pay."""
+    former, regular, current, unmarked = (
+        [each for each in amounts if each.role == role]
+        for role in ("former", "regular", "current", "unmarked")
+    )
+    if current:
+        return current[0]
+    if any(each.role == "reduction" for each in amounts):
+        return None
+    if regular and not any(each.size < regular[0].size for each in unmarked):
+        unmarked = regular[:1] + unmarked
+    else:
+        former += regular
+    # Beside a plain amount, one with words that are not known is not the price.
+    left = ([each for each in unmarked if each.is_plain] or unmarked[:1]) if former else unmarked
+    if len(left) == 2 and _is_bare_pair(*left):
+        return left[1]
+    if len({each.size for each in left}) != 1:
+        return None
+    return (
+        left[0] if all(each.size >= left[0].size and each.unit == left[0].unit for each in former) else None
+    )
 
 
-def _is_qualified(amount: _Amount, text: str) -> bool:
-    """As in `$12 $10 ex VAT`."""
-    after = " ".join(text.split()).rpartition(amount.text)[2].lower()
-    return any(map(str.isalpha, re.sub(r"\d+ ?% off|save|sale", "", after)))
-
-
-def _is_former(amount: _Amount) -> bool:
-    return _ends_with(FORMER_PRICE, amount.label) or _ends_with(REGULAR_PRICE, amount.label)
-
-
-def _ends_with(words: re.Pattern[str], label: str) -> bool:
-    return any(_LABEL_END.fullmatch(label, found.end()) for found in words.finditer(label))
+def _is_bare_pair(first: Amount, second: Amount) -> bool:
+    """A style sheet may strike the first of two amounts that have nothing to tell them apart."""
+    is_alike = first.unit == second.unit and second.classes <= first.classes
+    return is_alike and first.is_plain and second.is_plain and not second.label and second.size < first.size
