@@ -476,3 +476,17 @@ def test_a_rate_or_a_fee_alone_is_no_price(markup):
 )
 def test_thousands_and_millions_in_words(markup, expected):
     assert prices(markup) == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "price", "old_price"),
+    [
+        ("$20 Sale $15", 15, 20),
+        ("<span>$20</span> <span>Now</span> <span>$15</span>", 15, 20),
+        ("<span>£30</span> <span>Save £5</span> <span>£25</span>", 25, 30),
+        ("<span>£30</span> <span>Save £5</span> <span>£25 with a subscription</span>", 30, None),
+    ],
+)
+def test_a_word_or_a_saving_between_two_prices_says_which_is_paid(markup, price, old_price):
+    found = row(page(f"<p class=price>{markup}</p>{BUY}"))
+    assert (found["price"], found["old_price"]) == (price, old_price)

@@ -13,10 +13,7 @@ from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.html.text import BLOCK_TAGS
 from webscraper_node.extract.html.values.replaced import is_struck
 from webscraper_node.extract.rows.product.layout import Layout
-from webscraper_node.extract.rows.product.money import (
-    NUMBER,
-    SIGN,
-)
+from webscraper_node.extract.rows.product.money import NUMBER, SIGN
 from webscraper_node.extract.rows.product.price_classes import (
     ASIDE_CLASS,
     BUNDLE_CLASS,
@@ -97,7 +94,10 @@ def shown_prices(layout: Layout, currency: str | None) -> list[ShownPrice]:
             if not other.is_regular
         )
     for first, second in pairwise(price for price in payable if not price.is_former):
-        _compare_neighbours(first, second, layout)
+        if _is_reduced(first, second, prices):
+            first.is_former = True
+        else:
+            _compare_neighbours(first, second, layout)
     for rank, price in enumerate(price for price in payable if not price.is_former):
         price.score -= 0.4 * min(rank, 4)
     return prices
@@ -149,6 +149,16 @@ def _is_add_on(layout: Layout, at: int) -> bool:
         if above and above.matches("h2, h3, h4, legend") and ADD_ONS.match(above.text.strip().lower()):
             return True
     return False
+
+
+def _is_reduced(first: ShownPrice, second: ShownPrice, prices: list[ShownPrice]) -> bool:
+    """As in `$20 Sale $15`, or in `£30 Save £5 £25`, where the saving is the difference."""
+    if not (first.is_beside(second) and first.amount / 5 < second.amount < first.amount):
+        return False
+    if CURRENT_PRICE.search(first.words.before) or unknown_words(second.words.own):
+        return False
+    savings = (each.amount for each in prices if each.is_aside and first.at <= each.at <= second.at)
+    return bool(CURRENT_PRICE.search(second.words.before)) or first.amount - second.amount in savings
 
 
 def _compare_neighbours(first: ShownPrice, second: ShownPrice, layout: Layout) -> None:

@@ -20,7 +20,7 @@ FORMER_PRICE = _any_of(
 REGULAR_PRICE = _any_of(
     r"reg\b|regul|régul|normal|habitu|standard|list|retail|value\b|m\.?r\.?p\b|pvp\b|(?:de|van):?\s*$"
 )
-CURRENT_PRICE = _any_of(r"(?:now|(?:sale|our|your|special|discount|current|deal) price(?: is)?)\W*$")
+CURRENT_PRICE = _any_of(r"(?:now|sale|(?:sale|our|your|special|discount|current|deal) price(?: is)?)\W*$")
 FREE = _any_of(
     "free(?: of charge)?|gr[aá]tis|gratuit[eoa]?|kostenlos|za darmo|zdarma|ücretsiz|бесплатно|無料|免费|免費|무료"
 )
