@@ -171,8 +171,8 @@ class WorkerPool:
         for worker in self._workers:
             worker.kill()
         self._threads.shutdown()
-        for worker in self._workers:
-            worker.close()
+        for worker in self._workers:  # the system takes a while to free a worker's memory
+            threading.Thread(target=worker.close).start()
 
     def _add_worker(self, with_arrow: bool = False) -> None:
         worker = _spares.pop() if _spares else _Worker(Imports(with_arrow=with_arrow))
