@@ -65,7 +65,15 @@ class DuckDbFile(Database):
                 return connect(self._path, read_only, self._options)
             except (duckdb.ConnectionException, duckdb.IOException) as error:
                 is_open_here = isinstance(error, duckdb.ConnectionException)  # in the other mode
-                if time.monotonic() > deadline or not (is_open_here or _IS_LOCKED.search(str(error))):
+                if not (is_open_here or _IS_LOCKED.search(str(error))):
                     raise
+                if (
+                    time.monotonic() > deadline
+                ):  # DuckDB's own advice, to open it read-only, is of no use to a run
+                    holder = re.search(r" \(PID \d+\)", str(error))
+                    raise duckdb.IOException(
+                        f"another connection{holder[0] if holder else ''} has had {self._path} open for "
+                        f"{LOCK_WAIT_S} s; close it, even if it only reads, and run again"
+                    ) from None
                 read_only = read_only and not is_open_here
                 time.sleep(0.05)
