@@ -490,3 +490,11 @@ def test_thousands_and_millions_in_words(markup, expected):
 def test_a_word_or_a_saving_between_two_prices_says_which_is_paid(markup, price, old_price):
     found = row(page(f"<p class=price>{markup}</p>{BUY}"))
     assert (found["price"], found["old_price"]) == (price, old_price)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"), [("A jug for milk.", "A jug for milk."), ("Description", None), ("Read more...", None)]
+)
+def test_a_short_description_is_kept_but_not_a_label(text, found):
+    body = f"<p class=price>$20</p>{BUY}<div class=product__description>{text}</div>"
+    assert row(page(body))["description"] == found

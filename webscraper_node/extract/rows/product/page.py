@@ -44,6 +44,7 @@ _SCORE = re.compile(r"\d{1,3}(?:\.\d+)?")
 _OUT_OF_FIVE = re.compile(
     r"(?:Rated )?(\d[.,]\d\d?) ?(?:/|out of|von|sur|su|de|van|z|из) ?5(?:[.,]0)?(?: \D{1,12})?"
 )
+_SENTENCE = re.compile(r"(?:\w \w.*(?<!\.)[.!]|。)$")
 _DESCRIPTIONS = (
     "#description, #tab-description, [id*=product][id*=description i], [class*=product][class*=description i]"
 )
@@ -224,7 +225,8 @@ class ProductPage:
             )
         )
         summaries = map(layout.meta.get, ("og:description", "description"))
-        return _first(chain((text for text in shown if len(text) > 30), summaries))
+        # A short text may be only the label of a tab.
+        return _first(chain((text for text in shown if len(text) > 30 or _SENTENCE.search(text)), summaries))
 
     def _rating(self) -> float | None:
         """Out of 5, whichever scale the shop uses."""
