@@ -79,6 +79,14 @@ def test_taking_the_pages_says_why_there_are_none_and_writes_nothing(site, tmp_p
     assert not list(tmp_path.glob("*.yaml"))
 
 
+def test_rows_with_prices_whose_pages_are_no_products_give_a_note(site, suggested):
+    url = serve_shop(site)
+    assert not suggested(url).row_pages.notes
+    for name in TEAS:
+        site[f"/tea/{name}"] = f"<h1>{name}</h1>{PROSE}"
+    assert "not recognized as products" in suggested(url).row_pages.notes[0]
+
+
 def test_json_gives_a_node_that_runs_and_the_other_readings(site, tmp_path):
     found = json.loads(webscraper("suggest", serve_shop(site), "--json", cwd=tmp_path).stdout)
     (tmp_path / "node.yaml").write_text(json.dumps(found["node"]))

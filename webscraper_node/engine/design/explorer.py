@@ -113,15 +113,22 @@ class Explorer:
         )
         own = [link for link in links if isinstance(link, str) and site_of(link) == site_of(self._urls[0])]
         if reading.settings["output"]["format"] != "fields" or 2 * len(own) <= len(reading.rows):
-            return "No list was found whose rows link to pages of this site."
+            return "No list was found whose rows link to pages of this site. Give the address of a list, such as a shop's category."
         fetched = self._fetch({"source": {"urls": own[:_ROW_PAGES]}}, _ROW_PAGES)
         if not (pages := fetched.pages):
             return "\n".join(["The links of the first rows gave no pages.", *fetched.problems])
         source = {"method": "template", "url": "{link}", "parameters": {"node": name}}
-        settings = {"name": f"{name[:90]}_pages", "source": source} | row_page_output(pages)
+        read = row_page_output(pages)
+        settings = {"name": f"{name[:90]}_pages", "source": source} | read
         if (http := self.node({}).http).auth or http.headers:  # or else any row could name who gets them
             settings["http"] = {"trusted_hosts": sorted(set(map(host_of, own)))}
-        return Reading(f"each row's own page, with the columns of {name}", settings)
+        is_product = read["output"]["format"] == "product"
+        is_priced = any(row.get("price") for row in reading.rows if isinstance(row, dict))
+        notes = ["The rows have prices, but their pages were not recognized as products."] * (
+            is_priced and not is_product
+        )
+        what = "the product on each row's page" if is_product else "each row's own page"
+        return Reading(f"{what}, with the columns of {name}", settings, notes=notes)
 
     def _fetch(self, sections: Mapping[str, Any], count: int = 0) -> Fetched:
         return fetch(self.node(sections), count or len(self._urls), self._connections)
