@@ -180,6 +180,7 @@ def test_the_last_of_70_tables_is_picked_and_its_columns_are_edited(page, design
     page.get_by_role("button", name="Table 70: Year 70").click()
     expect(page.get_by_role("group", name="Rows so far")).to_contain_text("70")
     rename(page, "Zone", "area")
+    expect_columns(page, "area", "Days", "Note")  # a click on a grid that is being replaced is lost
     button(page, "Drop Note").click()
     expect_columns(page, "area", "Days")
     assert saved_records(page, designer) == [{"area": "Town", "Days": 70}]
