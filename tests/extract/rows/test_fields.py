@@ -172,8 +172,8 @@ def test_a_price_is_what_the_buyer_pays_where_only_words_mark_the_old_one(projec
     assert result.column("price") == [*PAID.values(), *[12] * len(others)]
 
 
-def price_of(markup):
-    body = f"<div class=price>{markup}</div>".encode()
+def price_of(markup, language="en"):
+    body = f"<div class=price lang={language}>{markup}</div>".encode()
     response = Response("http://shop.test/", 200, {"content-type": "text/html; charset=utf-8"}, body, None)
     (record,) = FieldsExtractor(None, {"price": Field(".price")}).extract(Task(Request("")), response).records
     return record["price"]
@@ -211,6 +211,10 @@ def price_of(markup):
 )
 def test_a_price_is_the_one_amount_that_its_labels_leave(markup, paid):
     assert price_of(markup) == paid
+
+
+def test_amounts_are_compared_by_the_scale_words_of_their_language():
+    assert price_of("Antes R$ 1,2 mi R$ 950 mil", "pt-BR") == "R$ 950 mil"
 
 
 @pytest.mark.parametrize(

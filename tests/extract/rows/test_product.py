@@ -472,10 +472,36 @@ def test_a_rate_or_a_fee_alone_is_no_price(markup):
         ("4K £299", "299"),
         ("<b>2m</b> <b>€</b><b>15</b>", "15"),
         ("£25 Cream", "25"),
+        ("€ 1,2 miljoen", "1200000"),
+        ("3,5 milyon TL", "3500000"),
+        ("4,9 milionů Kč", "4900000"),
+        ("2 mil millones €", "2000000000"),
+        ("£25 Millionaire Shortbread", "25"),
+        ("$25 Mil Spec", "25"),
     ],
 )
 def test_thousands_and_millions_in_words(markup, expected):
     assert prices(markup) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "markup", "price"),
+    [
+        ("es", "€ 5 mil", 5_000),
+        ("pt-BR", "R$ 450 mil", 450_000),
+        ("pt-BR", "<s>R$ 1,2 mi</s> R$ 950 mil", 950_000),
+        ("pt-BR", "R$ 1,2 mi", 1_200_000),
+        ("cs", "5,2 mil. Kč", 5_200_000),
+        ("it", "250 mila €", 250_000),
+        ("tr", "850 bin TL", 850_000),
+        ("en", "$450 mil", None),
+    ],
+)
+def test_a_scale_that_differs_by_language_is_read_by_the_pages_language_or_not_at_all(
+    language, markup, price
+):
+    html = page(f"<p class=price>{markup}</p>{BUY}", json_ld(sku="K1"), language)
+    assert row(html)["price"] == price
 
 
 @pytest.mark.parametrize(

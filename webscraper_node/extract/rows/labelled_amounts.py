@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from turbohtml import Element
 
 from webscraper_node.extract.html.class_words import has_class_words
+from webscraper_node.extract.html.values.notation import language_at
 from webscraper_node.extract.rows.product.money import NUMBER, SCALE, SIGN, scaled_amount, shown_amount
 from webscraper_node.extract.rows.product.price_classes import (
     ASIDE_CLASS,
@@ -72,7 +73,8 @@ def amounts_in(text: str, holders: Sequence[Element] = ()) -> list[Amount]:
             match[3] or match[5],
         )
         end = match.end()
-        if not (size := scaled_amount(number, scale) if scale else shown_amount(number)):
+        language = language_at(holders[0]) if scale and holders else ""
+        if not (size := scaled_amount(number, scale, language) if scale else shown_amount(number)):
             continue
         if amounts and _RANGE_MARK.fullmatch(label.strip()) and size > amounts[-1].size:
             amounts[-1] = amounts[-1]._replace(text=text[start:end])

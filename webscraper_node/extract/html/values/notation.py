@@ -18,11 +18,15 @@ _BY_LANGUAGE: dict[str, Notation | None] = {
 }
 
 
-def page_notation(node: Node) -> Notation | None:
-    """That of the language in which a page, or this part of it, says that it is written."""
+def language_at(node: Node) -> str:
+    """The language in which a page, or this part of it, says that it is written, such as `pt-br`."""
     element = node.root if isinstance(node, Document) else node
     holder = element.closest("[lang]") if element is not None else None
-    language = "" if holder is None else (holder.attr("lang") or "").strip().lower().replace("_", "-")
+    return "" if holder is None else (holder.attr("lang") or "").strip().lower().replace("_", "-")
+
+
+def page_notation(node: Node) -> Notation | None:
+    language = language_at(node)
     return _BY_LANGUAGE.get(language, _BY_LANGUAGE.get(language.partition("-")[0]))
 
 

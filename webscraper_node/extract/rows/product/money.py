@@ -50,17 +50,31 @@ SIGN = rf"(?:(?<![{_LETTER}])(?:(?:US|AU|CA?|NZ) \$|{_ALL_SIGNS})|[$€£¥])"
 NUMBER = r"\d{1,3}(?:(?:,\d\d)*[.,'’ ]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,]\d+)?"
 _SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "rb": 3, "jt": 6}
 _SCALE_WORDS = {
-    3: r"thousand|tsd|tys|tis|тыс|ribu",
+    3: r"thousand|tausend|duizend|tsd|tys|tis|тыс|тис|хил|ezer|ribu|nghìn|ngàn",
     4: "万|萬|만",
     5: "lakhs?|lacs?",
-    6: "mill?i(?:on(?:s|en|[ei])?|oen)|mill[oó]n(?:es)?|milh(?:ão|ões)|mio|mln|млн|juta|triệu",
+    6: "mil(?:l?i|l|[jy])[oó]n(?:e[nrs]|ów|ov|[aeisyů])?|miljoen|milioane|millió|milh(?:ão|ões)|"
+    "mio|mln|milj|млн|juta|triệu",
     7: "crores?|cr",
     8: "億|亿|억",
-    9: "billion|milliard(?:s|en?)?|mrd|mld|млрд|miliar|tỷ",
+    9: "billion|mil(?:l?i|j)ard(?:e[nr]|[aeiosy])?|mil mill[oó]nes|mil milhões|bilh(?:ão|ões)|milyar|"
+    "mrd|mld|млрд|miliar|tỷ",
+}
+# These mean something else in other languages: "5 mil" is 5,000 in Spanish, and 5,000,000 in Czech.
+_SCALES_BY_LANGUAGE = {
+    "mil": {"es": 3, "pt": 3, "ca": 3, "gl": 3, "cs": 6, "sk": 6},
+    "mill": {"es": 6, "no": 6, "nb": 6, "nn": 6, "da": 6},
+    "mille": {"fr": 3},
+    "mila": {"it": 3},
+    "mii": {"ro": 3},
+    "bin": {"tr": 3},
+    "mi": {"pt": 6},
+    "bi": {"pt": 9},
 }
 # A letter apart from the number is a size or a name, as in "$25 M".
 SCALE = (
-    rf"(?i:{'|'.join(_SHORT_SCALES)}| ?(?:{'|'.join(_SCALE_WORDS.values())})\.?| [km](?=€))"
+    rf"(?i:{'|'.join(_SHORT_SCALES)}| [km](?=€)"
+    rf"| ?(?:{'|'.join(_SCALE_WORDS.values())}|(?-i:{'|'.join(_SCALES_BY_LANGUAGE)}))\.?)"
     rf"(?![{_LETTER}\d²³]|-[{_LETTER}])"
 )
 _NUMBER, _SIGN = re.compile(NUMBER), re.compile(SIGN)
@@ -93,12 +107,15 @@ def shown_amount(number: str, currency: str | None = None) -> Decimal | None:
     return _as_price(Decimal(f"{''.join(whole)}{'.' if is_fraction else ''}{last}"))
 
 
-def scaled_amount(number: str, scale: str) -> Decimal | None:
+def scaled_amount(number: str, scale: str, language: str = "") -> Decimal | None:
     """`scale` is a match of `SCALE`. In `£1.250m` the mark is a decimal one, but not in `£1,250K`."""
     word = scale.strip(" .")
     power = _SHORT_SCALES.get(word.casefold()) or next(
-        power for power, words in _SCALE_WORDS.items() if re.fullmatch(words, word, re.IGNORECASE)
+        (power for power, words in _SCALE_WORDS.items() if re.fullmatch(words, word, re.IGNORECASE)),
+        _SCALES_BY_LANGUAGE.get(word, {}).get(language.partition("-")[0]),
     )
+    if not power:
+        return None
     is_fraction = power > 4 and re.fullmatch(r"\d[.,]\d{3}", number)
     amount = shown_amount(f"{number}0" if is_fraction else number)
     return amount and _as_price(Decimal(f"{(amount * 10**power).normalize():f}"))

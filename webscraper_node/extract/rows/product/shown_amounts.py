@@ -10,6 +10,7 @@ from turbohtml import Element
 
 from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.html.text import BLOCK_TAGS
+from webscraper_node.extract.html.values.notation import language_at
 from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.rows.product.layout import Layout, elements_around
 from webscraper_node.extract.rows.product.money import (
@@ -91,7 +92,9 @@ def shown_amounts(layout: Layout, currency: str | None) -> Iterator[ShownAmount]
             spanned = line.count("\0", len(lead), start)
             read_to = (at + spanned, start - line.rfind("\0", 0, start) - 1)
             amount = (
-                scaled_amount(number, scale) if scale else shown_amount(number, currency_of(sign) or currency)
+                scaled_amount(number, scale, language_at(layout.holder(at)))
+                if scale
+                else shown_amount(number, currency_of(sign) or currency)
             )
             if amount and layout.is_own(layout.holder(at)):
                 yield ShownAmount(amount, sign, at, words_around(layout, at, line, len(lead), first, last))
