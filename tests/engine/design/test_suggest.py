@@ -51,6 +51,23 @@ def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
     assert (again.returncode, (tmp_path / "teas.yaml").read_text()) == (2, "name: mine")
 
 
+@pytest.mark.parametrize(
+    ("language", "shown", "paid"),
+    [
+        ("en", ["£900"] * 11 + ["£1.2m"], [900] * 11 + [1_200_000]),
+        ("pt-BR", ["R$ 450 mil", "R$ 1,2 mi"] * 6, [450_000, 1_200_000] * 6),
+        ("de", ["450.000 €"] * 11 + ["1,2 Mio. €"], [450_000] * 11 + [1_200_000]),
+    ],
+)
+def test_a_suggested_price_keeps_its_thousands_and_millions(site, suggested, language, shown, paid):
+    cards = "".join(
+        f"<li class=card><h3><a href=/{n}>House on Long Road {n}</a></h3><p class=price>{price}</p></li>"
+        for n, price in enumerate(shown)
+    )
+    site["/houses"] = f"<html lang={language}><h1>Houses</h1><ul>{cards}</ul>"
+    assert column(suggested(site.url("/houses")).node, "price") == paid
+
+
 def test_a_written_node_never_shares_a_name_with_another(site, tmp_path):
     def write(file, *options):
         return webscraper(

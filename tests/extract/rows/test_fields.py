@@ -172,11 +172,15 @@ def test_a_price_is_what_the_buyer_pays_where_only_words_mark_the_old_one(projec
     assert result.column("price") == [*PAID.values(), *[12] * len(others)]
 
 
-def price_of(markup, language="en"):
+def price_of(markup, language="en", regex=None, name="price"):
     body = f"<div class=price lang={language}>{markup}</div>".encode()
     response = Response("http://shop.test/", 200, {"content-type": "text/html; charset=utf-8"}, body, None)
-    (record,) = FieldsExtractor(None, {"price": Field(".price")}).extract(Task(Request("")), response).records
-    return record["price"]
+    (record,) = (
+        FieldsExtractor(None, {name: Field(".price", regex=regex)})
+        .extract(Task(Request("")), response)
+        .records
+    )
+    return record[name]
 
 
 @pytest.mark.parametrize(
@@ -211,6 +215,41 @@ def price_of(markup, language="en"):
 )
 def test_a_price_is_the_one_amount_that_its_labels_leave(markup, paid):
     assert price_of(markup) == paid
+
+
+@pytest.mark.parametrize("name", ["price", "old_price"])
+@pytest.mark.parametrize(
+    ("markup", "language", "number"),
+    [
+        ("£1.2m", "en", "1200000"),
+        ("Guide £950K", "en", "950000"),
+        ("£1.2<small>M</small>", "en", "1200000"),
+        ("£1.5&nbsp;million", "en", "1500000"),
+        ("£300-350k", "en", "300000"),
+        ("£300 - £350k", "en", "300000"),
+        ("£500 - 1.2m", "en", "500"),
+        ("1.2M", "en", "1200000"),
+        ("1,2 Mio. €", "de", "1200000"),
+        ("1,2345 Tsd. €", "de", "1234,5"),
+        ("R$ 450 mil", "pt-BR", "450000"),
+        ("$450 mil", "en", "450 mil"),
+        ("£25 M", "en", "25"),
+        ("<b>£25</b><b>M</b>", "en", "25"),
+        ("£5 100m", "en", "5"),
+        ("2m €5", "en", "2"),
+    ],
+)
+def test_a_regex_does_not_cut_the_thousands_off_a_price(markup, language, number, name):
+    assert price_of(markup, language, r"[\d.,]*\d", name) == number
+
+
+def test_a_regex_gives_the_digits_as_shown_where_it_asks_for_the_word_or_is_not_for_a_price():
+    assert price_of("£1.2m", regex=r"£([\d.]+)m") == "1.2"
+    assert price_of("£1.2m", regex=r"£([\d.]+)", name="sales") == "1.2"
+
+
+def test_the_price_after_an_old_one_is_written_out_too():
+    assert price_of("Was £1.1m Now £950K", regex=r"£([\d.]+)") == "950000"
 
 
 def test_amounts_are_compared_by_the_scale_words_of_their_language():

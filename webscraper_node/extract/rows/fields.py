@@ -18,8 +18,9 @@ from webscraper_node.extract.html.values.notation import page_notation, with_not
 from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.html.values.replaced import without_replaced
 from webscraper_node.extract.html.visibility import remove_invisible
-from webscraper_node.extract.rows.paid_price import is_paid_price, paid_instead
+from webscraper_node.extract.rows.paid_price import is_paid_price, is_price, paid_instead
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
+from webscraper_node.extract.rows.scaled_prices import UnknownScale, has_scale, in_full
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.selectors import is_xpath
@@ -99,7 +100,7 @@ class FieldsExtractor:
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
             _column(
-                [(PriceReader if is_paid_price(name) else FieldReader)(field, resolver) for field in fields],
+                [_reader_for(name)(field, resolver) for field in fields],
                 [compress(each, kept) for each in found],
             )
             for name, fields, found in zip(self.fields, choices, matches, strict=True)
@@ -161,7 +162,10 @@ class FieldReader:
             matches = matches if self._field.all else without_replaced(matches)
         elif matches and not (self._regex or self._field.all):
             return self._read(matches[0])
-        return kept_values(map(self._read, matches), self._regex, self._field.all)
+        return self._kept(map(self._read, matches), matches)
+
+    def _kept(self, read: Iterable[Any], matches: list[Any]) -> Any:
+        return kept_values(read, self._regex, self._field.all)
 
     def _read(self, match: Any) -> Any:
         """None if it is empty."""
@@ -185,13 +189,32 @@ class FieldReader:
 
 
 class PriceReader(FieldReader):
+    def _kept(self, read: Iterable[Any], matches: list[Any]) -> Any:
+        if not self._regex:
+            return super()._kept(read, matches)
+        texts = list(read)
+        value = super()._kept(texts, matches)
+        if not any(has_scale(str(text)) for text in texts):
+            return value
+        try:
+            written_out = [in_full(text, matches) if isinstance(text, str) else text for text in texts]
+        except UnknownScale as amount:  # as text, so that it cannot pass for the number
+            return [str(amount)] if self._field.all else str(amount)
+        return super()._kept(written_out, matches) or value  # the regex may ask for the word itself
+
+
+class PaidPriceReader(PriceReader):
     def value(self, matches: list[Any]) -> Any:
         value = super().value(matches)
         if not isinstance(value, str) or self._attribute:
             return value
         shown = without_replaced(list(filter(_is_shown, matches)) or matches)[:_MOST_PRICES]
         paid = paid_instead(value, shown, list(map(self._read, shown)))
-        return (paid and kept_values([paid], self._regex, keeps_all=False)) or value
+        return (paid and self._kept([paid], shown)) or value
+
+
+def _reader_for(name: str) -> type[FieldReader]:
+    return PaidPriceReader if is_paid_price(name) else PriceReader if is_price(name) else FieldReader
 
 
 def _column(readers: list[FieldReader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:

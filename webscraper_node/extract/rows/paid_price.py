@@ -12,15 +12,20 @@ from webscraper_node.extract.rows.labelled_amounts import Amount, amounts_in
 from webscraper_node.extract.rows.product.money import NUMBER, shown_amount
 from webscraper_node.extract.rows.product.wording import FORMER_PRICE, REGULAR_PRICE
 
+_PRICE = r"(?:price|cost|amount|preis|prix|precio|prezzo|pre[cç]o|prijs|pris|cena)"
+_PRICE_NAME = re.compile(rf"(?:.*[ _-])?{_PRICE}(?:[ _-].*)?", re.IGNORECASE)
 _PAID_NAME = re.compile(
-    r"(?:(?:sale|current|final|new|our|product|item)[ _-]?)?"
-    r"(?:price|cost|amount|preis|prix|precio|prezzo|pre[cç]o|prijs|pris|cena)(?:[ _-](?:now|eur|gbp|usd))?",
+    rf"(?:(?:sale|current|final|new|our|product|item)[ _-]?)?{_PRICE}(?:[ _-](?:now|eur|gbp|usd))?",
     re.IGNORECASE,
 )
 _TWO_NUMBERS = re.compile(r"\d[.,]?[^\d.,].*\d", re.DOTALL)
 _LONGEST = 120  # characters; a longer text is prose, or a whole row
 _MOST_TEXTS = 8
 _NEAR = 2  # levels of markup
+
+
+def is_price(name: str) -> bool:
+    return bool(_PRICE_NAME.fullmatch(name))
 
 
 def is_paid_price(name: str) -> bool:
@@ -54,7 +59,7 @@ def _successor(value: Any, text: str, holders: Sequence[Any], is_own: bool = Tru
     amounts = amounts_in(text, [each for each in holders if isinstance(each, Element)])
     number = re.search(NUMBER, value := " ".join(str(value).split()))
     size = number and shown_amount(number[0])
-    taken = next((each for each in amounts if shown_amount(each.number) == size), None)
+    taken = next((each for each in amounts if size in (shown_amount(each.number), each.size)), None)
     if not taken or len(amounts) < 2 or not (paid := _paid(amounts)):
         return None
     if paid.size == taken.size:
