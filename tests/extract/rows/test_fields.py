@@ -302,4 +302,4 @@ def test_the_time_for_prices_grows_no_faster_than_the_list():
         extractor = FieldsExtractor("li", {"price": Field("b")})
         return processor_seconds(lambda: extractor.extract(Task(Request("")), response))
 
-    assert seconds(4000) < 24 * seconds(500)
+    assert seconds(20_000) < 50 * seconds(1000)

@@ -1,13 +1,18 @@
 """Finding elements without walking the page."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 
 from turbohtml import Document, Element, Node
 
 
 def root_of(document: Document) -> Element:
     return document.root or Element("html")
+
+
+def has_few_siblings(node: Node, most: int) -> bool:
+    """`len(node.parent)` would walk all of them, which is slow if each row of a long list asks."""
+    return next(islice(chain(node.previous_siblings, node.next_siblings), most, None), None) is None
 
 
 def every(root: Node, selectors: Iterable[str]) -> list[Element]:

@@ -10,6 +10,7 @@ from turbohtml import Document, Element, Node, Text
 
 from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.html.links import Resolver
+from webscraper_node.extract.html.lookup import has_few_siblings
 from webscraper_node.extract.pager.labels import MAX_LABEL_LENGTH, Label, label_of, number_in
 from webscraper_node.extract.pager.moves import Address, Move, move_between
 from webscraper_node.text.urls import WEB_SCHEMES, hostname_of, normalize, site_of
@@ -230,7 +231,7 @@ class _Page:
         if link is None or self._leads_here(link):
             return True
         parts = [number.element, link]
-        if isinstance(parent := link.parent, Element) and len(parent) <= 3:
+        if isinstance(parent := link.parent, Element) and has_few_siblings(link, 2):
             parts.append(parent)
         if any(part.attr("aria-current") not in (None, "false") for part in parts):
             return True

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from turbohtml import Element
 
+from webscraper_node.extract.html.lookup import has_few_siblings
+
 
 class Label(Enum):
     NEXT_PAGE = auto()
@@ -146,7 +148,7 @@ def label_of(control: Element, text: str, has_telling_names: bool) -> Label | No
     for tooltip in (part.attr(name) for part in parts for name in ("aria-label", "title", "alt")):
         if tooltip and len(tooltip) <= MAX_LABEL_LENGTH and (label := _label_in(tooltip)):
             return Label.ARROW if has_words and label in (Label.NEXT, Label.NEXT_PAGE) else label
-    if isinstance(parent := control.parent, Element) and len(parent) <= 3:
+    if isinstance(parent := control.parent, Element) and has_few_siblings(control, 2):
         parts.append(parent)
     for part in parts:
         file_name = (part.attr("src") or "").rpartition("/")[2]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from turbohtml import Element
 
+from webscraper_node.extract.html.lookup import has_few_siblings
 from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.rows.labelled_amounts import Amount, amounts_in
 from webscraper_node.extract.rows.product.money import NUMBER, shown_amount
@@ -38,8 +39,8 @@ def paid_instead(value: Any, matches: list[Any], texts: list[Any]) -> str | None
     if paid := _successor(value, own, matches):
         return paid
     if isinstance(match := matches[0], Element):  # the label, or the new price, may stand beside the match
-        for around in islice(match.ancestors, _NEAR):
-            if type(around) is not Element or len(around) > 2 * _MOST_TEXTS:
+        for inner, around in pairwise(chain([match], islice(match.ancestors, _NEAR))):
+            if type(around) is not Element or not has_few_siblings(inner, 2 * _MOST_TEXTS - 1):
                 break
             pieces = list(islice(around.stripped_strings, _MOST_TEXTS + 1))
             if len(pieces) > _MOST_TEXTS or len(text := " ".join(pieces)) > _LONGEST:

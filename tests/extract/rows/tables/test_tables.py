@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 import turbohtml
 
+from tests.support.growth import processor_seconds
 from tests.support.site import Reply, links
 from tests.support.tables import SEVERAL, extract, grid, ods, table, xls, xlsx, zip_bomb
 from webscraper_node import ConfigError, RunError
@@ -354,3 +355,11 @@ def test_formulas_without_values_are_told_from_an_empty_column():
     reason, detail = extract(xlsx(one=[["a", "twice"], [1, "=2*A2"]])).note
     assert (reason, detail.startswith("twice came out empty")) == ("uncomputed", True)
     assert not extract(xlsx(one=[["a", "twice"], [1, None]])).note
+
+
+def test_the_time_for_a_cell_grows_no_faster_than_its_elements():
+    def seconds(count):
+        body = table("<th>Name<th>Tags", "<td>Tea<td>" + "<span>green</span> " * count)
+        return processor_seconds(lambda: grid(body, content_type="text/html"))
+
+    assert seconds(8000) < 24 * seconds(1000)

@@ -197,7 +197,7 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     if width * len(texts) > MAX_CELLS:
         raise TableTooLarge
     read: list[Row] = texts if _is_tidy(chain.from_iterable(texts)) else list(map(_collapsed, texts))
-    pieces = filter(_shares_its_parent, table.iter_elements(_INLINE))
+    pieces = _sharing_their_parent(table.iter_elements(_INLINE))
     if marked_up := {inner.closest("td, th") for inner in chain(table.select(_MORE_THAN_INLINE), pieces)}:
         marked_rows = {cell.parent for cell in marked_up if cell is not None}
         for row, values in zip(rows, read, strict=True):
@@ -207,10 +207,16 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
     return read
 
 
-def _shares_its_parent(element: Element) -> bool:
-    """With other text, so that the two may be separate values."""
-    parent = element.parent
-    return parent is not None and len(parent) > 1 and element.text.strip() != parent.text.strip()
+def _sharing_their_parent(elements: Iterable[Element]) -> Iterator[Element]:
+    """With other text, so that the two may be separate values. One is enough for each parent."""
+    found: set[Node] = set()
+    for element in elements:
+        is_alone = element.next_sibling is None and element.previous_sibling is None
+        if is_alone or (parent := element.parent) is None or parent in found:
+            continue
+        if element.text.strip() != parent.text.strip():
+            found.add(parent)
+            yield element
 
 
 def _is_tidy(texts: Iterable[str]) -> bool:
