@@ -357,9 +357,10 @@ def test_formulas_without_values_are_told_from_an_empty_column():
     assert not extract(xlsx(one=[["a", "twice"], [1, None]])).note
 
 
-def test_the_time_for_a_cell_grows_no_faster_than_its_elements():
+@pytest.mark.parametrize("piece", ["<span>green</span> ", "<span></span>"])
+def test_the_time_for_a_cell_grows_no_faster_than_its_elements(piece):
     def seconds(count):
-        body = table("<th>Name<th>Tags", "<td>Tea<td>" + "<span>green</span> " * count)
+        body = table("<th>Name<th>Tags", "<td>Tea<td>" + piece * count)
         return processor_seconds(lambda: grid(body, content_type="text/html"))
 
     assert seconds(8000) < 24 * seconds(1000)

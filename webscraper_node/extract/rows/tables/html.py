@@ -209,13 +209,15 @@ def _regular_texts(table: Element, rows: list[Element]) -> list[Row]:
 
 def _sharing_their_parent(elements: Iterable[Element]) -> Iterator[Element]:
     """With other text, so that the two may be separate values. One is enough for each parent."""
-    found: set[Node] = set()
+    settled: set[Node] = set()
     for element in elements:
         is_alone = element.next_sibling is None and element.previous_sibling is None
-        if is_alone or (parent := element.parent) is None or parent in found:
+        if is_alone or (parent := element.parent) is None or parent in settled:
             continue
-        if element.text.strip() != parent.text.strip():
-            found.add(parent)
+        if not (whole := parent.text.strip()):
+            settled.add(parent)
+        elif element.text.strip() != whole:
+            settled.add(parent)
             yield element
 
 
