@@ -34,7 +34,7 @@ def in_full(text: str, matches: Sequence[Any]) -> str:
 
     def replacement(found: re.Match[str]) -> str:
         number, dash, top, scale = found.group("number", "dash", "top", "scale")
-        if not _is_money(found) or (holder is not None and _is_size_label(scale, holder)):
+        if not _is_money(found) or (scale == "M" and holder is not None and _has_size_label(holder)):
             return found[0]
         if not top:
             return written_out(number, scale)
@@ -53,7 +53,7 @@ def _is_money(found: re.Match[str]) -> bool:
     return bool(before or _SIGN_AFTER.match(text, end) or found[0] == text)
 
 
-def _is_size_label(scale: str, holder: Element) -> bool:
+def _has_size_label(holder: Element) -> bool:
     """As in `<b>£25</b><b>M</b>`, but not in `£1.2<small>M</small>`."""
-    labels = (each for each in holder.select("*") if each.text == scale == "M")
+    labels = (each for each in holder.select("*") if each.text == "M")
     return any(isinstance(each.previous_sibling, Element) for each in labels)
