@@ -73,7 +73,7 @@ def test_a_derived_name_never_takes_the_place_of_the_datas_own(read):
         b'cb([{"a": "(x)"}]);',
         b'jQuery1_2.done (\n[{"a": "(x)"}]\n)\n',
         b"""/**/ typeof cb === 'function' && cb([{"a": "(x)"}]);""",
-        gzip.compress(b'{"a": "(x)"}\n'),
+        gzip.compress(b'{"a": "(x)"}\n', mtime=0),  # the bytes are in the test's id
     ],
 )
 def test_jsonp_and_gzip_are_unwrapped(read, body):
