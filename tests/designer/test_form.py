@@ -170,6 +170,25 @@ def test_parameters_keep_their_values_while_columns_change_names(tmp_path, outpu
     assert grid.change(grid.edits.dropping("now")) == {"code": "a", "listed": "1", "id": "Assam"}
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "shown", "value"),
+    [
+        ("price", "asking", "£1.2m", 1_200_000),
+        ("old_price", "before", "£950K", 950_000),
+        ("price", "paid", "Was £99 Now £10", 10),
+        ("price", "web_price", "Was £99 Now £10", 10),
+    ],
+)
+def test_a_renamed_price_keeps_its_value(tmp_path, old, new, shown, value):
+    (tmp_path / "house.html").write_text(f"<meta charset=utf-8><p>{shown}")
+    output = {"format": "fields", "fields": {old: {"css": "p", "regex": "£([0-9.]+)"}}}
+    file = opened(tmp_path, f"name: shop\nsource: {{urls: ['file:house.html']}}\noutput: {output}")
+    file.draft.change({"columns": {old: "decimal"}})
+    file.draft.change(ColumnEdits(file.draft).renaming(old, new, [old]))
+    (record,) = preview(file.node).records
+    assert {name: record[name] for name in record if name[0] != "_"} == {new: value}
+
+
 def test_a_renamed_parameter_keeps_its_value_when_fields_come_and_go_in_the_form(tmp_path):
     grid = Grid(tmp_path, FIELDS)
     grid.rename("param_price", "listed")

@@ -72,6 +72,13 @@ def test_a_click_on_a_price_gives_what_the_buyer_pays_with_its_pin():
     assert settings["output.fields"]["shop"] == {"value": "Ours"}
 
 
+def test_a_clicked_price_is_shown_and_added_with_its_millions():
+    picks = picks_on(SALE.replace("4,10", "1,2 Mio."))
+    proposal = click(picks, "span.price")
+    assert values(proposal)[-1] == "1200000"
+    assert picks.adding_field(proposal, "asking")["output.fields"]["asking"]["read_as"] == "price"
+
+
 def test_a_list_of_selectors_is_marked_and_edited():
     picks = picks_on(SALE, rows="li", fields={"price": {"css": ["ins", ".price"]}, "shop": {"value": "Ours"}})
     assert [part.tag for part in picks.taken("li")["kept"]] == ["span", "ins", "span", "span"]

@@ -11,7 +11,7 @@ from webscraper_node.detect.field_selectors import TEXT, FieldFinder
 from webscraper_node.detect.labels import label_of
 from webscraper_node.detect.list_evidence import list_confidence
 from webscraper_node.detect.page import Page, Part
-from webscraper_node.detect.price_fields import amount_field, paid_field, price_pin
+from webscraper_node.detect.price_fields import amount_field, paid_field, price_field
 from webscraper_node.detect.prices import prices_in, stated_in
 from webscraper_node.detect.proposal import Proposal, ProposedField, run_proposal
 from webscraper_node.detect.ranking import Ranking, widened
@@ -167,7 +167,7 @@ def _price_like(finder: FieldFinder, part: Part, row: Part, rows: Sequence[Part]
             or stated_in(part, row) == {own.size}  # a piece of it, or a copy that styles hide
         )
         if is_meant and (fit := (amount_field if at else paid_field)(finder, rows, amounts)):
-            return ProposedField(name, fit.alternatives, price_pin([each.number for each in amounts if each]))
+            return price_field(name, fit.alternatives, amounts)
     return None
 
 

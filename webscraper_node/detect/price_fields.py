@@ -9,7 +9,7 @@ from webscraper_node.detect.field_selectors import FieldFinder, Fit, Target
 from webscraper_node.detect.money import decimal_mark_of
 from webscraper_node.detect.page import Part
 from webscraper_node.detect.prices import PRICE_CLASS, Amount, Prices
-from webscraper_node.detect.proposal import ProposedField
+from webscraper_node.detect.proposal import Alternatives, ProposedField, with_read_as
 from webscraper_node.detect.steps import steps_of
 from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.rows.fields import Field
@@ -24,14 +24,20 @@ def price_fields(finder: FieldFinder, rows: Sequence[Part], prices: Sequence[Pri
     paid = [each.paid for each in prices]
     if 3 * sum(map(bool, paid)) < len(rows) or not (price := paid_field(finder, rows, paid)):
         return []
-    fields = [ProposedField("price", price.alternatives, price_pin([each.number for each in paid if each]))]
+    fields = [price_field("price", price.alternatives, paid)]
     olds = [each.old for each in prices]
     if any(olds) and (old := amount_field(finder, rows, olds)) and old.right > 5 * old.wrong:
-        fields.append(ProposedField("old_price", old.alternatives, fields[0].pin))
+        fields.append(price_field("old_price", old.alternatives, paid))
     if signs := Counter(each.sign for each in paid if each and each.sign):
         regex = "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
         fields.append(ProposedField("currency", tuple(f._replace(regex=regex) for f in price.alternatives)))
     return fields
+
+
+def price_field(name: str, alternatives: Alternatives, amounts: Sequence[Amount | None]) -> ProposedField:
+    """It says how it is read, so that it gives the same values under any name that the user gives it."""
+    pin = _price_pin([each.number for each in amounts if each])
+    return ProposedField(name, with_read_as(alternatives, "price" if name == "price" else "amount"), pin)
 
 
 def paid_field(finder: FieldFinder, rows: Sequence[Part], paid: Sequence[Amount | None]) -> Fit | None:
@@ -97,7 +103,7 @@ def _regexes_for(amounts: Sequence[Amount]) -> list[str]:
     return [*signed, anywhere, last] if count == len(amounts) else [anywhere, *signed, last]
 
 
-def price_pin(numbers: Sequence[str]) -> dict[str, str]:
+def _price_pin(numbers: Sequence[str]) -> dict[str, str]:
     """The decimal mark is named where no value shows it, as with `1.250`."""
     marks = Counter(filter(None, map(decimal_mark_of, numbers)))
     mark = marks.most_common(1)[0][0] if marks else None

@@ -11,6 +11,10 @@ from webscraper_node.model.values import Extraction, Request, Task
 Alternatives = tuple[Field, ...]  # they differ in `css` only, and the first that matches counts
 
 
+def with_read_as(alternatives: Alternatives, read_as: str | None) -> Alternatives:
+    return tuple(each._replace(read_as=read_as) for each in alternatives)
+
+
 @dataclass(frozen=True)
 class ProposedField:
     name: str

@@ -18,6 +18,7 @@ from webscraper_node.detect.proposal import (
     Proposal,
     ProposedField,
     run_proposal,
+    with_read_as,
 )
 from webscraper_node.detect.row_fields import list_fields
 from webscraper_node.detect.sightings import Comparison, innermost, ways_to_read
@@ -64,7 +65,7 @@ def repair_fields(
     for name, settings in fields.items():
         old = alternatives_of(settings)
         new, outcomes[name] = repairer.repair(name, old, Comparison((pins or {}).get(name, {})))
-        repaired.append(ProposedField(name, new))
+        repaired.append(ProposedField(name, with_read_as(new, old[0].read_as)))
     return Repair(run_proposal(pages, selector, repaired), outcomes, len(pairs))
 
 
@@ -103,7 +104,7 @@ class _Repairer:
 
         if same(old) == len(known) and not filled(old, empty):
             return report(old, "kept" if known or filled(old, self._rows) or self._pairs else "lost")
-        is_price = bool(_PRICE_NAME.fullmatch(name))
+        is_price = old[0].read_as == "price" or bool(_PRICE_NAME.fullmatch(name))
         found = self._candidates(known, empty, old[0], comparison)
         usable = (each for each in found if not (is_price and self._reads_old_prices(each)))
         candidates = sorted(usable, key=merit, reverse=True)

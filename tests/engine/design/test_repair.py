@@ -47,6 +47,13 @@ def test_a_refusal_leads_to_a_repair_that_restores_the_values(site, published):
     ]
 
 
+def test_a_repaired_field_is_still_read_as_a_price(site, published):
+    published.write_text(published.read_text().replace("regex:", "read_as: price, regex:"))
+    serve_shop(site, PRICES, prefix="x7-")
+    found = repair(load_node(published))
+    assert (found.fields["cost"].outcome, found.node.output.fields["cost"].read_as) == ("repaired", "price")
+
+
 def test_a_node_that_works_is_left_alone(published):
     assert repair(load_node(published)).changes == {}
 

@@ -32,6 +32,14 @@ def column(node, name):
     return run(node).dataset.to_arrow()[name].to_pylist()
 
 
+def houses(language, prices):
+    cards = "".join(
+        f"<li class=card><h3><a href=/{n}>House on Long Road {n}</a></h3><p class=price>{price}</p></li>"
+        for n, price in enumerate(prices)
+    )
+    return f"<html lang={language}><h1>Houses</h1><ul>{cards}</ul>"
+
+
 def paged_api(site, path="/api/teas"):
     for page, query in [(1, ""), *((n, f"?page={n}") for n in (1, 2, 3))]:
         site[path + query] = json_reply({"total": len(ITEMS), "items": ITEMS[6 * page - 6 : 6 * page]})
@@ -60,12 +68,17 @@ def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
     ],
 )
 def test_a_suggested_price_keeps_its_thousands_and_millions(site, suggested, language, shown, paid):
-    cards = "".join(
-        f"<li class=card><h3><a href=/{n}>House on Long Road {n}</a></h3><p class=price>{price}</p></li>"
-        for n, price in enumerate(shown)
-    )
-    site["/houses"] = f"<html lang={language}><h1>Houses</h1><ul>{cards}</ul>"
+    site["/houses"] = houses(language, shown)
     assert column(suggested(site.url("/houses")).node, "price") == paid
+
+
+def test_a_suggested_price_keeps_its_values_under_another_name(site, suggested, tmp_path):
+    site["/houses"] = houses("en", ["£900"] * 10 + ["£1.2m", "Was £990 Now £950"])
+    paid = [900] * 10 + [1_200_000, 950]
+    assert column(suggested(site.url("/houses"), {"asking": "£900"}).node, "asking") == paid
+    written = suggested(site.url("/houses")).yaml
+    (tmp_path / "houses.yaml").write_text(written.replace(" price:", " asking:"))
+    assert column(load_node(tmp_path / "houses.yaml"), "asking") == paid
 
 
 def test_a_written_node_never_shares_a_name_with_another(site, tmp_path):

@@ -172,11 +172,11 @@ def test_a_price_is_what_the_buyer_pays_where_only_words_mark_the_old_one(projec
     assert result.column("price") == [*PAID.values(), *[12] * len(others)]
 
 
-def price_of(markup, language="en", regex=None, name="price"):
+def price_of(markup, language="en", regex=None, name="price", read_as=None):
     body = f"<div class=price lang={language}>{markup}</div>".encode()
     response = Response("http://shop.test/", 200, {"content-type": "text/html; charset=utf-8"}, body, None)
     (record,) = (
-        FieldsExtractor(None, {name: Field(".price", regex=regex)})
+        FieldsExtractor(None, {name: Field(".price", regex=regex, read_as=read_as)})
         .extract(Task(Request("")), response)
         .records
     )
@@ -246,6 +246,12 @@ def test_a_regex_does_not_cut_the_thousands_off_a_price(markup, language, number
 def test_a_regex_gives_the_digits_as_shown_where_it_asks_for_the_word_or_is_not_for_a_price():
     assert price_of("£1.2m", regex=r"£([\d.]+)m") == "1.2"
     assert price_of("£1.2m", regex=r"£([\d.]+)", name="sales") == "1.2"
+
+
+@pytest.mark.parametrize("name", ["price", "old_price", "asking"])
+@pytest.mark.parametrize(("read_as", "value"), [("price", "950000"), ("amount", "1100000"), ("text", "1.1")])
+def test_read_as_counts_for_more_than_the_name(name, read_as, value):
+    assert price_of("Was £1.1m Now £950K", "en", r"£([\d.]+)", name, read_as) == value
 
 
 def test_the_price_after_an_old_one_is_written_out_too():

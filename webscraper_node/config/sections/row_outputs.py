@@ -97,6 +97,11 @@ class PageField(Settings, title="Field"):
         title="Regular expression",
         description="Keep only the first group of this regex, or else its whole match.",
     )
+    read_as: Literal["price", "amount", "text"] | None = Field(
+        None,
+        description="`price` gives what the buyer pays. With `price` or `amount`, a regex reads `£1.2m` as "
+        "`£1200000`. `text` does neither. By default, the field's name decides.",
+    )
 
     @model_validator(mode="after")
     def _has_one_selector(self) -> Self:

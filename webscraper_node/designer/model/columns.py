@@ -10,6 +10,7 @@ from webscraper_node.designer.model.pins import source_of
 from webscraper_node.designer.model.tables import without_column
 from webscraper_node.engine.finish.batching import PARAMETER_PREFIX
 from webscraper_node.errors import ConfigError
+from webscraper_node.extract.rows.fields import keeps_its_rules
 from webscraper_node.text.criteria import is_plain_value
 
 _ROW_FORMATS = ("table", "fields", "json", "xml", "product", "python")
@@ -55,7 +56,9 @@ class ColumnEdits:
                     for name, pin in pins.items()
                 }
                 source = prefixed
-        if source == old and old in fields and not (self._named_like(old) or self._named_like(new)):
+        read_as = fields[old].get("read_as") if isinstance(fields.get(old), dict) else None
+        can_rename_field = source == old and old in fields and keeps_its_rules(old, new, read_as)
+        if can_rename_field and not (self._named_like(old) or self._named_like(new)):
             settings["output.fields"] = _with_key_renamed(fields, old, new)
             pins = {
                 name: pin | {"from": new} if isinstance(pin, dict) and pin.get("from") == old else pin

@@ -41,6 +41,7 @@ class Field(NamedTuple):
     attribute: str | None = None
     all: bool = False
     regex: str | None = None
+    read_as: str | None = None
 
 
 def select(scope: Node, selector: str) -> list[Any]:
@@ -100,7 +101,7 @@ class FieldsExtractor:
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
             _column(
-                [_reader_for(name)(field, resolver) for field in fields],
+                [_reader_for(name, field.read_as)(field, resolver) for field in fields],
                 [compress(each, kept) for each in found],
             )
             for name, fields, found in zip(self.fields, choices, matches, strict=True)
@@ -213,8 +214,15 @@ class PaidPriceReader(PriceReader):
         return (paid and self._kept([paid], shown)) or value
 
 
-def _reader_for(name: str) -> type[FieldReader]:
+def _reader_for(name: str, read_as: str | None) -> type[FieldReader]:
+    if read_as:
+        return {"price": PaidPriceReader, "amount": PriceReader}.get(read_as, FieldReader)
     return PaidPriceReader if is_paid_price(name) else PriceReader if is_price(name) else FieldReader
+
+
+def keeps_its_rules(old_name: str, new_name: str, read_as: str | None) -> bool:
+    """Whether a renamed field is still read with all the price rules that it had."""
+    return issubclass(_reader_for(new_name, read_as), _reader_for(old_name, read_as))
 
 
 def _column(readers: list[FieldReader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:
