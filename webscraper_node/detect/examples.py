@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from webscraper_node.detect.field_selectors import TEXT
@@ -50,10 +51,9 @@ def propose_from_examples(pages: Sequence[Page], examples: Mapping[str, str]) ->
             continue
         is_amount = len(MONEY.sub("", examples[name]).strip("0123456789., ")) < 8
         rows, found = holder.rows(selector), seen[name] or by_page[holder][name]
-        if field := next(
-            filter(None, (field_like(part, rows, how, is_amount) for part, how in found[:_MAX_SIGHTINGS])),
-            None,
-        ):
+        size = _amount_typed(examples[name])
+        likes = (field_like(part, rows, how, is_amount, size) for part, how in found[:_MAX_SIGHTINGS])
+        if field := next(filter(None, likes), None):
             fields.append(replace(field, name=name))
         else:
             outside.append(name)
@@ -86,9 +86,7 @@ def _sightings(page: Page, example: str) -> list[_Sighting]:
         return []
     texts = [part for part in page.shown if 0 < part.letters < 2 * len(wanted) + 80]
     whole = innermost(part for part in texts if _plain(part.text) == wanted)
-    if (
-        size := _amount_in(wanted.upper() if MONEY.fullmatch(wanted.upper()) else example.strip())
-    ) is not None:
+    if (size := _amount_typed(example)) is not None:
         whole += innermost(part for part in texts if _amount_in(part.text) == size and part not in whole)
     if whole:
         return [_Sighting(part, TEXT) for part in whole]
@@ -114,10 +112,15 @@ def _plain(text: str) -> str:
     return " ".join(text.translate(_TYPOGRAPHY).lower().split())
 
 
-def _amount_in(text: str) -> object:
+def _amount_typed(example: str) -> Decimal | None:
+    capitals = _plain(example).upper()
+    return _amount_in(capitals if MONEY.fullmatch(capitals) else example.strip())
+
+
+def _amount_in(text: str) -> Decimal | None:
     money = MONEY.search(text) if len(text) < 30 else None
     number = money["first"] or money["second"] if money else text if re.fullmatch(NUMBER, text) else None
-    return number and amount_of(number)
+    return amount_of(number) if number else None
 
 
 def _cut(text: str, wanted: str) -> Field:

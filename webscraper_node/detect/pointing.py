@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from itertools import islice
 
 from turbohtml import Element
@@ -112,13 +113,20 @@ def repeating_group(parts: Sequence[Part], ranking: Ranking) -> list[Part] | Non
 
 
 def field_like(
-    part: Part, rows: Sequence[Part], how: Field = TEXT, may_be_price: bool = True
+    part: Part,
+    rows: Sequence[Part],
+    how: Field = TEXT,
+    may_be_price: bool = True,
+    size: Decimal | None = None,
 ) -> ProposedField | None:
-    """The field that gives this element's value in its row, and the like of it in the others."""
+    """The field that gives this element's value in its row, and the like of it in the others.
+
+    `size` is the amount that is meant, as an element may hold several.
+    """
     if not (row := next((each for each in rows if each.holds(part)), None)):
         return None
     finder = FieldFinder()
-    if may_be_price and not how.attribute and (price := _price_like(finder, part, row, rows)):
+    if may_be_price and not how.attribute and (price := _price_like(finder, part, row, rows, size)):
         return price
     label = label_of(part, row)
     name = (
@@ -150,7 +158,9 @@ def field_like(
     return fit and ProposedField(name, fit.alternatives)
 
 
-def _price_like(finder: FieldFinder, part: Part, row: Part, rows: Sequence[Part]) -> ProposedField | None:
+def _price_like(
+    finder: FieldFinder, part: Part, row: Part, rows: Sequence[Part], size: Decimal | None
+) -> ProposedField | None:
     """A click on any piece of a price means the price, which stands elsewhere in a row that is on sale."""
     if part.letters > 60:
         return None
@@ -162,9 +172,13 @@ def _price_like(finder: FieldFinder, part: Part, row: Part, rows: Sequence[Part]
     for at, name in enumerate(("price", "old_price") if prices else ()):
         amounts = [each[at] for each in prices]
         own = amounts[rows.index(row)]
-        is_meant = own and (
-            (part.holds(own.part) and not part.headings)
-            or stated_in(part, row) == {own.size}  # a piece of it, or a copy that styles hide
+        is_meant = (
+            own
+            and size in (None, own.size)
+            and (
+                (part.holds(own.part) and not part.headings)
+                or stated_in(part, row) == {own.size}  # a piece of it, or a copy that styles hide
+            )
         )
         if is_meant and (fit := (amount_field if at else paid_field)(finder, rows, amounts)):
             return price_field(name, fit.alternatives, amounts)

@@ -81,6 +81,13 @@ def test_a_suggested_price_keeps_its_values_under_another_name(site, suggested, 
     assert column(load_node(tmp_path / "houses.yaml"), "asking") == paid
 
 
+@pytest.mark.parametrize(("example", "first"), [("£990", 990), ("990", 990), ("£900", 900)])
+def test_an_example_chooses_between_two_prices_of_one_text(site, suggested, example, first):
+    site["/houses"] = houses("en", [f"Was £{990 + n} Now £{900 + n}" for n in range(9)])
+    node = suggested(site.url("/houses"), {"figure": example}).node
+    assert column(node, "figure") == list(range(first, first + 9))
+
+
 def test_a_written_node_never_shares_a_name_with_another(site, tmp_path):
     def write(file, *options):
         return webscraper(
