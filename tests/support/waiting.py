@@ -1,6 +1,7 @@
 """What a test uses in place of a sleep."""
 
 import asyncio
+import glob
 import sqlite3
 from contextlib import closing, suppress
 
@@ -22,10 +23,13 @@ class SkippingLoop(asyncio.SelectorEventLoop):
 def saved_answers(folder):
     """How many answers the runs under way in a folder have saved, and so would not lose to a kill."""
     keys = set()
-    for path in folder.glob(".webscraper/**/results.sqlite"):
+    # Path.glob fails when a run removes a folder during the search.
+    for name in glob.glob(
+        ".webscraper/**/results.sqlite", root_dir=folder, recursive=True, include_hidden=True
+    ):
         with (
             suppress(sqlite3.OperationalError),  # not made yet, or gone again
-            closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db,
+            closing(sqlite3.connect(f"{(folder / name).as_uri()}?mode=ro", uri=True)) as db,
         ):
             keys.update(db.execute("SELECT key FROM results"))
     for path in folder.glob("output/*/work/*/shard-*.sqlite.zst"):  # of the shards that have ended
