@@ -105,7 +105,7 @@ class FieldFinder(RowReader):
                 matched.add(at)
                 crowded += len(matches) > 1 and not field.all
                 loose += bool(part and field.regex and not _is_close(matches[0], part))
-                if value := self.value_of(field, row.page, matches):
+                if value := self.value_of(field, row, matches):
                     (right if value == wanted else wrong).add(at)
         # The first of several matches is another as soon as a line before it is added or left out.
         doubt = 4 if targets[0].row is targets[0].row.page.root else 1

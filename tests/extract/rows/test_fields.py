@@ -172,6 +172,36 @@ def test_a_price_is_what_the_buyer_pays_where_only_words_mark_the_old_one(projec
     assert result.column("price") == [*PAID.values(), *[12] * len(others)]
 
 
+@pytest.mark.parametrize("regex", [r"\$([\d.]+)", None])
+@pytest.mark.parametrize(
+    "shown",
+    [
+        {"$25": 25, "Was $99 Now $10": 10, "$26": 26},
+        {"Was $99 Now $10": 10, "Was $50 Now $25": 25},
+        {"<s>$60</s> $50": 50, "<i>Was $99</i> <i>Now $10</i>": 10},
+        {"$99": 99, "Sale $10 was $20": 10},
+    ],
+)
+def test_a_row_never_takes_its_neighbours_price(project, site, shown, regex):
+    urls = site.serve({"/": "".join(f"<li><p class=price>{each}</p></li>" for each in shown)})
+    output = {"format": "fields", "rows": "li", "fields": {"price": {"css": ".price", "regex": regex}}}
+    assert project.run(urls, output=output, columns={"price": "decimal"}).column("price") == list(
+        shown.values()
+    )
+
+
+@pytest.mark.parametrize("other", ["$10", "Was $99 Now $10"])
+@pytest.mark.parametrize("about", ["", "Picked by hand, and dried in the shade. " * 5])
+def test_a_page_never_takes_the_price_of_a_related_product(project, site, other, about):
+    page = (
+        f"<div><h1>Tea</h1><p class=price>$25</p>{about}</div><div><h2>Jam</h2><p class=price>{other}</div>"
+    )
+    output = {"format": "fields", "fields": {"price": ".price"}}
+    assert project.run(site.serve({"/": page}), output=output, columns={"price": "decimal"}).column(
+        "price"
+    ) == [25]
+
+
 def price_of(markup, language="en", regex=None, name="price", read_as=None):
     body = f"<div class=price lang={language}>{markup}</div>".encode()
     response = Response("http://shop.test/", 200, {"content-type": "text/html; charset=utf-8"}, body, None)

@@ -18,7 +18,7 @@ from webscraper_node.extract.html.values.notation import page_notation, with_not
 from webscraper_node.extract.html.values.reading import value_text
 from webscraper_node.extract.html.values.replaced import without_replaced
 from webscraper_node.extract.html.visibility import remove_invisible
-from webscraper_node.extract.rows.paid_price import is_paid_price, is_price, paid_instead
+from webscraper_node.extract.rows.paid_price import is_paid_price, is_price, of_one_product, paid_instead
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
 from webscraper_node.extract.rows.scaled_prices import UnknownScale, has_scale, in_full
 from webscraper_node.model.column_types import Columns
@@ -31,7 +31,6 @@ if TYPE_CHECKING:  # a worker starts without Pydantic
 _URL_ATTRIBUTE = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:href|src|url|original)|action|poster|cite|data")
 _LAST_ATTRIBUTE = re.compile(r"@([\w:-]+)(?:\)\[\w+\]|\))?$")
 _URL_META = re.compile(r"(?:og|twitter):(?:url|image|video|audio)|url|image")
-_MOST_PRICES = 3  # of one product
 
 
 class Field(NamedTuple):
@@ -101,8 +100,9 @@ class FieldsExtractor:
         kept = shown if any(shown) else [True] * len(scopes)
         columns = [
             _column(
-                [_reader_for(name, field.read_as)(field, resolver) for field in fields],
+                [reader_for(field.read_as or read_as_of(name))(field, resolver) for field in fields],
                 [compress(each, kept) for each in found],
+                compress(scopes, kept),
             )
             for name, fields, found in zip(self.fields, choices, matches, strict=True)
         ]
@@ -157,7 +157,7 @@ class FieldReader:
         self._attribute_is_url = bool(_URL_ATTRIBUTE.fullmatch(self._attribute or ""))
         self._xpath_gives_url = bool(_URL_ATTRIBUTE.fullmatch(_last_attribute(field)))
 
-    def value(self, matches: list[Any]) -> Any:
+    def value(self, matches: list[Any], row: Node) -> Any:
         if len(matches) > 1:
             matches = list(filter(_is_shown, matches)) or matches
             matches = matches if self._field.all else without_replaced(matches)
@@ -205,34 +205,39 @@ class PriceReader(FieldReader):
 
 
 class PaidPriceReader(PriceReader):
-    def value(self, matches: list[Any]) -> Any:
-        value = super().value(matches)
+    def value(self, matches: list[Any], row: Node) -> Any:
+        value = super().value(matches, row)
         if not isinstance(value, str) or self._attribute:
             return value
-        shown = without_replaced(list(filter(_is_shown, matches)) or matches)[:_MOST_PRICES]
-        paid = paid_instead(value, shown, list(map(self._read, shown)))
+        shown = of_one_product(without_replaced(list(filter(_is_shown, matches)) or matches), row)
+        paid = paid_instead(value, shown, list(map(self._read, shown)), row)
         return (paid and self._kept([paid], shown)) or value
 
 
-def _reader_for(name: str, read_as: str | None) -> type[FieldReader]:
-    if read_as:
-        return {"price": PaidPriceReader, "amount": PriceReader}.get(read_as, FieldReader)
-    return PaidPriceReader if is_paid_price(name) else PriceReader if is_price(name) else FieldReader
+def read_as_of(name: str) -> str:
+    """For a field that has no `read_as`."""
+    return "price" if is_paid_price(name) else "amount" if is_price(name) else "text"
+
+
+def reader_for(read_as: str | None) -> type[FieldReader]:
+    return PaidPriceReader if read_as == "price" else PriceReader if read_as == "amount" else FieldReader
 
 
 def keeps_its_rules(old_name: str, new_name: str, read_as: str | None) -> bool:
     """Whether a renamed field is still read with all the price rules that it had."""
-    return issubclass(_reader_for(new_name, read_as), _reader_for(old_name, read_as))
+    return bool(read_as) or issubclass(reader_for(read_as_of(new_name)), reader_for(read_as_of(old_name)))
 
 
-def _column(readers: list[FieldReader], matches: list[Iterable[list[Any]]]) -> Iterable[Any]:
+def _column(
+    readers: list[FieldReader], matches: list[Iterable[list[Any]]], rows: Iterable[Node]
+) -> Iterable[Any]:
     """Each row's value by the first selector that finds one. A hidden value comes after any shown one."""
     if len(readers) == 1:
-        return map(readers[0].value, matches[0])
+        return map(readers[0].value, matches[0], rows)
     values = []
-    for found in zip(*matches, strict=True):
+    for row, *found in zip(rows, *matches, strict=True):
         ranked = sorted(zip(readers, found, strict=True), key=lambda pair: not any(map(_is_shown, pair[1])))
-        read = [reader.value(each) for reader, each in ranked]
+        read = [reader.value(each, row) for reader, each in ranked]
         values.append(next((value for value in read if value not in (None, [])), read[0]))
     return values
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 from typing import Any
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from webscraper_node.extract.html.lookup import has_few_siblings
 from webscraper_node.extract.html.values.reading import value_text
@@ -22,6 +22,8 @@ _PAID_NAME = re.compile(
 _TWO_NUMBERS = re.compile(r"\d[.,]?[^\d.,].*\d", re.DOTALL)
 _LONGEST = 120  # characters; a longer text is prose, or a whole row
 _MOST_TEXTS = 8
+_MOST_PRICES = 3  # of one product
+_ONE_PER_PRODUCT = ("h1, h2, h3, h4, h5, h6", "a[href]")
 _NEAR = 2  # levels of markup
 
 
@@ -33,19 +35,43 @@ def is_paid_price(name: str) -> bool:
     return bool(_PAID_NAME.fullmatch(name))
 
 
-def paid_instead(value: Any, matches: list[Any], texts: list[Any]) -> str | None:
-    """The amount to pay, if the field's `value` has another. `texts` are those of its first `matches`."""
+def of_one_product(matches: list[Any], row: Node) -> list[Any]:
+    """A page's later matches may be the prices of related products."""
+    first, *others = matches[:_MOST_PRICES]
+    if isinstance(row, Element) or not others or not isinstance(first, Element):
+        return [first, *others]
+    blocks = takewhile(_is_a_price_block, first.ancestors)
+    block = [first, *blocks][-1]
+    return [first, *(each for each in others if isinstance(each, Element) and block in each.ancestors)]
+
+
+def _is_a_price_block(node: Node) -> bool:
+    return (
+        type(node) is Element
+        and len(" ".join(node.text.split())) <= _LONGEST
+        and all(len(node.select(each)) < 2 for each in _ONE_PER_PRODUCT)
+    )
+
+
+def paid_instead(value: Any, matches: list[Any], texts: list[Any], row: Node) -> str | None:
+    """The amount to pay, if the field's `value` has another. `texts` are those of its `matches` in the `row`."""
     own = " ".join(text for text in texts if isinstance(text, str))
     if paid := _successor(value, own, matches):
         return paid
     if isinstance(match := matches[0], Element):  # the label, or the new price, may stand beside the match
         for inner, around in pairwise(chain([match], islice(match.ancestors, _NEAR))):
-            if type(around) is not Element or not has_few_siblings(inner, 2 * _MOST_TEXTS - 1):
+            if (
+                inner == row
+                or type(around) is not Element
+                or not has_few_siblings(inner, 2 * _MOST_TEXTS - 1)
+            ):
                 break
             pieces = list(islice(around.stripped_strings, _MOST_TEXTS + 1))
             if len(pieces) > _MOST_TEXTS or len(text := " ".join(pieces)) > _LONGEST:
                 break
-            if _has_former_label(text) and (paid := _successor(value, value_text(around), [around], False)):
+            if not _has_former_label(text) or not (isinstance(row, Element) or _is_a_price_block(around)):
+                continue
+            if paid := _successor(value, value_text(around), [around], False):
                 return paid
     return None
 
