@@ -24,7 +24,7 @@ def saved_answers(folder):
     """How many answers the runs under way in a folder have saved, and so would not lose to a kill."""
     keys = set()
     # Path.glob fails when a run removes a folder during the search.
-    for name in glob.glob(
+    for name in glob.glob(  # noqa: PTH207
         ".webscraper/**/results.sqlite", root_dir=folder, recursive=True, include_hidden=True
     ):
         with (

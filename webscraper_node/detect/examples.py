@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from webscraper_node.detect.field_selectors import TEXT
-from webscraper_node.detect.money import MONEY, NUMBER, amount_of
+from webscraper_node.detect.money import MONEY, NUMBER, amount_of, written_out
 from webscraper_node.detect.page import Page, Part
 from webscraper_node.detect.pointing import field_like, repeating_group
 from webscraper_node.detect.proposal import Proposal, run_proposal
@@ -119,7 +119,7 @@ def _amount_typed(example: str) -> Decimal | None:
 
 def _amount_in(text: str) -> Decimal | None:
     money = MONEY.search(text) if len(text) < 30 else None
-    number = money["first"] or money["second"] if money else text if re.fullmatch(NUMBER, text) else None
+    number = written_out(money) if money else text if re.fullmatch(NUMBER, text) else None
     return amount_of(number) if number else None
 
 

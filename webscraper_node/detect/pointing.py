@@ -12,7 +12,7 @@ from webscraper_node.detect.field_selectors import TEXT, FieldFinder
 from webscraper_node.detect.labels import label_of
 from webscraper_node.detect.list_evidence import list_confidence
 from webscraper_node.detect.page import Page, Part
-from webscraper_node.detect.price_fields import amount_field, paid_field, price_field
+from webscraper_node.detect.price_fields import old_field, paid_field, price_field
 from webscraper_node.detect.prices import prices_in, stated_in
 from webscraper_node.detect.proposal import Proposal, ProposedField, run_proposal
 from webscraper_node.detect.ranking import Ranking, widened
@@ -180,7 +180,7 @@ def _price_like(
                 or stated_in(part, row) == {own.size}  # a piece of it, or a copy that styles hide
             )
         )
-        if is_meant and (fit := (amount_field if at else paid_field)(finder, rows, amounts)):
+        if is_meant and (fit := (old_field if at else paid_field)(finder, rows, amounts)):
             return price_field(name, fit.alternatives, amounts)
     return None
 

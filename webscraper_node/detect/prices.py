@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import islice
+from string import ascii_letters
 from typing import Literal, NamedTuple
 
-from webscraper_node.detect.money import MONEY, NUMBER, SIGN, amount_of
+from webscraper_node.detect.money import MONEY, NUMBER, SIGN, amount_of, written_out
 from webscraper_node.detect.page import Part
 from webscraper_node.extract.html.class_words import has_class_words
 from webscraper_node.extract.html.values.replaced import is_for_screen_readers, is_struck
@@ -32,7 +33,8 @@ _RATE_AFTER = re.compile(
     re.IGNORECASE,
 )
 _OLD_BEFORE = re.compile(
-    r"\b(?:was|rrp|msrp|list|reg|orig\w*|previous\w*|compare\w*|uvp|statt|avant|antes|retail)\b[^\d]{0,14}$",
+    r"\b(was|rrp|msrp|list|reg|orig\w*|previous\w*|compare\w*|uvp|statt|avant|antes|retail|(?:reduced|down) from)"
+    r"\b[^\d]{0,14}$",
     re.IGNORECASE,
 )
 _NEXT_LABEL = re.compile(rf"\s*[^\d:]{{1,25}}:\s*(?:{MONEY.pattern})")
@@ -54,10 +56,12 @@ Role = Literal["price", "regular", "rate", "old", "other"]
 
 class Amount(NamedTuple):
     part: Part
-    number: str
+    number: str  # as it is shown
+    value: str  # as a price field reads it
     size: Decimal
     sign: str | None
     role: Role
+    label: str = ""  # the word that marks it as old
 
 
 class Prices(NamedTuple):
@@ -90,7 +94,7 @@ def _chosen(amounts: list[Amount]) -> Prices:
     )
     if not (current := next(filter(None, by_role), None)):
         return Prices(None, None)
-    paid = next(filter(_is_called_price, current), current[0])
+    paid = next((each for each in current if _is_called_price(each.part)), current[0])
     olds = [each for each in amounts if each.role in ("old", "regular")]
     # Class names mislead: some shops call the new price "compare".
     doubtful = [] if any(each.size > paid.size for each in olds) else olds
@@ -101,8 +105,8 @@ def _chosen(amounts: list[Amount]) -> Prices:
     return Prices(paid, next((each for each in olds if each.size > paid.size), None))
 
 
-def _is_called_price(amount: Amount) -> bool:
-    return any(has_class_words(part.element, PRICE_CLASS) for part in islice(amount.part.lineage(), 4))
+def _is_called_price(holder: Part) -> bool:
+    return any(has_class_words(part.element, PRICE_CLASS) for part in islice(holder.lineage(), 4))
 
 
 def _is_reduction(first: Amount, second: Amount) -> bool:
@@ -123,7 +127,9 @@ def _is_reduction(first: Amount, second: Amount) -> bool:
 def _ends_range(amount: Amount, before: Amount) -> bool:
     both = next(part for part in before.part.lineage() if part.holds(amount.part))
     between = both.text.partition(before.number)[2].partition(amount.number)[0] if both.letters < 200 else ""
-    return bool(_RANGE_MARK.fullmatch(re.sub(SIGN, "", between).strip()))
+    mark = re.sub(SIGN, "", between if before.value == before.number else _without_first_word(between))
+    is_reduction = before.label and amount.size < before.size  # as in `Reduced from $45 to $30`
+    return not is_reduction and bool(_RANGE_MARK.fullmatch(mark.strip()))
 
 
 def _signed_amounts(row: Part) -> list[Amount]:
@@ -143,13 +149,26 @@ def _signed_amounts(row: Part) -> list[Amount]:
                 break
             around = above
         for match in MONEY.finditer(holder.text):
-            number = match["first"] or match["second"]
-            if (size := amount_of(number)) is not None:
-                role = _role(holder, row, *_words_around(match, holder, around))
-                amount = Amount(holder, number, size, match["before"] or match["after"], role)
-                if not (amounts and _ends_range(amount, amounts[-1])):
-                    amounts.append(amount)
+            amount = _amount_at(match, holder, around, row)
+            if amount and not (amounts and _ends_range(amount, amounts[-1])):
+                amounts.append(amount)
     return amounts
+
+
+def _amount_at(match: re.Match[str], holder: Part, around: Part, row: Part) -> Amount | None:
+    number, value = match["first"] or match["second"], written_out(match, [holder.visible])
+    if (size := amount_of(value)) is None:
+        return None
+    before, after = _words_around(match, holder, around)
+    if value != number and _is_called_price(holder):  # elsewhere, millions are mostly those of a headline
+        after = _without_first_word(after)
+    label = found[1].lower() if (found := _OLD_BEFORE.search(before)) else ""
+    role = _role(holder, row, before, after)
+    return Amount(holder, number, value, size, match["before"] or match["after"], role, label)
+
+
+def _without_first_word(text: str) -> str:
+    return text.lstrip().lstrip(ascii_letters)
 
 
 def _words_around(amount: re.Match[str], holder: Part, around: Part) -> tuple[str, str]:
@@ -193,7 +212,7 @@ def _bare_amounts(row: Part) -> list[Amount]:
             is_price = has_class_words(part.element, PRICE_CLASS) or part.attr("itemprop") == "price"
             if is_price and (match := _BARE.fullmatch(part.text)) and (size := amount_of(match["first"])):
                 role = _role(part, row, part.text[: match.start("first")], "")
-                amounts.append(Amount(part, match["first"], size, None, role))
+                amounts.append(Amount(part, match["first"], match["first"], size, None, role))
     return amounts
 
 

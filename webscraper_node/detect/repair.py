@@ -23,10 +23,9 @@ from webscraper_node.detect.proposal import (
 from webscraper_node.detect.row_fields import list_fields
 from webscraper_node.detect.sightings import Comparison, innermost, ways_to_read
 from webscraper_node.detect.slots import place_of
-from webscraper_node.extract.rows.fields import Field, alternatives_of
+from webscraper_node.extract.rows.fields import Field, alternatives_of, read_as_of
 
 Outcome = Literal["kept", "repaired", "guessed", "lost"]
-_PRICE_NAME = re.compile(r"(?:current_|sale_)?(?:price|cost|preis|prix|precio|prezzo|prijs)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,8 @@ def repair_fields(
     repaired, outcomes = [], {}
     for name, settings in fields.items():
         old = alternatives_of(settings)
-        new, outcomes[name] = repairer.repair(name, old, Comparison((pins or {}).get(name, {})))
+        as_read = with_read_as(old, old[0].read_as or read_as_of(name))
+        new, outcomes[name] = repairer.repair(name, as_read, Comparison((pins or {}).get(name, {})))
         repaired.append(ProposedField(name, with_read_as(new, old[0].read_as)))
     return Repair(run_proposal(pages, selector, repaired), outcomes, len(pairs))
 
@@ -104,8 +104,10 @@ class _Repairer:
 
         if same(old) == len(known) and not filled(old, empty):
             return report(old, "kept" if known or filled(old, self._rows) or self._pairs else "lost")
-        is_price = old[0].read_as == "price" or bool(_PRICE_NAME.fullmatch(name))
-        found = self._candidates(known, empty, old[0], comparison)
+        is_price = old[0].read_as == "price"
+        found = (
+            with_read_as(each, old[0].read_as) for each in self._candidates(known, empty, old[0], comparison)
+        )
         usable = (each for each in found if not (is_price and self._reads_old_prices(each)))
         candidates = sorted(usable, key=merit, reverse=True)
         # An attribute may keep a value that the page no longer shows, so the old way to read comes first.
@@ -133,7 +135,7 @@ class _Repairer:
     @cached_property
     def _old_prices(self) -> dict[Part, str]:
         prices = prices_in(self._rows)
-        return {row: each.old.number for row, each in zip(self._rows, prices, strict=True) if each.old}
+        return {row: each.old.value for row, each in zip(self._rows, prices, strict=True) if each.old}
 
     def _reads_old_prices(self, field: Alternatives) -> bool:
         """In a sale of everything, all the published prices are found again, struck out."""
@@ -148,7 +150,7 @@ class _Repairer:
         self, known: dict[Part, Any], empty: list[Part], old: Field, comparison: Comparison
     ) -> Iterator[Alternatives]:
         """The first of equals wins. Detection comes first, as it has also seen the rows that are new or changed."""
-        how = Field(attribute=old.attribute, regex=old.regex, all=old.all)
+        how = Field(attribute=old.attribute, regex=old.regex, all=old.all, read_as=old.read_as)
         for field in self._detected:
             yield tuple(each._replace(regex=old.regex) for each in field.alternatives)
             yield field.alternatives
@@ -164,7 +166,7 @@ class _Repairer:
             first = value[0] if isinstance(value, list | tuple) else value
             regexes = dict.fromkeys((old.regex, None, None if isinstance(first, str) else NUMBER))
             ways = (
-                way._replace(all=old.all)
+                way._replace(all=old.all, read_as=old.read_as)
                 for part in _near_in_size(row, first)
                 for regex in regexes
                 for way in ways_to_read(part, regex)

@@ -9,7 +9,7 @@ from tests.support.listings import MENU, PRICES, TEAS, card, listing, serve_shop
 from tests.support.programs import webscraper
 from tests.support.site import Reply, json_reply
 from tests.support.tables import xlsx
-from webscraper_node import ConfigError, RunError, load_node, open_dataset, run, suggest
+from webscraper_node import ConfigError, RunError, load_node, open_dataset, repair, run, suggest
 
 NAMES = [f"{name} tea" for name in TEAS]
 ITEMS = [{"title": f"{name} tea", "cost": PRICES[name]} for name in TEAS]
@@ -63,6 +63,7 @@ def test_two_commands_give_a_listing_with_its_product_pages(site, tmp_path):
     ("language", "shown", "paid"),
     [
         ("en", ["£900"] * 11 + ["£1.2m"], [900] * 11 + [1_200_000]),
+        ("en", ["£300-350k", "£1.5 M", "£2m"] * 4, [300_000, 1_500_000, 2_000_000] * 4),
         ("pt-BR", ["R$ 450 mil", "R$ 1,2 mi"] * 6, [450_000, 1_200_000] * 6),
         ("de", ["450.000 €"] * 11 + ["1,2 Mio. €"], [450_000] * 11 + [1_200_000]),
     ],
@@ -86,6 +87,36 @@ def test_an_example_chooses_between_two_prices_of_one_text(site, suggested, exam
     site["/houses"] = houses("en", [f"Was £{990 + n} Now £{900 + n}" for n in range(9)])
     node = suggested(site.url("/houses"), {"figure": example}).node
     assert column(node, "figure") == list(range(first, first + 9))
+
+
+@pytest.mark.parametrize(
+    "examples", [None, {"name": "House on Long Road 0", "price": "10", "old_price": "99"}]
+)
+def test_prices_in_words_hold_when_the_page_changes(site, suggested, examples):
+    site["/houses"] = houses("en", [f"Was ${99 + n} Now ${10 + n}" for n in range(8)])
+    node = suggested(site.url("/houses"), examples).node
+    later = {
+        "$25 for 2": (25, None),
+        "$14 per 100ml": (14, None),
+        "$30 (was $45)": (30, 45),
+        "Was $70 Now $60 (3 left)": (60, 70),
+    }
+    site["/houses"] = houses("en", later)
+    rows = run(node).dataset.to_arrow().to_pylist()
+    assert [(row["price"], row["old_price"]) for row in rows] == list(later.values())
+
+
+@pytest.mark.parametrize("sale", ["<del>{}</del> <ins>{}</ins>", "Was {} Now {}", "Reduced from {} to {}"])
+def test_old_prices_in_millions_are_found_and_repaired(site, suggested, sale):
+    shown = [sale.format("£1.5m", "£1.2m"), "£450,000", sale.format("£1.1m", "£875k"), "£2.5m"]
+    wanted = [(1_200_000, 1_500_000), (450_000, None), (875_000, 1_100_000), (2_500_000, None)]
+    site["/houses"] = houses("en", shown)
+    node = suggested(site.url("/houses")).node
+    for _ in ("as suggested", "as repaired"):
+        rows = run(node).dataset.to_arrow().to_pylist()
+        assert [(row["price"], row["old_price"]) for row in rows] == wanted
+        site["/houses"] = houses("en", shown).replace("class=price", "class=x1")
+        node = repair(node).node
 
 
 def test_a_written_node_never_shares_a_name_with_another(site, tmp_path):

@@ -263,7 +263,15 @@ def test_a_price_is_the_one_amount_that_its_labels_leave(markup, paid):
         ("1,2345 Tsd. €", "de", "1234,5"),
         ("R$ 450 mil", "pt-BR", "450000"),
         ("$450 mil", "en", "450 mil"),
-        ("£25 M", "en", "25"),
+        ("£1.5 M", "en", "1500000"),
+        ("$875 K", "en", "875000"),
+        ("$2.5MM", "en", "2500000"),
+        ("₹45 L", "en", "4500000"),
+        ("£25 L", "en", "25"),
+        ("£25 M or L", "en", "25"),
+        ("99p", "en", "0.99"),
+        ("5¢ each", "en", "0.05"),
+        ("60p camera", "en", "60"),
         ("<b>£25</b><b>M</b>", "en", "25"),
         ("£5 100m", "en", "5"),
         ("2m €5", "en", "2"),
@@ -275,6 +283,7 @@ def test_a_regex_does_not_cut_the_thousands_off_a_price(markup, language, number
 
 def test_a_regex_gives_the_digits_as_shown_where_it_asks_for_the_word_or_is_not_for_a_price():
     assert price_of("£1.2m", regex=r"£([\d.]+)m") == "1.2"
+    assert price_of("85p", regex=r"(\d+)p") == "85"
     assert price_of("£1.2m", regex=r"£([\d.]+)", name="sales") == "1.2"
 
 
@@ -284,8 +293,20 @@ def test_read_as_counts_for_more_than_the_name(name, read_as, value):
     assert price_of("Was £1.1m Now £950K", "en", r"£([\d.]+)", name, read_as) == value
 
 
-def test_the_price_after_an_old_one_is_written_out_too():
-    assert price_of("Was £1.1m Now £950K", regex=r"£([\d.]+)") == "950000"
+@pytest.mark.parametrize(
+    ("text", "paid"),
+    [
+        ("Was £1.1m Now £950K", "950000"),
+        ("Was £1.1 M Now £950 K", "950000"),
+        ("Was £1.20 Now 85p", "0.85"),
+        ("85p (was £1.20)", "0.85"),
+        ("12p/100g £1.20", "1.20"),
+        ("Save 30p £1.20", "1.20"),
+        ("Reduced from £45 to £30", "30"),
+    ],
+)
+def test_the_price_after_an_old_one_is_written_out_too(text, paid):
+    assert price_of(text, regex=r"£([\d.]+)") == paid
 
 
 def test_amounts_are_compared_by_the_scale_words_of_their_language():

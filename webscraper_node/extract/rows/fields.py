@@ -20,7 +20,7 @@ from webscraper_node.extract.html.values.replaced import without_replaced
 from webscraper_node.extract.html.visibility import remove_invisible
 from webscraper_node.extract.rows.paid_price import is_paid_price, is_price, of_one_product, paid_instead
 from webscraper_node.extract.rows.records import ROW_COLUMNS, grid_extraction, no_rows
-from webscraper_node.extract.rows.scaled_prices import UnknownScale, has_scale, in_full
+from webscraper_node.extract.rows.scaled_prices import UnknownScale, has_scale, in_full, in_usual_form
 from webscraper_node.model.column_types import Columns
 from webscraper_node.model.values import Extraction, Problem, Response, Task
 from webscraper_node.text.selectors import is_xpath
@@ -190,6 +190,12 @@ class FieldReader:
 
 
 class PriceReader(FieldReader):
+    def _read(self, match: Any) -> Any:
+        text = super()._read(match)
+        if not (self._regex and isinstance(text, str)) or (usual := in_usual_form(text)) == text:
+            return text
+        return usual if self._regex.search(usual) else text  # the regex may ask for the short form
+
     def _kept(self, read: Iterable[Any], matches: list[Any]) -> Any:
         if not self._regex:
             return super()._kept(read, matches)

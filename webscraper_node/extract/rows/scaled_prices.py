@@ -15,11 +15,30 @@ _SCALED = re.compile(
 _SIGN_BEFORE, _SIGN_AFTER = re.compile(rf"{SIGN} ?$"), re.compile(rf" ?(?:de )?{SIGN}(?! ?\d)")
 _LONGEST_SIGN = 6
 
+# Other words after these short forms make them something else, as in `$25 M or L` and `60p camera`.
+_END = r"(?=\s*(?:$|[(\d£$₹–-]|(?i:now|was|each|to)\b))"
+_SHORT_FORMS = re.compile(
+    rf"(?P<label>^|(?i:was|now|only|just|from)\W*)(?P<cents>\d\d?)(?P<unit>[p¢]){_END}"
+    rf"|(?<=\d)(?: (?P<letter>[KM])|MM){_END}"
+    rf"|(?P<lakhs>(?:₹|Rs\.?) ?[\d.]+) ?L{_END}"
+)
+
 has_scale = re.compile(rf"\d{SCALE}").search
 
 
 class UnknownScale(Exception):
     """Its message is the amount, whose word the page's language does not explain."""
+
+
+def in_usual_form(text: str) -> str:
+    """`85p` as `£0.85`, `$1.5 M` and `$1.5MM` as `$1.5M`, and `₹45 L` as `₹45 lakh`."""
+
+    def replacement(found: re.Match[str]) -> str:
+        if found["cents"]:
+            return f"{found['label']}{'£' if found['unit'] == 'p' else '$'}0.{found['cents']:0>2}"
+        return f"{found['lakhs']} lakh" if found["lakhs"] else found["letter"] or "M"
+
+    return _SHORT_FORMS.sub(replacement, text)
 
 
 def in_full(text: str, matches: Sequence[Any]) -> str:

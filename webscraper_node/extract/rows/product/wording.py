@@ -11,7 +11,7 @@ def _any_of(*stems: str) -> re.Pattern[str]:
 
 
 FORMER_PRICE = _any_of(
-    r"was\b|rrp|msrp|srp|suggested|orig\b|original|previous|compare|old price|typical",
+    r"was\b|rrp|msrp|srp|suggested|orig\b|original|previous|compare|old price|typical|(?:reduced|down) from",
     r"uvp|statt|vorher|bisher|ursprünglich|au lieu|avant|conseillé|ancien|barré|antes|anterior|pvpr\b",
     r"anziché|consigliato|precedente|adviesprijs|ord\.|førpris|před|původní|běžná|vechi|prp\b|старая",
     "定価|通常価格|参考価格|原价|原價|정가",
