@@ -158,12 +158,16 @@ class FieldReader:
         self._xpath_gives_url = bool(_URL_ATTRIBUTE.fullmatch(_last_attribute(field)))
 
     def value(self, matches: list[Any], row: Node) -> Any:
-        if len(matches) > 1:
-            matches = list(filter(_is_shown, matches)) or matches
-            matches = matches if self._field.all else without_replaced(matches)
-        elif matches and not (self._regex or self._field.all):
+        if len(matches) == 1 and not (self._regex or self._field.all):
             return self._read(matches[0])
+        matches = self._current(matches)
         return self._kept(map(self._read, matches), matches)
+
+    def _current(self, matches: list[Any]) -> list[Any]:
+        if len(matches) < 2:
+            return matches
+        shown = list(filter(_is_shown, matches)) or matches
+        return shown if self._field.all else without_replaced(shown)
 
     def _kept(self, read: Iterable[Any], matches: list[Any]) -> Any:
         return kept_values(read, self._regex, self._field.all)
@@ -212,12 +216,14 @@ class PriceReader(FieldReader):
 
 class PaidPriceReader(PriceReader):
     def value(self, matches: list[Any], row: Node) -> Any:
-        value = super().value(matches, row)
-        if not isinstance(value, str) or self._attribute:
-            return value
-        shown = of_one_product(without_replaced(list(filter(_is_shown, matches)) or matches), row)
-        paid = paid_instead(value, shown, list(map(self._read, shown)), row)
-        return (paid and self._kept([paid], shown)) or value
+        if not matches or self._field.all or self._attribute:
+            return super().value(matches, row)
+        matches = self._current(matches)
+        own = of_one_product(matches, row)
+        texts = list(map(self._read, own))
+        value = self._kept(texts if len(own) == len(matches) else map(self._read, matches), matches)
+        paid = isinstance(value, str) and paid_instead(value, own, texts, row)
+        return (paid and self._kept([paid], own)) or value
 
 
 def read_as_of(name: str) -> str:
