@@ -21,7 +21,8 @@ class RowReader:
         if not matches:
             return None
         page, how = row.page, field._replace(css=None)
-        if (key := (page, how, how.read_as and row, *matches)) not in self._values:
+        context = row if how.read_as == "price" else page  # only a price looks at the rest of its row
+        if (key := (context, how, *matches)) not in self._values:
             if (page, how) not in self._readers:
                 self._readers[page, how] = reader_for(how.read_as)(how, page.resolver)
             visible = [page.part(each).visible if type(each) is Element else each for each in matches]
